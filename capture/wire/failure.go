@@ -1,0 +1,60 @@
+package wire
+
+import (
+	"errors"
+	"io"
+	"net"
+	"syscall"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Failure is why a reply did not come, or did not come whole.
+type Failure struct {
+	Ending   run.Ending
+	TimedOut run.Wait
+	Reason   string
+}
+
+// Fill records in x that nothing came.
+func (f Failure) Fill(x *run.Exchange) {
+	x.Outcome, x.Ending, x.TimedOut, x.Reason = run.Failed, f.Ending, f.TimedOut, f.Reason
+}
+
+// windowsRefused is WSAECONNREFUSED, which syscall.ECONNREFUSED does not match.
+const windowsRefused = syscall.Errno(10061)
+
+// DialFailure explains an error from connecting, the TLS handshake included.
+func DialFailure(err error) Failure {
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, windowsRefused):
+		return Failure{Ending: run.Refused, Reason: "the target refused the connection"}
+	case isTimeout(err):
+		return Failure{TimedOut: run.ForConnection, Reason: "timed out connecting to the target"}
+	case errors.Is(err, syscall.ECONNRESET):
+		return ReadFailure(err)
+	default:
+		return Failure{Ending: run.Unreachable, Reason: err.Error()}
+	}
+}
+
+// ReadFailure explains an error from an open connection.
+func ReadFailure(err error) Failure {
+	switch {
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.EPIPE):
+		return Failure{Ending: run.Closed, Reason: "the target closed the connection"}
+	case errors.Is(err, syscall.ECONNRESET):
+		return Failure{Ending: run.Reset, Reason: "the target reset the connection"}
+	case errors.Is(err, syscall.ETIMEDOUT): // the system gave up on the peer; no client's wait ran out
+		return Failure{Ending: run.Unreachable, Reason: "the target stopped acknowledging packets"}
+	case isTimeout(err):
+		return Failure{TimedOut: run.ForReply, Reason: "timed out waiting for the reply"}
+	default:
+		return Failure{Ending: run.Reset, Reason: err.Error()}
+	}
+}
+
+func isTimeout(err error) bool {
+	failure, ok := errors.AsType[net.Error](err)
+	return ok && failure.Timeout()
+}
