@@ -1,0 +1,129 @@
+package report
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report/escape"
+)
+
+// longestArgument is well under what any system allows one argument. A longer body is piped in.
+const longestArgument = 32 << 10
+
+// Curl returns one printable line for a POSIX shell that sends x's method, target, headers and body
+// again. It masks nothing.
+func Curl(x *run.Exchange) string {
+	body := string(x.Request.Body)
+	piped := len(body) > longestArgument || !escape.Printable(body)
+	var line strings.Builder
+	add := func(words ...string) {
+		for _, word := range words {
+			line.WriteByte(' ')
+			line.WriteString(escape.Shell(word))
+		}
+	}
+	if piped {
+		line.WriteString(escape.Printf(body) + " | ")
+	}
+	line.WriteString("curl")
+	if x.Method == "HEAD" && body == "" {
+		add("--head")
+	} else {
+		add("-i", "-X", oneArgument(x.Method))
+	}
+	origin := curlOrigin(x)
+	add(curlAddress(origin, x.Target)...)
+	add(curlHeaders(x, origin)...)
+	switch {
+	case piped:
+		line.WriteString(" --data-binary @-")
+	case strings.HasPrefix(body, "@"): // which --data-binary would take for a file to send
+		add("--data-raw", body)
+	case body != "":
+		add("--data-binary", body)
+	}
+	if m := x.Request; m.BodyState == run.Cut || m.BodyState == run.Lossy || m.BodyState == run.NotRecorded && m.FullLength > 0 {
+		line.WriteString(" # the body was not recorded exactly")
+	}
+	return line.String()
+}
+
+// curlOrigin lets through nothing but a web address: curl would obey an option or a file: URL.
+func curlOrigin(x *run.Exchange) string {
+	for _, origin := range []string{x.Origin, "http://" + string(x.Request.Headers.Get("Host"))} {
+		if u, err := url.Parse(origin); err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" {
+			return u.Scheme + "://" + u.Host
+		}
+	}
+	return "http://localhost"
+}
+
+func curlAddress(origin, target string) []string {
+	var words []string
+	// In a URL, curl would refuse, encode or drop these.
+	verbatim := !strings.HasPrefix(target, "/") || strings.HasSuffix(target, "?") ||
+		strings.ContainsFunc(target, func(r rune) bool { return r <= ' ' || r > '~' || r == '#' })
+	if verbatim && target != "" {
+		words, target = []string{"--request-target", oneArgument(target)}, ""
+	}
+	if strings.ContainsAny(origin+target, "[]{}") {
+		words = append(words, "--globoff")
+	}
+	if strings.Contains(target, "/.") || strings.Contains(strings.ToLower(target), "/%2e") {
+		words = append(words, "--path-as-is")
+	}
+	return append(words, origin+target)
+}
+
+func curlHeaders(x *run.Exchange, origin string) []string {
+	var words []string
+	for rawName, value := range x.Request.Headers.All() {
+		name := string(rawName)
+		// HTTP/2's pseudo-headers have no name here, and curl reads a file for a name that starts with @.
+		if name == "" || name[0] == '@' {
+			continue
+		}
+		switch strings.ToLower(name) {
+		case "connection", "transfer-encoding":
+			continue
+		case "content-length":
+			if len(x.Request.Body) > 0 || string(value) != "0" {
+				continue
+			}
+		case "content-encoding":
+			if x.Request.BodyState == run.Decoded {
+				continue
+			}
+		case "host":
+			if strings.HasSuffix(origin, "//"+string(value)) {
+				continue
+			}
+		case "accept-encoding":
+			words = append(words, "--compressed")
+		}
+		header := name + ": " + string(value)
+		if len(value) == 0 {
+			header = name + ";" // curl's way to send an empty value
+		}
+		words = append(words, "-H", oneArgument(header))
+	}
+	if len(x.Request.Body) > 0 && x.Request.Headers.Get("Content-Type") == nil {
+		words = append(words, "-H", "Content-Type:") // or curl would call it a form
+	}
+	return words
+}
+
+// oneArgument percent-encodes the bytes that no argument or line of a request's head can hold.
+func oneArgument(s string) string {
+	if !strings.ContainsAny(s, "\x00\r\n") {
+		return s
+	}
+	return strings.NewReplacer("\x00", "%00", "\r", "%0D", "\n", "%0A").Replace(s)
+}
+
+// exportCommand prints the curl line of an exchange that is too long to show.
+func exportCommand(runPath string, seq int64) string {
+	return fmt.Sprintf("rejudge export %s --format curl --where 'seq = %d'", escape.Shell(runPath), seq)
+}
