@@ -1,0 +1,71 @@
+package run
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/table"
+)
+
+// columns are the columns of a segment, as docs/run-format.md lists them.
+func columns() []table.Column[Exchange] {
+	return slices.Concat(
+		[]table.Column[Exchange]{
+			table.Int64("seq", func(x *Exchange) (int64, bool) { return x.Seq, true }, func(x *Exchange, v int64) { x.Seq = v }),
+			table.Time("sent_at", func(x *Exchange) *time.Time { return &x.SentAt }),
+			table.Int64("elapsed_nanos",
+				func(x *Exchange) (int64, bool) { return int64(x.Elapsed), x.Timed },
+				func(x *Exchange, v int64) { x.Elapsed, x.Timed = time.Duration(v), true }),
+			table.Raw("method", func(x *Exchange) *string { return &x.Method }),
+			table.Raw("origin", func(x *Exchange) *string { return &x.Origin }),
+			table.Raw("target", func(x *Exchange) *string { return &x.Target }),
+			table.Text("protocol", func(x *Exchange) *string { return &x.Protocol }),
+		},
+		messageColumns("request", func(x *Exchange) *Message { return &x.Request }),
+		[]table.Column[Exchange]{
+			table.Text("outcome", func(x *Exchange) *Outcome { return &x.Outcome }),
+			table.Int32("status",
+				func(x *Exchange) (int32, bool) { return int32(x.Status), x.Status != 0 },
+				func(x *Exchange, v int32) { x.Status = int(v) }),
+			table.Raw("status_text", func(x *Exchange) *string { return &x.StatusText }),
+			table.Text("ending", func(x *Exchange) *Ending { return &x.Ending }),
+			table.Text("reason", func(x *Exchange) *string { return &x.Reason }),
+			table.Text("timed_out_waiting_for", func(x *Exchange) *Wait { return &x.TimedOut }),
+		},
+		messageColumns("response", func(x *Exchange) *Message { return &x.Reply }),
+		[]table.Column[Exchange]{
+			table.Text("caller", func(x *Exchange) *string { return &x.Caller }),
+			table.Text("source_id", func(x *Exchange) *string { return &x.SourceID }),
+			table.Text("recorded_operation", func(x *Exchange) *string { return &x.Operation }),
+			table.Text("intent", func(x *Exchange) *Intent { return &x.Intent }),
+			table.Text("mutation", func(x *Exchange) *string { return &x.Mutation }),
+			table.Text("series", func(x *Exchange) *string { return &x.Series }),
+			table.Text("labels", func(x *Exchange) *string { return &x.Labels }),
+		})
+}
+
+// messageColumns stores what was not recorded as NULL, and what was empty as no bytes.
+func messageColumns(side string, of func(*Exchange) *Message) []table.Column[Exchange] {
+	return []table.Column[Exchange]{
+		table.Bytes(side+"_headers",
+			func(x *Exchange) ([]byte, bool) {
+				m := of(x)
+				return m.Headers, m.HeadersState != NotRecorded || len(m.Headers) > 0
+			},
+			func(x *Exchange, v []byte) { of(x).Headers = v }),
+		table.Text(side+"_headers_state", func(x *Exchange) *State { return &of(x).HeadersState }),
+		table.Bytes(side+"_body",
+			func(x *Exchange) ([]byte, bool) {
+				m := of(x)
+				return m.Body, m.BodyState != NotRecorded || len(m.Body) > 0
+			},
+			func(x *Exchange, v []byte) { of(x).Body = v }),
+		table.Text(side+"_body_state", func(x *Exchange) *State { return &of(x).BodyState }),
+		table.Int64(side+"_full_length",
+			func(x *Exchange) (int64, bool) { n := of(x).FullLength; return n, n > 0 },
+			func(x *Exchange, v int64) { of(x).FullLength = v }),
+		table.Bytes(side+"_trailers",
+			func(x *Exchange) ([]byte, bool) { t := of(x).Trailers; return t, len(t) > 0 },
+			func(x *Exchange, v []byte) { of(x).Trailers = v }),
+	}
+}

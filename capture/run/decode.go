@@ -1,0 +1,104 @@
+package run
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+// maxCodings is more than any server stacks, and bounds the work that one reply can ask for.
+const maxCodings = 4
+
+var errUnknownCoding = errors.New("unknown coding")
+
+// DecodeReply removes the Content-Encoding from a reply whose body was recorded as it went on the
+// wire. A body that decodes to more than MaxBody is Cut there. One that is not what its header
+// says keeps its bytes and makes the exchange Malformed. One in a coding that rejudge does not
+// know keeps its bytes and is Lossy, so that no rule reads it.
+func DecodeReply(x *Exchange) {
+	reply := &x.Reply
+	if len(reply.Body) == 0 || reply.BodyState != Whole && reply.BodyState != Cut || reply.Headers.Get("Content-Encoding") == nil {
+		return
+	}
+	codings := contentCodings(reply.Headers)
+	if len(codings) == 0 {
+		return
+	}
+	// A range of a compressed body cannot be decoded alone.
+	if len(codings) > maxCodings || x.Status == 206 {
+		reply.BodyState = Lossy
+		return
+	}
+	body, partial := reply.Body, reply.BodyState == Cut || x.Outcome != Answered
+	for _, coding := range slices.Backward(codings) {
+		decoded, err := decode(coding, body)
+		switch {
+		case errors.Is(err, errUnknownCoding):
+			reply.BodyState = Lossy
+			return
+		case len(decoded) > MaxBody:
+			decoded, partial = decoded[:MaxBody], true
+		case err != nil && !partial:
+			x.Outcome, x.Ending = Malformed, Undecodable
+			x.Reason = "the body is not valid " + coding + ": " + err.Error()
+			return
+		case err != nil && len(decoded) == 0:
+			return
+		}
+		body = decoded
+	}
+	reply.Body, reply.BodyState = body, Decoded
+	if partial {
+		reply.BodyState = Cut
+	}
+}
+
+func contentCodings(h Headers) (codings []string) {
+	for name, value := range h.All() {
+		if !SameName(name, "Content-Encoding") {
+			continue
+		}
+		for coding := range strings.SplitSeq(strings.ToLower(string(value)), ",") {
+			// Some servers put a charset or "none" here, which clients pass over.
+			if coding = strings.TrimSpace(coding); !slices.Contains([]string{"", "identity", "none", "utf-8", "utf8"}, coding) {
+				codings = append(codings, coding)
+			}
+		}
+	}
+	return codings
+}
+
+func decode(coding string, body []byte) (decoded []byte, err error) {
+	var in io.Reader = bytes.NewReader(body)
+	switch coding {
+	case "gzip", "x-gzip":
+		in, err = gzip.NewReader(in)
+	case "deflate":
+		// The standard says zlib, yet many servers send the bare stream and clients accept it.
+		if in, err = zlib.NewReader(in); err != nil {
+			in, err = flate.NewReader(bytes.NewReader(body)), nil
+		}
+	case "br":
+		in = brotli.NewReader(in)
+	case "zstd":
+		var decoder *zstd.Decoder
+		if decoder, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err == nil {
+			defer decoder.Close()
+			in = decoder
+		}
+	default:
+		err = errUnknownCoding
+	}
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(in, MaxBody+1))
+}

@@ -1,0 +1,187 @@
+package run
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// The names inside a run's folder.
+const (
+	ManifestName   = "manifest.json"
+	segmentsDir    = "segments"
+	documentDir    = "document"
+	attachmentsDir = "attachments"
+)
+
+// Bodies can hold secrets, so a run is for its owner alone.
+const (
+	dirMode  = 0o700
+	fileMode = 0o600
+)
+
+// folder writes the files of a run, each under another name first so that none is seen half made.
+type folder struct {
+	dir string
+	// scratch skips the wait for the disk, for a run that will not outlive the process.
+	scratch bool
+}
+
+// pendingFile is a file being written. It gets its name from commit.
+type pendingFile struct {
+	*os.File
+	final   string
+	scratch bool
+}
+
+func (f folder) create(sub, name string) (*pendingFile, error) {
+	local, err := filepath.Localize(name)
+	if err != nil {
+		return nil, fmt.Errorf("%q cannot name a file inside a run", name)
+	}
+	final := filepath.Join(f.dir, sub, local)
+	if err := os.MkdirAll(filepath.Dir(final), dirMode); err != nil {
+		return nil, err
+	}
+	// Spark passes over names that begin with a dot.
+	pending := filepath.Join(filepath.Dir(final), "."+filepath.Base(final)+".part")
+	out, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
+	if err != nil {
+		return nil, err
+	}
+	return &pendingFile{out, final, f.scratch}, nil
+}
+
+func (p *pendingFile) commit() error {
+	var err error
+	if !p.scratch {
+		err = p.Sync()
+	}
+	if err = errors.Join(err, p.Close()); err != nil {
+		_ = os.Remove(p.Name())
+		return err
+	}
+	return os.Rename(p.Name(), p.final)
+}
+
+func (p *pendingFile) discard() {
+	_ = p.Close()
+	_ = os.Remove(p.Name())
+}
+
+func (f folder) write(sub, name string, data []byte) (File, error) {
+	out, err := f.create(sub, name)
+	if err != nil {
+		return File{}, err
+	}
+	if _, err := out.Write(data); err != nil {
+		out.discard()
+		return File{}, err
+	}
+	return describe(name, data), out.commit()
+}
+
+func (f folder) writeManifest(m *Manifest) error {
+	data, err := json.MarshalIndent(m, "", "  ")
+	if err == nil {
+		_, err = f.write("", ManifestName, append(data, '\n'))
+	}
+	return err
+}
+
+// begin stores the document and returns the manifest of a run with no exchanges.
+func (f folder) begin(o Options) (Manifest, error) {
+	m := Manifest{Format: Format, Labels: map[string]string{}, BasePath: o.BasePath, Document: []File{}, Segments: []Segment{}}
+	maps.Copy(m.Labels, o.Labels)
+	if o.Document == nil {
+		return m, nil
+	}
+	for _, name := range o.Document.names() {
+		file, err := f.write(documentDir, name, o.Document.Files[name])
+		if err != nil {
+			return m, err
+		}
+		m.Document = append(m.Document, file)
+	}
+	return m, nil
+}
+
+// names lists the files, the root first.
+func (d *Document) names() []string {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(d.Files)), func(name string) bool { return name == d.Root })
+	return append([]string{d.Root}, others...)
+}
+
+// Hash identifies the document by the contents of its files.
+func (d *Document) Hash() string {
+	var files []File
+	for _, name := range d.names() {
+		files = append(files, describe(name, d.Files[name]))
+	}
+	return hashDocument(files)
+}
+
+// hashDocument leaves out the root's name, so that a renamed copy is the same document.
+func hashDocument(files []File) string {
+	if len(files) == 1 {
+		return files[0].SHA256
+	}
+	sum := sha256.New()
+	for i, f := range files {
+		if i > 0 {
+			_, _ = io.WriteString(sum, f.Name+"\x00")
+		}
+		_, _ = io.WriteString(sum, f.SHA256)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+func describe(name string, data []byte) File {
+	sum := sha256.Sum256(data)
+	return File{Name: name, Size: int64(len(data)), SHA256: hex.EncodeToString(sum[:])}
+}
+
+// Describe measures the file at path.
+func Describe(path string) (File, error) {
+	in, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer func() { _ = in.Close() }()
+	sum := sha256.New()
+	size, err := io.CopyBuffer(sum, struct{ io.Reader }{in}, make([]byte, 256<<10))
+	return File{Name: filepath.Base(path), Size: size, SHA256: hex.EncodeToString(sum.Sum(nil))}, err
+}
+
+// IsRun reports whether dir holds a run, sound or not. Web applications have a manifest.json too,
+// so the folder of segments is part of the test.
+func IsRun(dir string) bool {
+	_, manifest := os.Stat(filepath.Join(dir, ManifestName))
+	_, segments := os.Stat(filepath.Join(dir, segmentsDir))
+	return manifest == nil && segments == nil
+}
+
+// mayWrite refuses a destination that holds anything, unless it is a run and force is set: a
+// mistyped -o must never cost a folder of other files.
+func mayWrite(dir string, force bool) error {
+	entries, err := os.ReadDir(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && len(entries) == 0:
+		return nil
+	case err != nil:
+		return fmt.Errorf("%s cannot hold a run: %w", dir, err)
+	case !IsRun(dir):
+		return fmt.Errorf("%s already holds files that are not a run; choose another folder", dir)
+	case !force:
+		return fmt.Errorf("%s already holds a run; choose another folder, or replace it with --force", dir)
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/table"
+)
+
+// Options describe a new run.
+type Options struct {
+	Labels   map[string]string
+	Document *Document
+	BasePath *string
+	// Force replaces a run that is already there.
+	Force bool
+	// Scratch makes a run that is quick to write, larger, and not forced to the disk.
+	Scratch bool
+}
+
+// Writer makes a run all at once: nothing is at the destination until Close succeeds. It is for
+// one goroutine, and compresses on another.
+type Writer struct {
+	// CutShort is stored in the manifest by Close.
+	CutShort bool
+
+	destination string
+	force       bool
+	folder      folder
+	manifest    Manifest
+	seq         int64
+
+	group  *table.Group[Exchange]
+	filled chan *table.Group[Exchange]
+	spare  chan *table.Group[Exchange]
+	// sealed and err belong to the compressing goroutine until it closes stopped.
+	stopped chan struct{}
+	sealed  []Segment
+	err     error
+}
+
+// Create starts a run that Close will put at dir.
+func Create(dir string, o Options) (*Writer, error) {
+	if err := mayWrite(dir, o.Force); err != nil {
+		return nil, err
+	}
+	destination, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(destination); err == nil {
+		destination = resolved
+	}
+	if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
+		return nil, err
+	}
+	pending, err := os.MkdirTemp(filepath.Dir(destination), "."+filepath.Base(destination)+".part-")
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be written: %w", dir, err)
+	}
+	w := &Writer{
+		destination: destination, force: o.Force, folder: folder{pending, o.Scratch},
+		group:  table.NewGroup(columns()),
+		filled: make(chan *table.Group[Exchange], 1), spare: make(chan *table.Group[Exchange], 2),
+		stopped: make(chan struct{}),
+	}
+	w.spare <- table.NewGroup(columns())
+	go w.compress(w.filled)
+	if err = os.Mkdir(filepath.Join(pending, segmentsDir), dirMode); err == nil {
+		w.manifest, err = w.folder.begin(o)
+	}
+	if err != nil {
+		w.Abort()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Add copies x into the run and sets its Seq. The caller has already masked it.
+func (w *Writer) Add(x *Exchange) error {
+	w.seq++
+	x.Seq = w.seq
+	w.manifest.span(x)
+	if w.group.Add(x); !full(w.group) {
+		return nil
+	}
+	select {
+	case next := <-w.spare:
+		w.filled <- w.group
+		w.group = next
+		return nil
+	case <-w.stopped:
+		return w.err
+	}
+}
+
+// span widens the run's start and end to cover x.
+func (m *Manifest) span(x *Exchange) {
+	if x.SentAt.IsZero() {
+		return
+	}
+	if m.StartedAt.IsZero() || x.SentAt.Before(m.StartedAt) {
+		m.StartedAt = x.SentAt.UTC().Truncate(time.Microsecond)
+	}
+	if end := x.SentAt.Add(x.Elapsed); end.After(m.EndedAt) {
+		m.EndedAt = end.UTC().Truncate(time.Microsecond)
+	}
+}
+
+// Attach stores evidence that is not traffic, such as code coverage.
+func (w *Writer) Attach(name string, data []byte) error {
+	file, err := w.folder.write(attachmentsDir, name, data)
+	if err == nil {
+		w.manifest.Attachments = append(w.manifest.Attachments, file)
+	}
+	return err
+}
+
+// Label sets a label that was not known when the run was created.
+func (w *Writer) Label(key, value string) { w.manifest.Labels[key] = value }
+
+func (w *Writer) compress(filled <-chan *table.Group[Exchange]) {
+	defer close(w.stopped)
+	var open *segmentWriter
+	seal := func() {
+		var segment Segment
+		segment, w.err = open.seal()
+		w.sealed, open = append(w.sealed, segment), nil
+	}
+	next := int64(1)
+	for g := range filled {
+		if open == nil {
+			if open, w.err = w.folder.createSegment(next); w.err != nil {
+				return
+			}
+		}
+		if w.err = open.write(g); w.err != nil {
+			open.out.discard()
+			return
+		}
+		next += int64(g.Rows())
+		if open.groups == groupsPerSegment {
+			if seal(); w.err != nil {
+				return
+			}
+		}
+		g.Reset()
+		w.spare <- g
+	}
+	if open != nil {
+		seal()
+	}
+}
+
+func (w *Writer) stop() {
+	if w.filled != nil {
+		close(w.filled)
+		w.filled = nil
+	}
+	<-w.stopped
+}
+
+// Close finishes the run and moves it into place. If it fails, nothing is left.
+func (w *Writer) Close(source Source) error {
+	defer w.Abort()
+	if w.group.Rows() > 0 {
+		select {
+		case w.filled <- w.group:
+		case <-w.stopped:
+		}
+	}
+	if w.stop(); w.err != nil {
+		return w.err
+	}
+	w.manifest.Source, w.manifest.CutShort = source, w.CutShort
+	w.manifest.Segments = append(w.manifest.Segments, w.sealed...)
+	if err := w.folder.writeManifest(&w.manifest); err != nil {
+		return err
+	}
+	if err := mayWrite(w.destination, w.force); err != nil {
+		return err
+	}
+	// The old run is moved aside, not deleted, until the new one is in its place.
+	old := w.folder.dir + ".old"
+	if err := os.Rename(w.destination, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Rename(w.folder.dir, w.destination); err != nil {
+		_ = os.Rename(old, w.destination)
+		return err
+	}
+	return os.RemoveAll(old)
+}
+
+// Abort throws the run away. After Close it does nothing.
+func (w *Writer) Abort() {
+	w.stop()
+	_ = os.RemoveAll(w.folder.dir)
+}
