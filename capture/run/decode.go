@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
@@ -76,29 +77,50 @@ func contentCodings(h Headers) (codings []string) {
 	return codings
 }
 
-func decode(coding string, body []byte) (decoded []byte, err error) {
-	var in io.Reader = bytes.NewReader(body)
-	switch coding {
-	case "gzip", "x-gzip":
-		in, err = gzip.NewReader(in)
-	case "deflate":
-		// The standard says zlib, yet many servers send the bare stream and clients accept it.
-		if in, err = zlib.NewReader(in); err != nil {
-			in, err = flate.NewReader(bytes.NewReader(body)), nil
-		}
-	case "br":
-		in = brotli.NewReader(in)
-	case "zstd":
-		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err == nil {
-			defer decoder.Close()
-			in = decoder
-		}
-	default:
-		err = errUnknownCoding
-	}
+// decoders are kept between replies, since making one costs more than decoding a small body.
+type decoders struct {
+	gzip   gzip.Reader
+	brotli brotli.Reader
+	zstd   *zstd.Decoder
+}
+
+var idleDecoders = sync.Pool{New: func() any { return new(decoders) }}
+
+func decode(coding string, body []byte) ([]byte, error) {
+	d := idleDecoders.Get().(*decoders)
+	in, err := d.open(coding, body)
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(io.LimitReader(in, MaxBody+1))
+	decoded, err := io.ReadAll(io.LimitReader(in, MaxBody+1))
+	// One that stopped midway may hold input that is not the next reply's.
+	if err == nil && len(decoded) <= MaxBody {
+		idleDecoders.Put(d)
+	}
+	return decoded, err
+}
+
+func (d *decoders) open(coding string, body []byte) (_ io.Reader, err error) {
+	in := bytes.NewReader(body)
+	switch coding {
+	case "gzip", "x-gzip":
+		return &d.gzip, d.gzip.Reset(in)
+	case "deflate":
+		// The standard says zlib, yet many servers send the bare stream and clients accept it.
+		if wrapped, err := zlib.NewReader(in); err == nil {
+			return wrapped, nil
+		}
+		return flate.NewReader(bytes.NewReader(body)), nil
+	case "br":
+		return &d.brotli, d.brotli.Reset(in)
+	case "zstd":
+		// With no concurrency the decoder starts no goroutine, and need not be closed.
+		if d.zstd == nil {
+			if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err != nil {
+				return nil, err
+			}
+		}
+		return d.zstd, d.zstd.Reset(in)
+	}
+	return nil, errUnknownCoding
 }

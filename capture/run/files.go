@@ -18,6 +18,7 @@ import (
 const (
 	ManifestName   = "manifest.json"
 	segmentsDir    = "segments"
+	journalDir     = "journal"
 	documentDir    = "document"
 	attachmentsDir = "attachments"
 )
@@ -169,10 +170,24 @@ func IsRun(dir string) bool {
 	return manifest == nil && segments == nil
 }
 
-// mayWrite refuses a destination that holds anything, unless it is a run and force is set: a
-// mistyped -o must never cost a folder of other files.
-func mayWrite(dir string, force bool) error {
+// contents lists a folder, but for the lock.
+func contents(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == lockName }), err
+}
+
+// mayWrite refuses a destination that is being recorded to, or that may not be replaced.
+func mayWrite(dir string, force bool) error {
+	if beingWritten(dir) {
+		return errBeingWritten(dir)
+	}
+	return mayReplace(dir, force)
+}
+
+// mayReplace refuses a destination that holds anything, unless it is a run and force is set: a
+// mistyped -o must never cost a folder of other files.
+func mayReplace(dir string, force bool) error {
+	entries, err := contents(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && len(entries) == 0:
 		return nil

@@ -15,6 +15,8 @@ type Manifest struct {
 	EndedAt   time.Time         `json:"endedAt,omitzero"`
 	// CutShort is true unless the recording came to an orderly end.
 	CutShort bool `json:"cutShort"`
+	// Journal is true while further exchanges may follow the segments, under journal/.
+	Journal bool `json:"journal,omitempty"`
 	// BasePath is the user's override, if one was given when the run was made.
 	BasePath *string `json:"basePath,omitempty"`
 	// Document lists the files under document/, the root first.
@@ -22,6 +24,13 @@ type Manifest struct {
 	Segments []Segment `json:"segments"`
 	// Attachments lists the files under attachments/: evidence that is not traffic.
 	Attachments []File `json:"attachments,omitempty"`
+}
+
+func (m *Manifest) rows() (n int64) {
+	for _, s := range m.Segments {
+		n += s.Rows
+	}
+	return n
 }
 
 // Source says where a run's exchanges came from and what that source cannot show.

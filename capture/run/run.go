@@ -19,10 +19,39 @@ import (
 type Run struct {
 	Dir      string
 	Manifest Manifest
+	// Live is true if the run was still being recorded when it was opened.
+	Live bool
+
+	// The segments after the first sealed were made from the journal, and are in temporary.
+	sealed    int
+	temporary string
 }
 
-// Open reads a run's manifest. It writes nothing, and does not read the segments: see Verify.
+// Open reads a run's manifest, and does not read the segments: see Verify. It writes nothing in
+// dir. The journal of a run that is being recorded, or whose recording was killed, is read as it
+// stands into temporary segments, which Manifest lists after the others and Close removes.
 func Open(dir string) (*Run, error) {
+	var missedBefore missingJournal
+	for {
+		r, err := openManifest(dir)
+		if err != nil || !r.Manifest.Journal {
+			return r, err
+		}
+		r.Live = beingWritten(dir)
+		if err = r.readJournals(); err == nil {
+			return r, nil
+		}
+		_ = r.Close()
+		// A file that was sealed meanwhile is in the next manifest, and is not missed twice.
+		missed, isMissing := errors.AsType[missingJournal](err)
+		if !isMissing || missed == missedBefore {
+			return nil, err
+		}
+		missedBefore = missed
+	}
+}
+
+func openManifest(dir string) (*Run, error) {
 	path := filepath.Join(dir, ManifestName)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,7 +63,7 @@ func Open(dir string) (*Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &Run{Dir: dir, Manifest: m}, nil
+	return &Run{Dir: dir, Manifest: m, sealed: len(m.Segments)}, nil
 }
 
 func parseManifest(data []byte) (Manifest, error) {
@@ -70,15 +99,10 @@ func parseManifest(data []byte) (Manifest, error) {
 }
 
 // Close releases what Open took.
-func (r *Run) Close() error { return nil }
+func (r *Run) Close() error { return os.RemoveAll(r.temporary) }
 
 // Len is the number of exchanges.
-func (r *Run) Len() (n int64) {
-	for _, s := range r.Manifest.Segments {
-		n += s.Rows
-	}
-	return n
-}
+func (r *Run) Len() int64 { return r.Manifest.rows() }
 
 // Hash identifies the evidence: the exchanges and what the source says about them. Labels and
 // the document play no part.
@@ -93,11 +117,13 @@ func (r *Run) Hash() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// SegmentPaths lists the Parquet files in order.
+// SegmentPaths lists the Parquet files in order. Those made from a journal are outside Dir.
 func (r *Run) SegmentPaths() []string {
 	paths := make([]string, len(r.Manifest.Segments))
 	for i, s := range r.Manifest.Segments {
-		paths[i] = r.path(segmentsDir, s.File)
+		if paths[i] = r.path(segmentsDir, s.File); r.temporary != "" && i >= r.sealed {
+			paths[i] = filepath.Join(r.temporary, segmentsDir, s.Name)
+		}
 	}
 	return paths
 }
