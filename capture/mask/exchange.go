@@ -1,0 +1,181 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/base64"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// minEcho is the length from which a secret is looked for in the reply. A shorter one, such as
+// "admin", turns up there by chance.
+const minEcho = 16
+
+// hidden is a secret that has been masked where it stood.
+type hidden struct {
+	value []byte
+	label label
+	role  role
+}
+
+// maxEchoes bounds the searches of one reply. Credentials are looked for before other secrets.
+const maxEchoes = 64
+
+// mask masks the credentials of x and their echoes. It returns them if keep is not nil.
+func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
+	var room [8]hidden
+	var who caller
+	secrets := room[:0]
+	x.Origin, secrets = m.maskURL(x.Origin, secrets, &who)
+	x.Target, secrets = m.maskURL(x.Target, secrets, &who)
+	x.Request.Headers, secrets = m.maskHeaders(x.Request.Headers, secrets, &who)
+	x.Caller = who.name(x)
+	x.Request.Trailers, secrets = m.maskHeaders(x.Request.Trailers, secrets, nil)
+	x.Reply.Headers, secrets = m.maskHeaders(x.Reply.Headers, secrets, nil)
+	x.Reply.Trailers, secrets = m.maskHeaders(x.Reply.Trailers, secrets, nil)
+	// A client's error often quotes the URL.
+	x.Reason, secrets = m.maskURL(x.Reason, secrets, nil)
+	if keep != nil {
+		*keep = append(*keep, secrets...)
+	}
+	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minEcho })
+	if len(secrets) > maxEchoes {
+		slices.SortStableFunc(secrets, func(a, b hidden) int { return int(b.role) - int(a.role) })
+		secrets = secrets[:maxEchoes]
+	}
+	// The longest goes first, so that none is left half masked by another that it contains.
+	slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
+	for _, s := range secrets {
+		s.maskEchoes(x)
+	}
+}
+
+func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string, []hidden) {
+	if !mayHoldSecret(address) {
+		return address, secrets
+	}
+	var room [4]place
+	s := splice{text: []byte(address)}
+	if secrets = m.maskPlaces(&s, urlPlaces(room[:0], s.text, 0, m.options.Schemes), secrets, who); s.changed() {
+		address = string(s.result())
+	}
+	return address, secrets
+}
+
+func (m *Masker) maskHeaders(h run.Headers, secrets []hidden, who *caller) (run.Headers, []hidden) {
+	if len(h) == 0 {
+		return h, secrets
+	}
+	var room [8]place
+	s := splice{text: h}
+	secrets = m.maskPlaces(&s, headerPlaces(room[:0], h, m.options.Schemes), secrets, who)
+	return s.result(), secrets
+}
+
+func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *caller) []hidden {
+	for _, p := range places {
+		value := p.value(s.text)
+		switch {
+		case isMask(value):
+			m.reserve(value)
+		case isForeignMask(value):
+			s.mask(p.start, p.end, 0)
+			value = s.out[len(s.out)-len(run.Mask):]
+		default:
+			l := m.label(value)
+			secrets = append(secrets, hidden{value, l, p.role})
+			if raw := s.text[p.start:p.end]; len(raw) != len(value) {
+				secrets = append(secrets, hidden{raw, l, p.role})
+			}
+			if p.basic {
+				if pair, err := base64.StdEncoding.AppendDecode(nil, value); err == nil {
+					_, password, _ := bytes.Cut(pair, []byte(":"))
+					secrets = append(secrets, hidden{pair, l, secret}, hidden{password, l, secret})
+				}
+			}
+			s.mask(p.start, p.end, l)
+			who.add(p.role, s.out[bytes.LastIndex(s.out, []byte(run.Mask)):])
+			continue
+		}
+		if who != nil && p.role >= credential && len(value) == len(run.Mask) {
+			m.alike.Store(true)
+		}
+		who.add(p.role, value)
+	}
+	return secrets
+}
+
+func (h hidden) maskEchoes(x *run.Exchange) {
+	anchor := longestWord(h.value)
+	x.Reply.Body = h.replace(x.Reply.Body, anchor)
+	x.Reply.Headers = h.replaceInHeaders(x.Reply.Headers, anchor)
+	x.Reply.Trailers = h.replaceInHeaders(x.Reply.Trailers, anchor)
+	texts := []*string{&x.StatusText, &x.Reason, &x.Labels, &x.Mutation, &x.Series, &x.Target}
+	// A word that also serves as a key, such as a cookie naming the last page, may be part of the route.
+	if h.role >= credential && bytes.ContainsAny(h.value, "0123456789") && bytes.IndexByte(h.value, '/') < 0 {
+		x.Request.Headers = h.replaceInHeaders(x.Request.Headers, anchor)
+	} else {
+		texts = texts[:len(texts)-1]
+	}
+	for _, text := range texts {
+		if len(*text) >= len(h.value) && strings.Contains(*text, string(anchor)) {
+			*text = string(h.replace([]byte(*text), anchor))
+		}
+	}
+}
+
+// replace masks the secret however it is escaped. No escaping changes its anchor.
+func (h hidden) replace(text, anchor []byte) []byte {
+	if len(text) < len(h.value) || !bytes.Contains(text, anchor) {
+		return text
+	}
+	mask := h.label.append(nil)
+	if text = bytes.ReplaceAll(text, h.value, mask); len(anchor) == len(h.value) {
+		return text
+	}
+	plain := string(h.value)
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(plain)
+	for _, form := range []string{
+		url.QueryEscape(plain), url.PathEscape(plain), quoted, strings.ReplaceAll(quoted, "/", `\/`),
+		strings.ReplaceAll(quoted, "=", `\u003d`), strings.ReplaceAll(quoted, "+", `\u002B`),
+	} {
+		if form != plain {
+			text = bytes.ReplaceAll(text, []byte(form), mask)
+		}
+	}
+	return text
+}
+
+// judgedHeaders hold no secret, and a mask in one would read as a fault.
+var judgedHeaders = []string{"Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Accept", "Allow"}
+
+func (h hidden) replaceInHeaders(headers run.Headers, anchor []byte) run.Headers {
+	if len(headers) < len(h.value) || !bytes.Contains(headers, anchor) {
+		return headers
+	}
+	out := make(run.Headers, 0, len(headers))
+	for line := range bytes.Lines(headers) {
+		name := line[:bytes.IndexByte(line, ':')+1]
+		value := line[len(name):]
+		if len(name) == 0 || !slices.ContainsFunc(judgedHeaders, func(s string) bool { return run.SameName(name[:len(name)-1], s) }) {
+			value = h.replace(value, anchor)
+		}
+		out = append(append(out, name...), value...)
+	}
+	return out
+}
+
+func longestWord(b []byte) (longest []byte) {
+	for start, i := 0, 0; i <= len(b); i++ {
+		if i == len(b) || !isWord(b[i]) && b[i] != '.' {
+			if i-start > len(longest) {
+				longest = b[start:i]
+			}
+			start = i + 1
+		}
+	}
+	return longest
+}

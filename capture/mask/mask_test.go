@@ -1,0 +1,192 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+func message(lines ...string) run.Message {
+	return run.Message{Headers: run.Headers(strings.Join(lines, "\r\n") + "\r\n"), HeadersState: run.Whole, BodyState: run.Whole}
+}
+
+func numbered(s string) string { return strings.ReplaceAll(s, "§", run.Mask) }
+
+func TestRequestCredentials(t *testing.T) {
+	schemes := []Scheme{{"a", "header", "X-Door"}, {"b", "query", "door"}, {"c", "cookie", "sid"}}
+	for _, c := range []struct{ target, header, wantTarget, wantHeader, caller string }{
+		{"/a", "Accept: */*", "/a", "Accept: */*", "anonymous"},
+		{"/a", "authorization:  bearer abc ", "/a", "authorization:  bearer §.1 ", "§.1"},
+		{"/a", "Authorization: hunter two", "/a", "Authorization: §.1", "§.1"},
+		{"/a", "Authorization: ", "/a", "Authorization: ", "anonymous"},
+		{"/a", "Authorization: Bearer a\r\n b", "/a", "Authorization: Bearer §.1\r\n §.2", "§.1"},
+		{"/a", "Authorization: [Filtered]", "/a", "Authorization: §", "§"},
+		{"/a", "Authorization: Bearer §.oauth", "/a", "Authorization: Bearer §.oauth", "§.oauth"},
+		{"/a", "_OMITTED_AUTH_TOKEN_", "/a", "§", "§"},
+		{"/a", `Cookie: seen=1; theme="dark"; none=`, "/a", `Cookie: seen=§.1; theme="§.2"; none=`, "anonymous"},
+		{"/a?token=x", "Cookie: seen=1; sid=2", "/a?token=§.1", "Cookie: seen=§.2; sid=§.3", "§.3"},
+		{"/a?door=b%2Fc&n=1", "x-door: b/c", "/a?door=§.1&n=1", "x-door: §.1", "§.1"},
+		{"/a?api%5Fkey=1", "X-Api-Key: 2", "/a?api%5Fkey=§.1", "X-Api-Key: §.2", "§.1+§.2"},
+		{"/a?key=name&pageToken=7&password=p&token=", "Idempotency-Key: 1", "/a?key=name&pageToken=7&password=§.1&token=", "Idempotency-Key: 1", "anonymous"},
+		{"/a;jsessionid=77/b?keyword=%5BFiltered%5D", "X-CSRF-Token: 1", "/a;jsessionid=§.1/b?keyword=§", "X-CSRF-Token: §.2", "§.1"},
+		{"/a", "Referer: http://u:p@h/?access_token=1&b=2", "/a", "Referer: http://§.1@h/?access_token=§.2&b=2", "anonymous"},
+		{"/keys/0123456789abcdef", "X-Door: 0123456789abcdef", "/keys/§.1", "X-Door: §.1", "§.1"},
+	} {
+		x := run.Exchange{Target: c.target, Request: message(numbered(c.header))}
+		sent := x
+		original := bytes.Clone(x.Request.Headers)
+		New(Options{Schemes: schemes}).Exchange(&x)
+		got := []string{x.Target, strings.TrimSuffix(string(x.Request.Headers), "\r\n"), x.Caller, Caller(&x, schemes)}
+		if want := []string{numbered(c.wantTarget), numbered(c.wantHeader), numbered(c.caller), numbered(c.caller)}; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s, %s:\n got %q\nwant %q", c.target, c.header, got, want)
+		}
+		kept := sent
+		New(Options{Schemes: schemes, Keep: true}).Exchange(&kept)
+		if kept.Target != c.target || !bytes.Equal(kept.Request.Headers, original) || kept.Caller != x.Caller {
+			t.Errorf("%s, %s: keeping secrets gave %+v", c.target, c.header, kept)
+		}
+	}
+}
+
+func TestEchoes(t *testing.T) {
+	x := run.Exchange{
+		Origin: "http://me:pw@host", Target: "/?token=application/json",
+		Request: message("Authorization: Bearer abcdefgh/ijklmnop=", "X-Api-Key: short"),
+		Reply:   message("Content-Type: application/json", "X-Seen: abcdefgh%2Fijklmnop%3D", "Set-Cookie: s=0123456789abcdef; Path=/"),
+	}
+	x.Reply.Body = []byte(`["abcdefgh\/ijklmnop=","short","0123456789abcdef"]`)
+	New(Options{}).Exchange(&x)
+	want := numbered("http://§.1@host Content-Type: application/json\r\nX-Seen: §.3\r\nSet-Cookie: s=§.5; Path=/\r\n" + `["§.3","short","§.5"]`)
+	if got := x.Origin + " " + string(x.Reply.Headers) + string(x.Reply.Body); got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestCallerUnderLaterSchemes(t *testing.T) {
+	schemes := []Scheme{{In: "header", Key: "X-Door"}}
+	caller := func(header string) string { return Caller(&run.Exchange{Request: message(header)}, schemes) }
+	if a, b := caller("X-Door: alice"), caller("X-Door: bob"); a == b || a == run.Anonymous || strings.Contains(a, "alice") {
+		t.Errorf("callers %q and %q", a, b)
+	}
+	if got := Caller(&run.Exchange{}, schemes); got != "" {
+		t.Errorf("with no headers recorded the caller is %q", got)
+	}
+}
+
+func TestLabelsAreBounded(t *testing.T) {
+	m := New(Options{})
+	for i := range MaxLabels {
+		m.label([]byte(strconv.Itoa(i)))
+	}
+	if first, late := m.label([]byte("0")), m.label([]byte("late")); first != 1 || late != 0 {
+		t.Errorf("labels %d and %d", first, late)
+	}
+}
+
+var sharedTexts = [][2]string{
+	{`{"next":"/p?access_token=canary2&n=1"}`, `{"next":"/p?access_token=§&n=1"}`},
+	{`{"next":"\/p?a=1\u0026api_key\u003dcanary2"}`, `{"next":"\/p?a=1\u0026api_key\u003d§"}`},
+	{`{"key": "k", "primaryKey": "id", "password": "a\"b", "token": null, "secret": ""}`, `{"key": "§", "primaryKey": "id", "password": "§", "token": null, "secret": ""}`},
+	{`{"credentials":{"a":["x",1],"b":"y"},"c":"z","pin":1234,"tokens":12}`, `{"credentials":{"a":["§",1],"b":"§"},"c":"z","pin":"§","tokens":12}`},
+	{`{"raw":"{\"password\":\"a\\\"b\",\"n\":\"c\"}"}`, `{"raw":"{\"password\":\"§\",\"n\":\"c\"}"}`},
+	{`[{"name":"Authorization","value":"x"},{"key":"secret","value":"y"}]`, `[{"name":"Authorization","value":"§"},{"key":"§","value":"§"}]`},
+	{`{"u":"/p?token=","n":"x"}`, `{"u":"/p?token=","n":"x"}`},
+	{`{"password":"cut sho`, `{"password":"§`},
+	{`user%5Bpassword%5D=x&to=%2Fp%3Ftoken%3Dabc%26n%3D1`, `user%5Bpassword%5D=§&to=%2Fp%3Ftoken%3D§%26n%3D1`},
+	{`<a><password>x y</password><input name="_csrf" value="z"></a>`, `<a><password>§</password><input name="_csrf" value="§"></a>`},
+	{"--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nx\r\n--b--", "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\n§\r\n--b--"},
+	{`postgres://me:pw@db/x and Bearer canary1 and eyJhbGciOiJI.eyJzdWIi.c2ln`, `postgres://§@db/x and Bearer § and §`},
+	{`6a3e9b221eb250de6e79101239eeac1619cce1ce ghp_aaaaaaaaaaaaaaaa q3Zk+9xYb/2LmN8vR4tUw1aB5cD7eF0gH6iJ2kLs9P4=`, `§ § §`},
+	{`"-----BEGIN RSA PRIVATE KEY-----\nab\n-----END"`, `"-----BEGIN RSA PRIVATE KEY-----§-----END"`},
+	{`Authorization: Bearer §.2`, `Authorization: Bearer §.2`},
+	{`bad token: expired; /password: expected string`, `bad token: expired; /password: expected string`},
+	{`createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`, `createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`},
+}
+
+func TestShareText(t *testing.T) {
+	for _, c := range sharedTexts {
+		if got := ShareText(numbered(c[0])); got != numbered(c[1]) {
+			t.Errorf("got  %s\nwant %s", got, numbered(c[1]))
+		}
+	}
+}
+
+func TestShare(t *testing.T) {
+	x := run.Exchange{Target: "/a?key=k&n=1", Caller: "kept", Request: message("Authorization: Bearer canary1"), Reply: message("A: b")}
+	x.Request.Body, x.Reply.Body = []byte(`{"password":"canary2","pin":123456}`), []byte(`{"error":"canary2 is weak, canary1"}`)
+	about := ShareAbout(&x)
+	Share(&x)
+	if all := fmt.Sprintf("%s %s %s %s %s", x.Target, x.Request.Headers, x.Request.Body, x.Reply.Body, about("found canary2, 123456")); strings.Contains(all, "canary") || strings.Contains(all, "=k") || strings.Contains(all, "123456") {
+		t.Error(all)
+	}
+	if x.Caller != "kept" || x.Request.BodyState != run.Lossy || x.Reply.BodyState != run.Whole {
+		t.Errorf("%+v", x)
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	got := New(Options{Schemes: []Scheme{{In: "header", Key: "X-Door"}}}).Text(
+		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:pw --api-key=k -a "x y" --seed 1`)
+	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § --api-key=§ -a "§" --seed 1`); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+// FuzzMask checks that nothing panics and that the given bytes are left alone.
+func FuzzMask(f *testing.F) {
+	for _, c := range sharedTexts {
+		f.Add(c[0])
+	}
+	f.Add("Cookie: a=b\r\nAuthorization: Basic YTpi\r\nLink: </a?token=1>\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		given := []byte(text)
+		x := run.Exchange{Target: text, Request: run.Message{Headers: given, Body: given}, Reply: run.Message{Headers: given, Body: given}}
+		m := New(Options{})
+		m.Exchange(&x)
+		m.Text(text)
+		Caller(&x, nil)
+		if Share(&x); string(given) != text {
+			t.Error("the given bytes were changed")
+		}
+	})
+}
+
+func TestSharedJSONStaysJSON(t *testing.T) {
+	for _, c := range sharedTexts {
+		wrapped, _ := json.Marshal(map[string]string{"a": c[0], "b": "kept"})
+		var got map[string]string
+		if err := json.Unmarshal([]byte(ShareText(string(wrapped))), &got); err != nil || got["b"] != "kept" {
+			t.Errorf("%s became %s", wrapped, ShareText(string(wrapped)))
+		}
+	}
+}
+
+func BenchmarkExchange(b *testing.B) {
+	sent := run.Exchange{
+		Origin: "http://127.0.0.1:3000", Target: "/api/v1/repos/alice/demo/labels?page=2&limit=10",
+		Request: message("User-Agent: fuzzer/4.9.5", "Accept-Encoding: gzip, deflate, br", "Accept: */*", "Connection: keep-alive", "Authorization: token 6a3e9b221eb250de6e79101239eeac1619cce1ce", "Content-Type: application/json"),
+		Reply:   message("Cache-Control: max-age=0, private", "Content-Type: application/json", "X-Frame-Options: SAMEORIGIN", "Date: Fri, 01 Jan 2027 11:27:23 GMT", "Content-Length: 1000"),
+	}
+	sent.Reply.Body = bytes.Repeat([]byte(`{"id":16},`), 100)
+	m := New(Options{})
+	for b.Loop() {
+		x := sent
+		m.Exchange(&x)
+	}
+}
+
+func Example() {
+	x := run.Exchange{Target: "/pets?api_key=hunter2", Request: run.Message{HeadersState: run.Whole}}
+	New(Options{}).Exchange(&x)
+	fmt.Println(x.Target, x.Caller)
+	fmt.Println(ShareText(`{"user":"ada","password":"hunter2"}`))
+	// Output:
+	// /pets?api_key=REDACTED-AUTH.1 REDACTED-AUTH.1
+	// {"user":"ada","password":"REDACTED-AUTH"}
+}

@@ -1,0 +1,128 @@
+package mask
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// role is what a name says about its value.
+type role uint8
+
+const (
+	ordinary role = iota
+	// doubtful names hold a secret in some APIs and everyday data in others.
+	doubtful
+	// secret values are masked and say nothing about who called.
+	secret
+	// credential values are masked and tell one caller from another.
+	credential
+	// declared credentials are those of the document's schemes.
+	declared
+)
+
+// endings give a name its role by how it ends, once case and punctuation are gone. The first that
+// fits decides. One that is whole must be all of the name, apart from a leading "x".
+var endings = [...]struct {
+	text  string
+	role  role
+	whole bool
+}{
+	{"pagetoken", ordinary, false}, {"nexttoken", ordinary, false}, {"continuationtoken", ordinary, false},
+	{"paginationtoken", ordinary, false}, {"synctoken", ordinary, false}, {"idempotencytoken", ordinary, false},
+	{"csrftoken", secret, false}, {"xsrftoken", secret, false}, {"refreshtoken", secret, false}, {"token", credential, false},
+	{"proxyauthorization", secret, false}, {"authorization", credential, false}, {"authentication", credential, true},
+	{"apikey", credential, false}, {"accesskey", credential, false}, {"authkey", credential, false}, {"appkey", credential, false},
+	{"applicationkey", credential, false}, {"subscriptionkey", credential, false}, {"masterkey", credential, false},
+	{"adminkey", credential, false}, {"clientkey", credential, false}, {"sessionkey", credential, false},
+	{"functionskey", credential, false}, {"consumerkey", credential, false}, {"userkey", credential, false},
+	{"secretkey", secret, false}, {"privatekey", secret, false}, {"signingkey", secret, false},
+	{"encryptionkey", secret, false}, {"licensekey", secret, false}, {"accountkey", secret, false}, {"key", doubtful, true},
+	{"secret", secret, false}, {"password", secret, false}, {"passwd", secret, false}, {"passphrase", secret, false},
+	{"passcode", secret, false}, {"pwd", secret, true}, {"pass", doubtful, true}, {"otp", secret, false},
+	{"passwordconfirmation", secret, false}, {"passwordconfirm", secret, false}, {"passwordhash", secret, false},
+	{"signature", secret, false}, {"sig", secret, true}, {"csrf", secret, false}, {"credential", credential, false},
+	{"allowcredentials", ordinary, false}, {"credentials", credential, false}, {"jwt", credential, false},
+	{"bearer", credential, true}, {"auth", credential, true}, {"sessionid", credential, false}, {"sessid", credential, false},
+	{"session", doubtful, true}, {"cookie", secret, false}, {"pin", doubtful, true},
+	{"keys", doubtful, true}, {"apikeys", secret, false}, {"tokens", doubtful, false}, {"secrets", secret, false},
+	{"passwords", secret, false},
+}
+
+// lastPairs has a bit for the last two letters of each ending, which clears most names at once.
+var lastPairs = func() (pairs [32]uint32) {
+	for _, e := range endings {
+		pairs[e.text[len(e.text)-2]&31] |= 1 << (e.text[len(e.text)-1] & 31)
+	}
+	return pairs
+}()
+
+func roleOf(name []byte) role {
+	for len(name) > 0 && !isLetter(name[len(name)-1]) {
+		name = name[:len(name)-1]
+	}
+	n := len(name)
+	if n < 3 || lastPairs[name[n-2]&31]&(1<<(name[n-1]&31)) == 0 {
+		return ordinary
+	}
+	var room [24]byte
+	at := len(room)
+	for i := n - 1; i >= 0 && at > 0; i-- {
+		if isLetter(name[i]) {
+			at--
+			room[at] = name[i] | 0x20
+		}
+	}
+	letters := room[at:]
+	for i := range endings {
+		e := &endings[i]
+		if rest := len(letters) - len(e.text); rest >= 0 && letters[rest] == e.text[0] && string(letters[rest:]) == e.text &&
+			(!e.whole || rest == 0 || rest == 1 && letters[0] == 'x') {
+			return e.role
+		}
+	}
+	return ordinary
+}
+
+// roleIn is the role of a header or query parameter. A doubtful name needs a value as long as a key.
+func roleIn(schemes []Scheme, in string, name, value []byte) role {
+	if isDeclared(schemes, in, name) {
+		return declared
+	}
+	r := roleOf(name)
+	switch {
+	case r != doubtful:
+		return r
+	case len(value) >= minEcho || isMask(value):
+		return credential
+	}
+	return ordinary
+}
+
+func isDeclared(schemes []Scheme, in string, name []byte) bool {
+	for i := range schemes {
+		if s := &schemes[i]; len(s.Key) == len(name) && s.In == in && (string(name) == s.Key || in == "header" && run.SameName(name, s.Key)) {
+			return true
+		}
+	}
+	return false
+}
+
+// authSchemes are the words that may stand before a credential. Any other first word could be part
+// of the secret.
+var authSchemes = strings.Fields("Bearer Basic Token Digest ApiKey Api-Key Key Negotiate NTLM OAuth DPoP JWT Bot Hawk SSWS AWS4-HMAC-SHA256")
+
+func isAuthScheme(word []byte) bool {
+	return slices.ContainsFunc(authSchemes, func(s string) bool { return run.SameName(word, s) })
+}
+
+// afterAuthScheme returns where the secret begins in a header's value.
+func afterAuthScheme(value []byte) int {
+	space := bytes.IndexByte(value, ' ')
+	if space < 0 || !isAuthScheme(value[:space]) {
+		return 0
+	}
+	return len(value) - len(bytes.TrimLeft(value[space:], " "))
+}

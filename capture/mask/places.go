@@ -1,0 +1,203 @@
+package mask
+
+import (
+	"bytes"
+	"net/url"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// place is where a secret lies in a header list or a URL.
+type place struct {
+	start, end int
+	role       role
+	// escaped marks a value that is percent-encoded, and basic one that is a Basic credential.
+	escaped, basic bool
+}
+
+// value is the secret itself, so that it has one label however it was written.
+func (p place) value(text []byte) []byte {
+	if p.escaped {
+		return unescape(text[p.start:p.end])
+	}
+	return text[p.start:p.end]
+}
+
+func unescape(b []byte) []byte {
+	if bytes.IndexByte(b, '%') >= 0 {
+		if plain, err := url.PathUnescape(string(b)); err == nil {
+			return []byte(plain)
+		}
+	}
+	return b
+}
+
+// headerPlaces appends the secrets of a header list, in order.
+func headerPlaces(found []place, h []byte, schemes []Scheme) []place {
+	mayHoldURL := bytes.IndexByte(h, '?') >= 0 || bytes.IndexByte(h, '@') >= 0 || bytes.IndexByte(h, '#') >= 0
+	lastWasSecret := false
+	for next := 0; next < len(h); {
+		start, end := next, len(h)
+		if i := bytes.IndexByte(h[start:], '\n'); i >= 0 {
+			end = start + i
+		}
+		next = end + 1
+		before := len(found)
+		if lastWasSecret && (h[start] == ' ' || h[start] == '\t') {
+			// A folded line goes on with the value above it.
+			found = appendTrimmed(found, h, place{start: start, end: end, role: secret})
+			continue
+		}
+		colon := bytes.IndexByte(h[start:end], ':')
+		if colon < 0 {
+			// RESTler writes its mask in place of the whole line.
+			if from, to := trim(h, start, end); isForeignMask(h[from:to]) || isMask(h[from:to]) {
+				found = append(found, place{start: from, end: to, role: credential})
+			}
+			continue
+		}
+		name := h[start : start+colon]
+		start, end = trim(h, start+colon+1, end)
+		switch r := roleIn(schemes, "header", name, h[start:end]); {
+		case r == ordinary && isForeignMask(h[start:end]):
+			found = append(found, place{start: start, end: end, role: secret})
+		case r == ordinary:
+			if mayHoldURL {
+				found = urlPlaces(found, h[:end], start, schemes)
+				// A URL in a header, such as Referer, is not this request's own.
+				for i := before; i < len(found); i++ {
+					found[i].role = secret
+				}
+			}
+		case run.SameName(name, "Cookie"):
+			found = cookiePlaces(found, h[:end], start, schemes, r)
+		case run.SameName(name, "Set-Cookie"):
+			if i := bytes.IndexByte(h[start:end], ';'); i >= 0 {
+				end = start + i
+			}
+			found = cookiePlaces(found, h[:end], start, nil, secret)
+		default:
+			skip := afterAuthScheme(h[start:end])
+			found = appendTrimmed(found, h, place{start: start + skip, end: end, role: r, basic: skip > 5 && run.SameName(h[start:start+5], "Basic")})
+		}
+		lastWasSecret = len(found) > before
+	}
+	return found
+}
+
+// cookiePlaces appends every cookie's value from h[start:]. Only a declared one is a credential.
+func cookiePlaces(found []place, h []byte, start int, schemes []Scheme, otherwise role) []place {
+	for start < len(h) {
+		p := place{start: start, end: len(h), role: otherwise, escaped: true}
+		if i := bytes.IndexByte(h[start:], ';'); i >= 0 {
+			p.end = start + i
+		}
+		if i := bytes.IndexByte(h[start:p.end], '='); i >= 0 {
+			if p.start += i + 1; isDeclared(schemes, "cookie", bytes.TrimSpace(h[start:start+i])) {
+				p.role = declared
+			}
+		} else if value := bytes.TrimSpace(h[start:p.end]); isForeignMask(value) || isMask(value) {
+			// With the names gone, a declared cookie may have been among them.
+			for _, s := range schemes {
+				if s.In == "cookie" {
+					p.role = declared
+				}
+			}
+		}
+		start = p.end + 1
+		if p.end-p.start >= 2 && h[p.start] == '"' && h[p.end-1] == '"' {
+			p.start, p.end = p.start+1, p.end-1
+		}
+		found = appendTrimmed(found, h, p)
+	}
+	return found
+}
+
+// urlPlaces appends the user info and the secret parameters of the URLs in text[start:].
+func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place {
+	inQuery := false
+	for i := start; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == ':' && !inQuery:
+			if from, to := userInfo(text, i); from < to {
+				found, i = append(found, place{start: from, end: to, role: credential, escaped: true}), to
+			}
+		case c == '?' || c == '#' || c == ';' || c == '&' && inQuery:
+			inQuery = inQuery || c != ';'
+			equals := i + 1 + indexOrEnd(text[i+1:], "=&;?#/")
+			if equals == len(text) || text[equals] != '=' {
+				i = equals - 1
+				continue
+			}
+			name := unescape(text[i+1 : equals])
+			// Only so much is needed to tell a role, and a long target may hold very many names.
+			head := text[equals+1 : min(len(text), equals+1+2*minEcho)]
+			head = head[:indexOrEnd(head, "&#>")]
+			r := roleIn(schemes, "query", name, head)
+			if r == ordinary && isForeignMask(head) {
+				r = secret
+			}
+			if i = equals; r == ordinary {
+				continue
+			}
+			stops := "&#"
+			if !inQuery {
+				stops = ";/?#"
+			} else if start > 0 {
+				stops = "&#>"
+			}
+			i += indexOrEnd(text[equals+1:], stops)
+			if i > equals {
+				found = append(found, place{start: equals + 1, end: i + 1, role: r, escaped: true})
+			}
+		}
+	}
+	return found
+}
+
+// userInfo returns the user info of a URL whose "://" is at text[colon:].
+func userInfo(text []byte, colon int) (start, end int) {
+	for _, opening := range [...]string{"://", `:\/\/`} {
+		if bytes.HasPrefix(text[colon:], []byte(opening)) {
+			start = colon + len(opening)
+			authority := text[start:]
+			authority = authority[:indexOrEnd(authority, "/?#\\\"<> \t\r\n")]
+			return start, start + max(0, bytes.LastIndexByte(authority, '@'))
+		}
+	}
+	return 0, 0
+}
+
+func indexOrEnd(b []byte, stops string) int {
+	if i := bytes.IndexAny(b, stops); i >= 0 {
+		return i
+	}
+	return len(b)
+}
+
+func trim(b []byte, start, end int) (int, int) {
+	for start < end && (b[start] == ' ' || b[start] == '\t') {
+		start++
+	}
+	for start < end && (b[end-1] == ' ' || b[end-1] == '\t' || b[end-1] == '\r') {
+		end--
+	}
+	return start, end
+}
+
+// appendTrimmed leaves out an empty value: it hides nothing, and a mask would pass for a credential.
+func appendTrimmed(found []place, text []byte, p place) []place {
+	if p.start, p.end = trim(text, p.start, p.end); p.start < p.end {
+		return append(found, p)
+	}
+	return found
+}
+
+func mayHoldSecret(address string) bool {
+	for i := range len(address) {
+		if c := address[i]; c == '=' || c == '@' {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,295 @@
+package mask
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// scanner finds secrets in text of any syntax. It goes by words and the punctuation around them,
+// not by a parser, because the bodies that matter most in a report are the broken ones.
+type scanner struct {
+	splice
+	schemes []Scheme
+	// form marks a query or a form, whose values end only at "&". command marks a command line.
+	form, command bool
+	found         []hidden
+	// retyped is set when a JSON number has become a string.
+	retyped bool
+}
+
+func (s *scanner) scan() {
+	text := s.text
+	for i := 0; i < len(text); {
+		switch c := text[i]; {
+		case c == '\\' && i+5 < len(text) && text[i+1] == 'u':
+			i += 6
+		case c == '\\':
+			i += 2
+		case c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]):
+			i += 3
+		case c == ':':
+			start, end := userInfo(text, i)
+			i = max(i+1, s.hide(start, end))
+		case isWord(c):
+			end := s.skip(i, isWord)
+			i = max(end, s.word(i, end))
+		default:
+			i++
+		}
+	}
+}
+
+// word masks what the word at [start, end) is or names, and returns how far it has read.
+func (s *scanner) word(start, end int) int {
+	word := s.text[start:end]
+	if bytes.HasPrefix(word, []byte(run.Mask)) {
+		_, length := Find(s.text[start:])
+		return start + length
+	}
+	r := roleOf(word)
+	if isDeclared(s.schemes, "header", word) || isDeclared(s.schemes, "query", word) || isDeclared(s.schemes, "cookie", word) {
+		r = declared
+	}
+	if s.command && (r != ordinary && word[0] == '-' || slices.Contains([]string{"-a", "-u", "-b", "--user"}, string(word))) && s.at(end, " ") {
+		return s.hideArgument(end + 1)
+	}
+	if r != ordinary {
+		if next := s.namedValue(start, end, r); next > 0 {
+			return next
+		}
+	}
+	if (run.SameName(word, "Bearer") || run.SameName(word, "Basic")) && s.at(end, " ") {
+		stop := s.skip(end+1, isToken)
+		if value := s.text[end+1 : stop]; len(value) >= minEcho || len(value) >= minQuoted && bytes.ContainsAny(value, "0123456789=") {
+			return s.hide(end+1, stop)
+		}
+	}
+	return s.shaped(start, end)
+}
+
+// namedValue masks the value that follows a secret's name. It returns 0 if none does.
+func (s *scanner) namedValue(start, end int, r role) int {
+	i := end
+	for _, closing := range []string{"]", "%5D", "[]", "%5B%5D"} {
+		if s.at(i, closing) {
+			i += len(closing)
+		}
+	}
+	quote := s.quoteAt(i)
+	afterName := i + len(quote)
+	i = s.skip(afterName, isSpace)
+	switch {
+	case s.at(i, ":") && len(quote) > 0:
+		return s.memberValue(s.skip(i+1, isSpace), quote, r)
+	case s.at(i, "=>"):
+		return s.hideQuoted(s.skip(i+2, isSpace))
+	case s.at(i, "=") && len(quote) == 0:
+		if i > end {
+			i = s.skip(i+1, isSpace) - 1
+		}
+		return s.assignedValue(i + 1)
+	case s.at(i, `\u003d`):
+		return s.assignedValue(i + 6)
+	case s.at(i, "%3D") || s.at(i, "%3d"):
+		stop := s.skip(i+3, func(c byte) bool { return isToken(c) || c == '%' })
+		value, _, _ := bytes.Cut(s.text[i+3:stop], []byte("%26"))
+		return s.hide(i+3, i+3+len(value))
+	case s.at(end, ":"):
+		return s.headerValue(start, s.skip(end+1, isBlank), r)
+	case s.at(end, ">") && start > 0 && (s.text[start-1] == '<' || s.text[start-1] == ':'):
+		if stop := end + 1 + indexOrEnd(s.text[end+1:], "<"); s.at(stop, "</") && len(bytes.TrimSpace(s.text[end+1:stop])) > 0 {
+			return s.hide(end+1, stop)
+		}
+	case len(quote) > 0 && bytes.HasSuffix(s.text[:start], []byte(`name="`)) && s.at(afterName, "\r\n"):
+		return s.partValue(afterName)
+	case len(quote) > 0:
+		// The name is itself a value: {"name": "password", "value": ...}, or an HTML field.
+		for _, joint := range []string{"value=", "content=", `"value":`} {
+			if at := s.skip(i, func(c byte) bool { return c == ',' || isSpace(c) }); s.at(at, joint) {
+				return s.hideQuoted(s.skip(at+len(joint), isSpace))
+			}
+		}
+	}
+	return 0
+}
+
+// memberValue masks a JSON member's strings, and leaves the text JSON.
+func (s *scanner) memberValue(i int, quote []byte, r role) int {
+	switch {
+	case s.at(i, "[") || s.at(i, "{") && r != doubtful:
+		return s.hideNested(i, r)
+	case len(s.quoteAt(i)) > 0:
+		next := s.hideQuoted(i)
+		// In {"key": "password", "value": ...} the secret is still to come.
+		if from, to := i+len(quote), next-len(quote); r == doubtful && from < to && roleOf(s.text[from:to]) != ordinary {
+			return max(next, s.namedValue(from, to, secret))
+		}
+		return next
+	}
+	// Four digits may be a PIN. Fewer are a count or a fuzzer's wrong type, which a reader needs to see.
+	end := s.skip(i, isDigit)
+	if end-i < 4 || s.at(end, ".") || end < len(s.text) && isLetter(s.text[end]) {
+		return i
+	}
+	s.skipTo(i, end)
+	s.out = append(append(append(s.out, quote...), run.Mask...), quote...)
+	s.found, s.retyped = append(s.found, hidden{value: s.text[i:end], role: secret}), true
+	return end
+}
+
+func (s *scanner) hideNested(i int, r role) int {
+	for depth := 0; i < len(s.text); {
+		quote := s.quoteAt(i)
+		switch c := s.text[i]; {
+		case len(quote) > 0:
+			end := s.closingQuote(i+len(quote), quote)
+			if !s.at(s.skip(end+len(quote), isSpace), ":") {
+				s.hide(i+len(quote), end)
+			}
+			i = end + len(quote)
+			continue
+		case c == '{' && r == doubtful:
+			return i
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+		i++
+	}
+	return i
+}
+
+// assignedValue masks what follows "name=".
+func (s *scanner) assignedValue(i int) int {
+	if s.form {
+		return s.hide(i, i+indexOrEnd(s.text[i:], "&#"))
+	}
+	// A quote that punctuation follows closes the string that the name is in.
+	if quote := s.quoteAt(i); len(quote) > 0 && s.skip(i+len(quote), func(c byte) bool { return !bytes.ContainsAny([]byte{c}, ",:}]>\r\n ") }) > i+len(quote) {
+		return s.hideQuoted(i)
+	}
+	if s.command {
+		return s.hideArgument(i)
+	}
+	end := i + indexOrEnd(s.text[i:], "&\"'\\<> \t\r\n")
+	for s.at(end, `\/`) {
+		end += 2 + indexOrEnd(s.text[end+2:], "&\"'\\<> \t\r\n")
+	}
+	return s.hide(i, end)
+}
+
+// headerValue masks what follows "name:", as in a header or in YAML. Inside a sentence the same
+// shape is mostly prose ("bad token: expired"), so there the value must hold a digit.
+func (s *scanner) headerValue(nameStart, i int, r role) int {
+	before := bytes.TrimRight(s.text[:nameStart], " \t")
+	startsLine := bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(`\n`))
+	if quote := s.quoteAt(i); len(quote) > 0 && i+len(quote) < len(s.text) && isWord(s.text[i+len(quote)]) {
+		return s.hideQuoted(i)
+	}
+	if end := s.skip(i, isWord); isAuthScheme(s.text[i:end]) && s.at(end, " ") {
+		i, startsLine = end+1, true
+	}
+	if s.command {
+		// Schemathesis joins its arguments without their quotes, so the value runs to the next option.
+		value, _, _ := bytes.Cut(s.text[i:], []byte(" -"))
+		return s.hide(i, i+indexOrEnd(value, "'\"\r\n"))
+	}
+	end := s.skip(i, func(c byte) bool { return c > ' ' && !bytes.ContainsAny([]byte{c}, "\"'\\<>,{}[]") })
+	if startsLine || r != doubtful && end-i >= minQuoted && bytes.ContainsAny(s.text[i:end], "0123456789") {
+		return s.hide(i, end)
+	}
+	return 0
+}
+
+// partValue masks the content of a multipart field.
+func (s *scanner) partValue(i int) int {
+	blank := bytes.Index(s.text[i:min(len(s.text), i+512)], []byte("\r\n\r\n"))
+	if blank < 0 {
+		return 0
+	}
+	value, _, _ := bytes.Cut(s.text[i+blank+4:], []byte("\r\n--"))
+	return s.hide(i+blank+4, i+blank+4+len(value))
+}
+
+func (s *scanner) hideArgument(i int) int {
+	if len(s.quoteAt(i)) > 0 {
+		return s.hideQuoted(i)
+	}
+	return s.hide(i, i+indexOrEnd(s.text[i:], " \t\r\n"))
+}
+
+func (s *scanner) hideQuoted(i int) int {
+	quote := s.quoteAt(i)
+	if len(quote) == 0 {
+		return 0
+	}
+	end := s.closingQuote(i+len(quote), quote)
+	s.hide(i+len(quote), end)
+	return min(len(s.text), end+len(quote))
+}
+
+// quoteAt returns the quotation mark at i, with the backslashes that it has in JSON inside JSON.
+func (s *scanner) quoteAt(i int) []byte {
+	end := i
+	for end < len(s.text) && end < i+7 && s.text[end] == '\\' {
+		end++
+	}
+	if s.at(end, `"`) || s.at(end, "'") {
+		return s.text[i : end+1]
+	}
+	return nil
+}
+
+// closingQuote returns where the string that quote opened ends, or the end of a text that was cut.
+func (s *scanner) closingQuote(i int, quote []byte) int {
+	mark, depth := quote[len(quote)-1], len(quote)
+	for slashes := 0; i < len(s.text); i++ {
+		switch c := s.text[i]; {
+		case c == '\\':
+			slashes++
+			continue
+		case c == mark && slashes%(2*depth) == depth-1:
+			return i - (depth - 1)
+		case c == '"' && slashes%2 == 0 && depth > 1:
+			return i
+		}
+		slashes = 0
+	}
+	return len(s.text)
+}
+
+// hide masks [start, end), unless it is empty or a mask already, and returns end.
+func (s *scanner) hide(start, end int) int {
+	if start >= end || start < s.done {
+		return end
+	}
+	value := s.text[start:end]
+	if !isMask(bytes.TrimRight(value[afterAuthScheme(value):], ";,")) {
+		s.mask(start, end, 0)
+		s.found = append(s.found, hidden{value: unescape(value), role: secret})
+	}
+	return end
+}
+
+func (s *scanner) at(i int, text string) bool {
+	return i <= len(s.text) && bytes.HasPrefix(s.text[i:], []byte(text))
+}
+
+func (s *scanner) skip(i int, over func(byte) bool) int {
+	for i < len(s.text) && over(s.text[i]) {
+		i++
+	}
+	return i
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool { return isBlank(c) || c == '\r' || c == '\n' }
+func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' <= 'f'-'a' }
+func isToken(c byte) bool {
+	return isWord(c) || c == '.' || c == '+' || c == '/' || c == '=' || c == '~'
+}

@@ -1,0 +1,116 @@
+package mask
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// minQuoted is the length from which a secret is looked for in the rest of a shared exchange and in
+// sentences about it. Outputs are not judged, so this is far below minEcho.
+const minQuoted = 6
+
+// Share readies a stored exchange for an output. It masks any credentials that were kept, and then
+// secret-named members and parameters and token-shaped values wherever they are. Caller is left alone.
+func Share(x *run.Exchange, schemes ...Scheme) {
+	caller := x.Caller
+	(&Masker{options: Options{Schemes: schemes}}).share(x)
+	x.Caller = caller
+}
+
+// Share is the function Share for a copy of a run: credentials that were kept get their numbers.
+// It does nothing if the Masker keeps secrets.
+func (m *Masker) Share(x *run.Exchange) {
+	if caller := x.Caller; !m.options.Keep {
+		if m.share(x); x.Caller == run.Anonymous || x.Caller == "" {
+			x.Caller = caller
+		}
+	}
+}
+
+// ShareText masks the secrets in text that is bound for an output. A long hash looks like a token,
+// so pass only text that may quote a recording.
+func ShareText(text string) string {
+	s := scanner{splice: splice{text: []byte(text)}}
+	if s.scan(); !s.changed() {
+		return text
+	}
+	return string(s.result())
+}
+
+// ShareAbout returns a ShareText for sentences about x, which also masks the values that Share
+// would mask in x: a sentence may quote a password without its name. Call it before Share.
+func ShareAbout(x *run.Exchange, schemes ...Scheme) func(string) string {
+	copied := *x
+	secrets := (&Masker{options: Options{Schemes: schemes}}).share(&copied)
+	return func(text string) string {
+		b := []byte(text)
+		for _, s := range secrets {
+			b = s.replace(b, longestWord(s.value))
+		}
+		return ShareText(string(b))
+	}
+}
+
+func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
+	m.mask(x, &secrets)
+	scan := func(text []byte, form bool) *scanner {
+		s := &scanner{splice: splice{text: text}, schemes: m.options.Schemes, form: form, found: secrets}
+		s.scan()
+		secrets = s.found
+		return s
+	}
+	x.Target = string(scan([]byte(x.Target), true).result())
+	for _, text := range []*string{&x.StatusText, &x.Reason, &x.Mutation, &x.Series, &x.Labels} {
+		*text = string(scan([]byte(*text), false).result())
+	}
+	messages := []*run.Message{&x.Request, &x.Reply}
+	for _, message := range messages {
+		s := scan(message.Body, bytes.Contains(message.Headers.Get("Content-Type"), []byte("urlencoded")))
+		if message.Body = s.result(); s.retyped && message.BodyState.Complete() {
+			message.BodyState = run.Lossy
+		}
+		message.Headers = shareHeaders(message.Headers, func(value []byte) []byte { return scan(value, false).result() })
+		message.Trailers = shareHeaders(message.Trailers, func(value []byte) []byte { return scan(value, false).result() })
+	}
+	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minQuoted || strings.Contains(run.Mask, string(s.value)) })
+	secrets = secrets[:min(len(secrets), maxEchoes)]
+	slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
+	for _, s := range secrets {
+		// A plain word or number is as likely to be a member's name or an identifier as an echo.
+		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || slices.ContainsFunc(s.value, isDigit)) {
+			s.maskEchoes(x)
+			x.Request.Body = s.replace(x.Request.Body, longestWord(s.value))
+		}
+	}
+	return secrets
+}
+
+// shareHeaders masks each value but Content-Type, whose multipart boundary looks like a token.
+func shareHeaders(h run.Headers, share func([]byte) []byte) run.Headers {
+	if len(h) == 0 {
+		return h
+	}
+	out := make(run.Headers, 0, len(h))
+	for line := range bytes.Lines(h) {
+		name := line[:bytes.IndexByte(line, ':')+1]
+		value := line[len(name):]
+		if !run.SameName(name, "Content-Type:") {
+			value = share(value)
+		}
+		out = append(append(out, name...), value...)
+	}
+	return out
+}
+
+// Text masks a command line, or other free text that is to be stored with a run.
+func (m *Masker) Text(text string) string {
+	if m.options.Keep {
+		return text
+	}
+	s := scanner{splice: splice{text: []byte(text)}, schemes: m.options.Schemes, command: true}
+	s.scan()
+	return string(s.result())
+}
