@@ -122,11 +122,16 @@ func (p *Parser) Overrun(b []byte) {
 // Most such replies send none, so this is for when the next bytes prove to be no reply. It reports
 // whether there was such a body to resume.
 func (p *Parser) ResumeBody() bool {
-	if p.stage != Done || !p.bodiless() || p.length > 0 || p.step != atSize || !p.chunked && p.declared <= 0 {
+	if !p.MayResume() {
 		return false
 	}
 	p.stage, p.remaining = InBody, p.declared
 	return true
+}
+
+// MayResume reports whether ResumeBody would reopen the reply.
+func (p *Parser) MayResume() bool {
+	return p.stage == Done && p.bodiless() && p.length == 0 && p.step == atSize && (p.chunked || p.declared > 0)
 }
 
 // Closed tells the parser that the sender closed in an orderly way, which completes a reply that

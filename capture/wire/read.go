@@ -85,5 +85,5 @@ func (r *ReplyReader) Read(conn io.Reader, x *run.Exchange) (reusable bool) {
 	}
 	p.FillReply(x, why)
 	persistent := !p.closes && (p.keepsAlive || !bytes.HasPrefix(p.head, []byte("HTTP/1.0")))
-	return err == nil && p.stage == Done && persistent && !p.Switched() && !p.ResumeBody()
+	return err == nil && p.stage == Done && persistent && !p.Switched() && !p.MayResume()
 }

@@ -1,0 +1,328 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
+)
+
+const (
+	// requestGrace is how long a client may pause in a request that cannot be delivered, before it is
+	// recorded as far as it came.
+	requestGrace = 200 * time.Millisecond
+	// orphanFor is how long a connection is kept for a reply that its client gave up on.
+	orphanFor = 2 * time.Minute
+)
+
+// relay joins one client connection to one target connection.
+type relay struct {
+	client *net.TCPConn
+	// writing is held while bytes go to the target, and guards writeErr.
+	writing  sync.Mutex
+	writeErr error
+	replies  sync.WaitGroup
+	// delivering is true while the ledger is ahead of what the client has been sent.
+	delivering atomic.Bool
+
+	// mu guards the rest. Both directions read their bytes into the ledger before they pass them on,
+	// so a reply never overtakes its request there, nor a client's leaving the reply that it had.
+	mu      sync.Mutex
+	ledger  ledger
+	target  net.Conn
+	timer   *time.Timer
+	stopped bool
+}
+
+func newRelay(p *Proxy, client *net.TCPConn) *relay {
+	return &relay{client: client, ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
+}
+
+func (r *relay) run(dialing context.Context) {
+	r.forwardRequests(dialing)
+	r.replies.Wait()
+	r.stop()
+	if len(r.ledger.open) > 0 && r.ledger.leftAt.Sub(r.ledger.askedAt) > halfCloseWithin {
+		time.Sleep(time.Until(r.ledger.leftAt.Add(cutSlack)))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ledger.close()
+}
+
+func (r *relay) forwardRequests(dialing context.Context) {
+	in, scratch := takeBuffer(), takeBuffer()
+	defer in.release()
+	defer scratch.release()
+	for {
+		n, err := r.client.Read(in[:])
+		if n > 0 && !r.forward(dialing, scratch[:0], in[:n]) {
+			return
+		}
+		if err != nil {
+			r.clientEnded(dialing, err)
+			return
+		}
+	}
+}
+
+// forward passes on what one read gave, and reports whether to go on.
+func (r *relay) forward(dialing context.Context, out, b []byte) bool {
+	l := &r.ledger
+	for len(b) > 0 {
+		r.mu.Lock()
+		if r.stopped || l.proxy.draining.Load() && len(l.open) == 0 {
+			r.mu.Unlock()
+			return false
+		}
+		now := time.Now()
+		out, b = l.fromClient(out[:0], b, now)
+		step := l.editor.step
+		if step == connected {
+			l.editor.step = editsDone
+		}
+		r.mu.Unlock()
+		if !r.send(dialing, out) {
+			return false
+		}
+		switch step {
+		case foreign:
+			r.abort(wire.Failure{Ending: run.Reset, Reason: "the client went on to ask for another host"})
+			return false
+		case connected:
+			_, _ = io.WriteString(r.client, "HTTP/1.1 200 Connection established\r\n\r\n")
+		}
+		r.settle(now)
+	}
+	return true
+}
+
+func (r *relay) send(dialing context.Context, b []byte) bool {
+	if len(b) == 0 {
+		return true
+	}
+	if r.target == nil && !r.connect(dialing) {
+		return false
+	}
+	r.writing.Lock()
+	_, r.writeErr = r.target.Write(b)
+	r.writing.Unlock()
+	if r.writeErr != nil {
+		// The target may have replied before it stopped reading.
+		r.replies.Wait()
+		r.readRestOfRequest()
+		r.abort(wire.ReadFailure(r.writeErr))
+	}
+	return r.writeErr == nil
+}
+
+// connect dials on the first request, so that a refusal has a request to be recorded with.
+func (r *relay) connect(dialing context.Context) bool {
+	l := &r.ledger
+	target, err := l.proxy.target.Dial(dialing)
+	r.mu.Lock()
+	if err != nil {
+		why, stopped := wire.DialFailure(err), r.stopped
+		l.end(why, false, time.Now())
+		r.mu.Unlock()
+		if !stopped {
+			l.proxy.note("cannot reach " + l.proxy.target.Origin + ": " + why.Reason)
+			r.readRestOfRequest()
+		}
+		r.abort(why)
+		return false
+	}
+	defer r.mu.Unlock()
+	if r.stopped {
+		_ = target.Close()
+		return false
+	}
+	// The time to connect is no part of the wait for a reply.
+	r.target, l.askedAt = target, time.Now()
+	for _, e := range l.open {
+		e.sentAt = l.askedAt
+	}
+	r.replies.Go(r.forwardReplies)
+	return true
+}
+
+// readRestOfRequest completes the record of a request that cannot be delivered.
+func (r *relay) readRestOfRequest() {
+	in := takeBuffer()
+	defer in.release()
+	l := &r.ledger
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for err := error(nil); err == nil && l.asking != nil && l.asking.failed() && l.asking.request.Stage() < wire.Done && len(l.open) > 0; {
+		r.mu.Unlock()
+		_ = r.client.SetReadDeadline(time.Now().Add(requestGrace))
+		var n int
+		n, err = r.client.Read(in[:])
+		r.mu.Lock()
+		l.fromClient(nil, in[:n], time.Now())
+	}
+}
+
+func (r *relay) clientEnded(dialing context.Context, cause error) {
+	l := &r.ledger
+	r.mu.Lock()
+	if r.stopped {
+		r.mu.Unlock()
+		return
+	}
+	now := time.Now()
+	held := l.editor.release()
+	l.feedHead(held, now)
+	r.mu.Unlock()
+	if !r.send(dialing, held) {
+		return
+	}
+	r.mu.Lock()
+	l.leftAt = now
+	r.mu.Unlock()
+	if !errors.Is(cause, io.EOF) {
+		r.abort(abandoned)
+	} else if r.target != nil {
+		r.settle(now)
+		closeWrite(r.target)
+	}
+}
+
+func (r *relay) forwardReplies() {
+	in := takeBuffer()
+	defer in.release()
+	for {
+		n, err := r.target.Read(in[:])
+		if n > 0 && !r.deliver(in[:n]) {
+			return
+		}
+		if err != nil {
+			r.targetEnded(err)
+			return
+		}
+	}
+}
+
+// deliver passes bytes to the client, and reports whether it is still there.
+func (r *relay) deliver(b []byte) bool {
+	l, now := &r.ledger, time.Now()
+	r.delivering.Store(true)
+	defer r.delivering.Store(false)
+	r.mu.Lock()
+	inDoubt := !l.leftAt.IsZero()
+	if !inDoubt {
+		l.fromTarget(b, now)
+	}
+	r.mu.Unlock()
+	if _, err := r.client.Write(b); err != nil || inDoubt && !listens(r.client) {
+		r.mu.Lock()
+		if l.leftAt.IsZero() && !r.stopped {
+			l.leftAt = time.Now()
+		}
+		r.mu.Unlock()
+		r.abort(abandoned)
+		return false
+	}
+	if inDoubt {
+		_ = r.target.SetReadDeadline(time.Time{})
+		r.mu.Lock()
+		l.leftAt = time.Time{}
+		l.fromTarget(b, now)
+		r.mu.Unlock()
+	}
+	r.settle(now)
+	return true
+}
+
+func (r *relay) targetEnded(cause error) {
+	now := time.Now()
+	if errors.Is(cause, io.EOF) && r.writeWasReset() {
+		cause = syscall.ECONNRESET
+	}
+	if !errors.Is(cause, io.EOF) {
+		r.abort(wire.ReadFailure(cause))
+		return
+	}
+	r.mu.Lock()
+	r.ledger.end(wire.ReadFailure(cause), true, now)
+	r.ledger.over.Reason = "the target had closed the connection before the request was sent"
+	left := !r.ledger.leftAt.IsZero()
+	r.mu.Unlock()
+	if _ = r.client.CloseWrite(); !left {
+		r.settle(now)
+	}
+}
+
+// writeWasReset is needed because the system reports a reset once: if a write got it, the next read
+// sees an orderly close. A write that is blocked got none.
+func (r *relay) writeWasReset() bool {
+	for range 20 {
+		if r.writing.TryLock() {
+			defer r.writing.Unlock()
+			return errors.Is(r.writeErr, syscall.ECONNRESET)
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return false
+}
+
+// settle records what is over, and comes back by itself for what only time can decide.
+func (r *relay) settle(now time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped {
+		return
+	}
+	l := &r.ledger
+	again := l.settle(now)
+	switch {
+	case again.IsZero():
+		if !l.leftAt.IsZero() && len(l.open) == 0 && r.target != nil {
+			_ = r.target.SetReadDeadline(now.Add(orphanFor))
+		}
+	case r.timer == nil:
+		r.timer = time.AfterFunc(again.Sub(now), func() { r.settle(time.Now()) })
+	default:
+		r.timer.Reset(again.Sub(now))
+	}
+}
+
+// abort resets both connections, which is how one side's reset reaches the other.
+func (r *relay) abort(why wire.Failure) { r.shut(why, reset) }
+
+// stop closes both connections because the capture is ending, if nothing else has.
+func (r *relay) stop() { r.shut(captureEnded, hangUp) }
+
+func (r *relay) stopIfIdle() bool {
+	r.mu.Lock()
+	l := &r.ledger
+	idle := !r.delivering.Load() && (len(l.open) == 0 || len(l.waiting) == 0 && l.bodiless != nil)
+	r.mu.Unlock()
+	if idle {
+		r.stop()
+	}
+	return idle
+}
+
+func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped {
+		return
+	}
+	r.stopped = true
+	r.ledger.end(why, false, time.Now())
+	if r.timer != nil {
+		r.timer.Stop()
+	}
+	if end(r.client); r.target != nil {
+		end(r.target)
+	}
+}

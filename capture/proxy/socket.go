@@ -1,0 +1,56 @@
+package proxy
+
+import (
+	"crypto/tls"
+	"net"
+	"sync"
+	"time"
+)
+
+type buffer [32 << 10]byte
+
+var idleBuffers = sync.Pool{New: func() any { return new(buffer) }}
+
+func takeBuffer() *buffer { return idleBuffers.Get().(*buffer) }
+
+func (b *buffer) release() { idleBuffers.Put(b) }
+
+// socket is the connection beneath any TLS.
+func socket(conn net.Conn) *net.TCPConn {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	return conn.(*net.TCPConn)
+}
+
+func closeWrite(conn net.Conn) {
+	if secure, ok := conn.(*tls.Conn); ok {
+		_ = secure.CloseWrite()
+	}
+	_ = socket(conn).CloseWrite()
+}
+
+func hangUp(conn net.Conn) { _ = socket(conn).Close() }
+
+func reset(conn net.Conn) {
+	_ = socket(conn).SetLinger(0)
+	hangUp(conn)
+}
+
+// listens tells whether a client that has stopped sending took the bytes just written to it. TCP
+// shows a closed socket and a half-closed one alike, until the closed one answers data with a reset.
+func listens(client *net.TCPConn) bool {
+	roundTrip := 250 * time.Millisecond
+	if client.RemoteAddr().(*net.TCPAddr).IP.IsLoopback() {
+		roundTrip = 4 * time.Millisecond
+	}
+	for pause := time.Millisecond; ; pause *= 2 {
+		if _, err := client.Write(nil); err != nil {
+			return false
+		}
+		if pause > roundTrip {
+			return true
+		}
+		time.Sleep(pause)
+	}
+}
