@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	abandoned    = wire.Failure{Ending: run.Abandoned, Reason: "the client stopped waiting"}
+	abandoned    = wire.Abandoned()
 	captureEnded = wire.Failure{Ending: run.CaptureEnded, Reason: "the capture ended first"}
 	swallowed    = wire.Failure{Ending: run.FramingLost, Reason: "an earlier reply on the connection cannot be framed"}
 )

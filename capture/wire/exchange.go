@@ -33,10 +33,8 @@ func (p *Parser) FillReply(x *run.Exchange, why Failure) {
 		x.Reply.HeadersState = run.NotRecorded
 	case p.stage == Lost:
 		x.Ending, x.Reason = run.FramingLost, "the reply cannot be framed: "+p.flaw
-	case why.Ending == run.Closed || why.Ending == run.Reset:
-		x.Ending, x.Reason = run.BrokeOff, why.Reason
 	default:
-		x.Ending, x.Reason, x.TimedOut = why.Ending, why.Reason, why.TimedOut
+		why.FillPartial(x)
 	}
 }
 

@@ -21,6 +21,19 @@ func (f Failure) Fill(x *run.Exchange) {
 	x.Outcome, x.Ending, x.TimedOut, x.Reason = run.Failed, f.Ending, f.TimedOut, f.Reason
 }
 
+// FillPartial records in x that a reply began and did not end.
+func (f Failure) FillPartial(x *run.Exchange) {
+	f.Fill(x)
+	if x.Outcome = run.Malformed; f.Ending == run.Closed || f.Ending == run.Reset {
+		x.Ending = run.BrokeOff
+	}
+}
+
+// Abandoned is the failure of a client that gave up.
+func Abandoned() Failure {
+	return Failure{Ending: run.Abandoned, Reason: "the client stopped waiting"}
+}
+
 // windowsRefused is WSAECONNREFUSED, which syscall.ECONNREFUSED does not match.
 const windowsRefused = syscall.Errno(10061)
 

@@ -1,0 +1,92 @@
+package proxy
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// interruptGrace is how long a command has to act on a Ctrl-C that reached it too, before it is
+	// sent SIGTERM; killGrace is how long it then has before it is killed.
+	interruptGrace = 500 * time.Millisecond
+	killGrace      = 10 * time.Second
+)
+
+// child is the command under capture. It stays in rejudge's process group, so that it keeps the
+// terminal and gets Ctrl-C as it would if it were run alone.
+type child struct {
+	process *os.Process
+	// ended is nil if there is no command. code is set once it is closed.
+	ended chan struct{}
+	code  int
+}
+
+func findCommand(command []string) error {
+	if len(command) == 0 {
+		return nil
+	}
+	if _, err := exec.LookPath(command[0]); err != nil {
+		return fmt.Errorf("the command cannot be run: %w", err)
+	}
+	return nil
+}
+
+func (c Capture) start(url string) (*child, error) {
+	if len(c.Command) == 0 {
+		return &child{}, nil
+	}
+	cmd := exec.Command(c.Command[0], c.Command[1:]...) //nolint:gosec,noctx // the user's own command, ended by stop
+	cmd.Env = append(os.Environ(), "REJUDGE_URL="+url)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Stdin, c.Stdout, c.Stderr, time.Second
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("the command cannot be run: %w", err)
+	}
+	started := &child{process: cmd.Process, ended: make(chan struct{})}
+	go func() {
+		defer close(started.ended)
+		_ = cmd.Wait()
+		started.code = cmd.ProcessState.ExitCode()
+		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			started.code = 128 + int(status.Signal())
+		}
+	}()
+	return started, nil
+}
+
+// stop ends the command, gently at first, and waits for it.
+func (c *child) stop() {
+	if c.ended == nil {
+		return
+	}
+	if c.process.Signal(syscall.SIGTERM) != nil || !c.endsWithin(killGrace) {
+		_ = c.process.Kill()
+	}
+	<-c.ended
+}
+
+func (c *child) endsWithin(d time.Duration) bool {
+	if c.ended == nil {
+		return true
+	}
+	select {
+	case <-c.ended:
+		return true
+	case <-time.After(d):
+		return false
+	}
+}
+
+// commandLine quotes the words that hold spaces, which lets masking see where a value ends.
+func commandLine(command []string) string {
+	words := make([]string, len(command))
+	for i, word := range command {
+		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,132 @@
+// Package record writes live exchanges to a run: it decodes each reply, masks the credentials and
+// stores the result so that it outlives a crash. The proxy and replay record through it, and a Go
+// test suite can too, with Transport or Handler. It links no database.
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Options describe a recording. The zero value makes a run with no document, and masks the usual credentials.
+type Options struct {
+	Run  run.Options
+	Mask mask.Options
+	// Format and Command go into the run's source. Format is "record" if empty; Command is masked.
+	Format, Command string
+}
+
+// Recorder writes one run. It is safe for concurrent use.
+type Recorder struct {
+	writer *run.LiveWriter
+	masker *mask.Masker
+	counts [len(Counts{})]atomic.Int64
+
+	mu sync.Mutex
+	// unread are the replies that Transport has handed out and not yet recorded.
+	unread map[*replyBody]struct{}
+}
+
+// Begin starts a run in the folder dir. It can be analysed at any time, and is complete after Close.
+func Begin(dir string, o Options) (*Recorder, error) {
+	masker := mask.New(o.Mask)
+	source := run.Source{
+		Format: cmp.Or(o.Format, "record"), Creator: "rejudge", Command: masker.Text(o.Command),
+		ClockStep: time.Microsecond, Credentials: masker.Credentials(),
+	}
+	if o.Format == "" {
+		source.Gaps = []string{"Exchanges were recorded inside Go's net/http, which does not keep the case and order of the headers it receives."}
+	}
+	writer, err := run.Begin(dir, o.Run, source)
+	if err != nil {
+		return nil, err
+	}
+	return &Recorder{writer: writer, masker: masker, unread: map[*replyBody]struct{}{}}, nil
+}
+
+// Add decodes and masks x in place, sets its Seq and stores a copy. It waits for a slow disk. If the
+// run cannot be written, Failed is closed and Close says why.
+func (r *Recorder) Add(x *run.Exchange) {
+	run.DecodeReply(x)
+	r.masker.Exchange(x)
+	if r.writer.Add(x) == nil {
+		r.counts[class(x.Status)].Add(1)
+	}
+}
+
+// Failed is closed when the run can take no more, as when the disk is full.
+func (r *Recorder) Failed() <-chan struct{} { return r.writer.Failed() }
+
+// Close completes the run.
+func (r *Recorder) Close() error { return r.close(false) }
+
+// CloseCutShort ends a run that did not get to the end that was meant for it.
+func (r *Recorder) CloseCutShort() error { return r.close(true) }
+
+func (r *Recorder) close(cutShort bool) error {
+	r.mu.Lock()
+	unread := slices.Collect(maps.Keys(r.unread))
+	r.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, body := range unread {
+		closing.Go(func() { _ = body.Close() })
+	}
+	closing.Wait()
+	return r.writer.Close(cutShort)
+}
+
+// Counts are exchanges by status class: 1xx to 5xx at 1 to 5, then NoReply and Other.
+type Counts [7]int64
+
+// The places in Counts of the exchanges with no status, and of those with one above 599.
+const (
+	NoReply = 0
+	Other   = 6
+)
+
+func class(status int) int { return min(max(status/100, NoReply), Other) }
+
+// Counts says how many exchanges have been stored so far.
+func (r *Recorder) Counts() (c Counts) {
+	for i := range c {
+		c[i] = r.counts[i].Load()
+	}
+	return c
+}
+
+// Total is the number of exchanges.
+func (c Counts) Total() (n int64) {
+	for _, count := range c {
+		n += count
+	}
+	return n
+}
+
+// Replies is the number of exchanges with a status.
+func (c Counts) Replies() int64 { return c.Total() - c[NoReply] }
+
+// String gives the total and each class that has any: "12 exchanges (10 2xx, 2 no reply)".
+func (c Counts) String() string {
+	var classes []string
+	for i, name := range []string{"1xx", "2xx", "3xx", "4xx", "5xx", "other", "no reply"} {
+		if n := c[(i+1)%len(c)]; n > 0 {
+			classes = append(classes, fmt.Sprint(n, " ", name))
+		}
+	}
+	switch c.Total() {
+	case 0:
+		return "no exchanges"
+	case 1:
+		return "1 exchange (" + classes[0] + ")"
+	}
+	return fmt.Sprintf("%d exchanges (%s)", c.Total(), strings.Join(classes, ", "))
+}
