@@ -1,0 +1,123 @@
+package schema
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// PatternTimeout is how long a pattern that needs backtracking may take on one value.
+const PatternTimeout = 250 * time.Millisecond
+
+// pattern is an ECMA-262 regular expression. Most can be said in RE2's syntax, and then match in
+// linear time with no clock involved; lookaround and backreferences cannot.
+type pattern struct {
+	words        string
+	linear       *regexp.Regexp
+	backtracking *regexp2.Regexp
+	flaw         string
+}
+
+func compilePattern(text string) *pattern {
+	p := &pattern{words: "a match for " + excerpt([]byte(text))}
+	if re2, ok := toRE2(text); ok {
+		if p.linear, _ = regexp.Compile(re2); p.linear != nil {
+			return p
+		}
+	}
+	// Unicode mode refuses sloppy escapes such as \_ or \-. The older mode takes those, but would
+	// read the escapes of Java and .NET as plain letters.
+	lenient := regexp2.ECMAScript
+	for _, foreign := range []string{`\p`, `\P`, `\A`, `\Z`, `\z`, `\Q`, `\h`, `\R`} {
+		if strings.Contains(text, foreign) {
+			lenient = regexp2.None
+		}
+	}
+	for _, mode := range []regexp2.RegexOptions{regexp2.ECMAScript | regexp2.Unicode, lenient} {
+		if re, err := regexp2.Compile(text, mode); err == nil {
+			re.MatchTimeout, p.backtracking = PatternTimeout, re
+			return p
+		}
+	}
+	p.flaw = fmt.Sprintf("the pattern %s cannot be read", excerpt([]byte(text)))
+	return p
+}
+
+// ecmaSpace is what \s matches, for use inside a class.
+const ecmaSpace = `\t-\r\x{2028}\x{2029}\x{feff}\p{Zs}`
+
+// toRE2 rewrites what the two syntaxes read differently, and declines whatever it is not sure of.
+func toRE2(text string) (string, bool) {
+	var out strings.Builder
+	inClass := false
+	for i := 0; i < len(text); i++ {
+		c, rest := text[i], text[i+1:]
+		switch {
+		case c == '\\':
+			escape, n := escapeToRE2(rest, inClass)
+			if n == 0 {
+				return "", false
+			}
+			out.WriteString(escape)
+			i += n
+			continue
+		case c == '[' && (inClass || strings.HasPrefix(rest, "]") || strings.HasPrefix(rest, "^]")):
+			return "", false
+		case c == '[' || c == ']':
+			inClass = c == '['
+		case c == '.' && !inClass:
+			out.WriteString(`[^\n\r\x{2028}\x{2029}]`)
+			continue
+		}
+		out.WriteByte(c)
+	}
+	return out.String(), true
+}
+
+// escapeToRE2 rewrites the escape whose text follows a backslash, and says how long that text is.
+func escapeToRE2(rest string, inClass bool) (string, int) {
+	switch c := at([]byte(rest), 0); {
+	case c == 's' && !inClass:
+		return "[" + ecmaSpace + "]", 1
+	case c == 's' && (!strings.HasPrefix(rest, "s-") || strings.HasPrefix(rest, "s-]")):
+		return ecmaSpace, 1
+	case c == 'S' && !inClass:
+		return "[^" + ecmaSpace + "]", 1
+	case c == 'u':
+		if r := hex4([]byte(rest), 1); utf8.ValidRune(r) {
+			return fmt.Sprintf(`\x{%x}`, r), 5
+		}
+	case strings.IndexByte("dDwWbBtnrfvxpP", c) >= 0, ' ' <= c && c < 0x7f && c-'0' > 9 && c|0x20-'a' > 25:
+		return `\` + rest[:1], 1
+	}
+	return "", 0
+}
+
+// matches gives the answer assumed if the pattern has none, and marks the value as undecided.
+func (v *Validator) matches(p *pattern, text []byte, assumed bool) bool {
+	if p.linear != nil {
+		return p.linear.Match(text)
+	}
+	if p.backtracking == nil {
+		v.unsure(p.flaw)
+		return assumed
+	}
+	if v.gaveUp != "" {
+		return assumed
+	}
+	v.runes = v.runes[:0]
+	for _, r := range string(text) {
+		v.runes = append(v.runes, r)
+	}
+	matched, err := p.backtracking.MatchRunes(v.runes)
+	if err != nil {
+		// One such wait is all that a body gets.
+		v.giveUp(0, "looking for "+p.words+" took too long")
+		return assumed
+	}
+	return matched
+}

@@ -1,0 +1,122 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// Files is a document's root file and those that references have led to. It is for one goroutine.
+type Files struct {
+	// All starts with the root.
+	All []*File
+
+	read   func(name string) ([]byte, error)
+	byName map[string]opened
+}
+
+type opened struct {
+	file *File
+	err  error
+}
+
+// NewFiles starts from a parsed root. It calls read once for each other file that is asked for.
+func NewFiles(root *File, read func(name string) ([]byte, error)) *Files {
+	return &Files{All: []*File{root}, read: read, byName: map[string]opened{root.Name: {file: root}}}
+}
+
+// Open returns the named file.
+func (fs *Files) Open(name string) (*File, error) {
+	o, seen := fs.byName[name]
+	if !seen {
+		var data []byte
+		if data, o.err = fs.read(name); o.err == nil {
+			o.file, o.err = Parse(name, data)
+		}
+		if o.err == nil {
+			fs.All = append(fs.All, o.file)
+		}
+		fs.byName[name] = o
+	}
+	return o.file, o.err
+}
+
+// Location is a node's pointer after "#", led by its file's name unless that is the root.
+func (fs *Files) Location(n *Node) string {
+	if n == nil || n.File == nil || n.File == fs.All[0] {
+		return "#" + n.Pointer()
+	}
+	return n.File.Name + "#" + n.Pointer()
+}
+
+// IsURL reports whether a name or a reference starts with a scheme.
+func IsURL(name string) bool {
+	u, err := url.Parse(name)
+	return err == nil && u.Scheme != ""
+}
+
+// Join resolves a reference against the name of the file that holds it, and decodes its fragment.
+func Join(base, ref string) (name, fragment string) {
+	name, fragment, _ = strings.Cut(ref, "#")
+	if decoded, err := url.PathUnescape(fragment); err == nil {
+		fragment = decoded
+	}
+	switch {
+	case name == "":
+		return base, fragment
+	case IsURL(name):
+		return name, fragment
+	case IsURL(base):
+		b, _ := url.Parse(base)
+		if u, err := b.Parse(name); err == nil {
+			name = u.String()
+		}
+		return name, fragment
+	}
+	if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	name = strings.ReplaceAll(name, `\`, "/")
+	if path.IsAbs(name) {
+		return path.Clean(name), fragment
+	}
+	return path.Join(path.Dir(base), name), fragment
+}
+
+// Target returns what a reference, a string node, points at.
+func (fs *Files) Target(ref *Node) (*Node, error) {
+	name, fragment := Join(ref.File.Name, ref.Text())
+	f, err := fs.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("$ref %q cannot be read: %w", ref.Text(), err)
+	}
+	if fragment == "" || fragment[0] == '/' {
+		if n := f.Root.At(fragment); n != nil {
+			return n, nil
+		}
+	}
+	return nil, fmt.Errorf("$ref %q points at nothing", ref.Text())
+}
+
+// MaxHops is how many references may lead straight to one another.
+const MaxHops = 100
+
+// ErrLoop is returned for references that never arrive at a value.
+var ErrLoop = errors.New("$ref leads to a loop of references")
+
+// Follow returns n or, if n is a reference, what it leads to.
+func (fs *Files) Follow(n *Node) (*Node, error) {
+	for range MaxHops {
+		ref := n.Get("$ref")
+		if ref.Kind() != String {
+			return n, nil
+		}
+		var err error
+		if n, err = fs.Target(ref); err != nil {
+			return nil, err
+		}
+	}
+	return nil, ErrLoop
+}
