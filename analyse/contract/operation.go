@@ -1,0 +1,179 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/analyse/schema"
+)
+
+// Operation is one method on one path.
+type Operation struct {
+	// Index is the position in Document.Operations.
+	Index int
+	// Name is the operationId or, if that is missing or taken, "METHOD /template".
+	Name     string
+	Method   string
+	Template string
+	Summary  string
+	Path     *Path
+	// File, a name in Document.Source, and Line say where the operation is declared.
+	File string
+	Line int
+
+	// Parameters include those of the path. Swagger's body and form parameters are in Body instead.
+	Parameters []*Parameter
+	// Body is nil if the operation declares no request body.
+	Body *Body
+	// RequestInPart means that a parameter or the request body could not be read, so a request
+	// can be shown invalid but never valid.
+	RequestInPart bool
+
+	// Responses are in document order, unreadable ones included.
+	Responses []*Response
+	// ResponsesInPart means that one of the responses could not be read.
+	ResponsesInPart bool
+
+	// Security lists the alternatives, any of which lets a request in.
+	Security []Requirement
+
+	// basePaths are the operation's own, else its path's, else the document's.
+	basePaths []string
+	template  template
+}
+
+// Secured reports whether the operation demands credentials: it lists requirements, and none is empty.
+func (o *Operation) Secured() bool {
+	return len(o.Security) > 0 && !slices.ContainsFunc(o.Security, func(r Requirement) bool { return len(r) == 0 })
+}
+
+// Response returns the response for the status: that of its code, else its range, else the
+// default. It is nil if there is none, or if that one could not be read.
+func (o *Operation) Response(status int) *Response {
+	var best *Response
+	for _, r := range o.Responses {
+		if r.low <= status && status <= r.high && (best == nil || r.high-r.low < best.high-best.low) {
+			best = r
+		}
+	}
+	if best == nil || best.Unreadable {
+		return nil
+	}
+	return best
+}
+
+// Parameter is a value that a request carries outside its body.
+type Parameter struct {
+	Name string
+	// In is "path", "query", "header", "cookie" or, from OpenAPI 3.2, "querystring".
+	In         string
+	Required   bool
+	AllowEmpty bool
+	Serialisation
+	// ContentType is set when the value is written in a media type, and then the style is unused.
+	ContentType string
+	// Schema is nil if none is declared.
+	Schema *schema.Schema
+}
+
+// Serialisation is how a value is written as text, with the defaults filled in.
+type Serialisation struct {
+	// Style is one of OpenAPI 3's. Swagger's collectionFormat is translated: csv is "form" or
+	// "simple" without Explode, multi is "form" with it, and ssv, pipes and tsv are
+	// "spaceDelimited", "pipeDelimited" and "tabDelimited", in any location.
+	Style         string
+	Explode       bool
+	AllowReserved bool
+}
+
+// Body is a declared request body.
+type Body struct {
+	Required bool
+	Content
+}
+
+// Response is what an operation declares for a status.
+type Response struct {
+	// Status is the key as in "404", "4XX" or "default".
+	Status     string
+	Unreadable bool
+	Headers    []*Parameter
+	Content
+
+	low, high int
+}
+
+// Content lists media types in document order.
+type Content []*Media
+
+// Media is one declared media type.
+type Media struct {
+	// Name is as the document writes it; Type is its Essence.
+	Name, Type string
+	// Encodings say how the members of a form or multipart body are written, where the document does.
+	Encodings map[string]Encoding
+	// Schema is nil if none is declared. See also its Unusable.
+	Schema *schema.Schema
+}
+
+// Encoding is how one member of a form or multipart body is written.
+type Encoding struct {
+	AllowEmpty  bool
+	ContentType string
+	Serialisation
+}
+
+// Media returns the entry that covers a Content-Type: the exact one, else type/*, else */*.
+// Case and parameters are ignored. Nothing covers a blank Content-Type.
+func (c Content) Media(contentType string) *Media {
+	essence := Essence(contentType)
+	if essence == "" {
+		return nil
+	}
+	var best *Media
+	bestRank := 0
+	for _, m := range c {
+		if rank := m.rank(essence); rank > bestRank {
+			best, bestRank = m, rank
+		}
+	}
+	return best
+}
+
+func (m *Media) rank(essence string) int {
+	switch {
+	case m.Type == essence && len(m.Name) == len(m.Type):
+		// A plain application/json goes before application/json;stream=watch.
+		return 4
+	case m.Type == essence:
+		return 3
+	case m.Type == anyType:
+		return 1
+	case strings.HasSuffix(m.Type, "/*") && strings.HasPrefix(essence, m.Type[:len(m.Type)-1]):
+		return 2
+	}
+	return 0
+}
+
+const anyType = "*/*"
+
+// ListsAny reports whether */* is among the media types.
+func (c Content) ListsAny() bool {
+	for _, m := range c {
+		if m.Type == anyType {
+			return true
+		}
+	}
+	return false
+}
+
+// Essence is a media type in lower case, without its parameters.
+func Essence(contentType string) string {
+	essence, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(essence))
+}
+
+// IsJSON reports whether an Essence is application/json or ends in +json.
+func IsJSON(essence string) bool {
+	return essence == "application/json" || strings.HasSuffix(essence, "+json")
+}

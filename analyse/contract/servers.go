@@ -1,0 +1,90 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/rejudge/rejudge/analyse/tree"
+)
+
+// maxAddresses bounds the combinations of one server's variables.
+const maxAddresses = 1024
+
+func (r *reader) documentBasePaths() []string {
+	if r.swagger {
+		return []string{cleanBasePath(r.root.Get("basePath").Text())}
+	}
+	if paths := r.serverBasePaths(r.root.Get("servers")); paths != nil {
+		return paths
+	}
+	return []string{""}
+}
+
+// cleanBasePath gives a path one slash in front and none behind, so the root is empty.
+func cleanBasePath(path string) string {
+	if path = strings.Trim(path, "/ "); path == "" {
+		return ""
+	}
+	return "/" + path
+}
+
+func (r *reader) serverBasePaths(servers *tree.Node) []string {
+	var paths []string
+	for _, n := range servers.Items() {
+		server := openapi3.Server{URL: n.Get("url").Text()}
+		variables, err := server.ParameterNames()
+		if err != nil {
+			r.issue(n, nil, WholeDocument, "the server's URL cannot be read: "+err.Error())
+			continue
+		}
+		addresses := []string{server.URL}
+		for _, name := range variables {
+			addresses = expand(addresses, name, n.Get("variables").Get(name))
+		}
+		for _, address := range addresses {
+			if path := pathOfServer(address); !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// expand puts each value of a variable into each address. One with no enum also stays in braces.
+func expand(addresses []string, name string, variable *tree.Node) []string {
+	placeholder := "{" + name + "}"
+	var values []string
+	for _, n := range append([]*tree.Node{variable.Get("default")}, variable.Get("enum").Items()...) {
+		if n != nil {
+			values = append(values, n.Text())
+		}
+	}
+	if variable.Get("enum").Len() == 0 {
+		values = append(values, placeholder)
+	}
+	var expanded []string
+	for _, address := range addresses {
+		for _, value := range values {
+			expanded = append(expanded, strings.ReplaceAll(address, placeholder, value))
+		}
+	}
+	return expanded[:min(len(expanded), maxAddresses)]
+}
+
+// pathOfServer drops the scheme and the host, which a recording seldom shares with the document.
+func pathOfServer(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	first, _, _ := strings.Cut(address, "/")
+	switch _, authority, hasHost := strings.Cut(address, "//"); {
+	case strings.HasPrefix(address, "{") && !hasHost:
+		// The variable stands for the scheme, the host and any amount of the path.
+		_, address, _ = strings.Cut(address, "/")
+	case hasHost && (first == "" || strings.HasSuffix(first, ":")):
+		_, address, _ = strings.Cut(authority, "/")
+	case first == "localhost" || strings.ContainsAny(first, ".:") && !strings.HasPrefix(first, "v"):
+		_, address, _ = strings.Cut(address, "/")
+	}
+	return cleanBasePath(address)
+}
