@@ -62,6 +62,21 @@ func (s *Schema) Additional() *Schema {
 	return nil
 }
 
+// Alternatives counts the branches of anyOf and oneOf that admit a type.
+func (s *Schema) Alternatives(t Type) (n int) {
+	for _, part := range s.parts(true) {
+		if part.logic == nil {
+			continue
+		}
+		for _, branch := range slices.Concat(part.logic.anyOf, part.logic.oneOf) {
+			if branch.admits&t != 0 {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // Binary reports whether the schema describes a file's bytes rather than text.
 func (s *Schema) Binary() bool {
 	return slices.ContainsFunc(s.parts(true), func(part *Schema) bool {

@@ -133,7 +133,7 @@ func appendUnescaped(dst, s []byte) []byte {
 }
 
 // AppendString writes s as a JSON string, escaping only what must be.
-func AppendString(dst []byte, s string) []byte {
+func AppendString[T string | []byte](dst []byte, s T) []byte {
 	dst = append(dst, '"')
 	for i := range len(s) {
 		switch c := s[i]; {

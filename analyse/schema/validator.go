@@ -87,6 +87,9 @@ func (m *marks) add(other marks) {
 // Validator holds the scratch space of one goroutine. Its zero value is ready, and once warm it
 // allocates nothing for a valid body.
 type Validator struct {
+	// FirstOnly stops at the first violation, which is quicker.
+	FirstOnly bool
+
 	body      []byte
 	direction Direction
 	depth     int

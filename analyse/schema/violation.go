@@ -24,7 +24,7 @@ type Violation struct {
 }
 
 func (x Violation) String() string {
-	return fmt.Sprintf("%s: expected %s, found %s", cmp.Or(x.Pointer, "the body"), x.Expected, x.Found)
+	return cmp.Or(x.Pointer, "the body") + ": expected " + x.Expected + ", found " + x.Found
 }
 
 // PointerAt is the JSON pointer of the value that starts at an offset in a sound body.
@@ -66,7 +66,7 @@ func (v *Validator) note(x Violation) bool {
 	} else {
 		v.violations = append(v.violations, x)
 	}
-	return len(v.violations) < MaxViolations
+	return !v.FirstOnly && len(v.violations) < MaxViolations
 }
 
 func (v *Validator) wrongType(s *Schema, i int) int {
