@@ -47,6 +47,10 @@ func (o *Operation) Secured() bool {
 	return len(o.Security) > 0 && !slices.ContainsFunc(o.Security, func(r Requirement) bool { return len(r) == 0 })
 }
 
+// Public reports whether the document says that credentials are not needed, which is more than
+// saying nothing of them.
+func (o *Operation) Public() bool { return o.Security != nil && !o.Secured() }
+
 // Response returns the response for the status: that of its code, else its range, else the
 // default. It is nil if there is none, or if that one could not be read.
 func (o *Operation) Response(status int) *Response {

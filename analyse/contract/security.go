@@ -88,8 +88,12 @@ func (r *reader) readScheme(scheme *Scheme, n *tree.Node) {
 }
 
 func (r *reader) requirements(o *Operation, operation *tree.Node) []Requirement {
-	var alternatives []Requirement
-	for _, n := range cmp.Or(operation.Get("security"), r.root.Get("security")).Items() {
+	listed := cmp.Or(operation.Get("security"), r.root.Get("security"))
+	if listed == nil {
+		return nil
+	}
+	alternatives := []Requirement{}
+	for _, n := range listed.Items() {
 		requirement := Requirement{}
 		for name, scopes := range n.Members {
 			scheme := &Scheme{Name: name}
