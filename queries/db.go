@@ -1,0 +1,173 @@
+// Package queries is the way into SQL: a DuckDB connection that can read only what it was given,
+// the views over runs, the named queries, and the formats that results are written in.
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
+)
+
+// DefaultMemory is how many bytes DuckDB may hold before it spills to disk.
+const DefaultMemory = 640 << 20
+
+// memoryPerThread is what one thread needs to scan and sort; with less, DuckDB fails in place of spilling.
+const memoryPerThread = 96 << 20
+
+// Access is all that a connection may touch.
+type Access struct {
+	Files []string
+	// Folders can be written as well as read, so a run's own is never among them.
+	Folders []string
+	// Memory is a number of bytes; 0 means DefaultMemory.
+	Memory int64
+}
+
+// DB is one connection. It is for one goroutine.
+type DB struct {
+	pool    *sql.DB
+	conn    *sql.Conn
+	scratch string
+	// defined holds the SQL of each view that exists.
+	defined map[string]string
+}
+
+// Open starts DuckDB with no network, no extensions and no files but those given.
+func Open(ctx context.Context, access Access) (*DB, error) {
+	scratch, err := os.MkdirTemp("", "rejudge-sql-")
+	if err != nil {
+		return nil, err
+	}
+	d := &DB{scratch: scratch, defined: map[string]string{}}
+	if d.pool, err = sql.Open("duckdb", ""); err == nil {
+		d.conn, err = d.pool.Conn(ctx)
+	}
+	if err == nil {
+		err = d.Exec(ctx, lockDown(access, scratch))
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("DuckDB did not start: %w", err), d.Close())
+	}
+	return d, nil
+}
+
+// lockDown keeps to an order, since each of the last three settings forbids those before it.
+func lockDown(access Access, scratch string) string {
+	memory := access.Memory
+	if memory == 0 {
+		memory = max(DefaultMemory, int64(runtime.GOMAXPROCS(0))*memoryPerThread)
+	}
+	return fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
+		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
+		SET parquet_metadata_cache = true; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
+		SET allowed_paths = %s; SET allowed_directories = %s;
+		SET enable_external_access = false; SET lock_configuration = true`,
+		memory, max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread)), Literal(filepath.Join(scratch, "spill")),
+		List(bothSpellings(access.Files)), List(bothSpellings(append([]string{scratch}, access.Folders...))))
+}
+
+// DuckDB reads every path as a glob, and checks access both before and after expanding it.
+func bothSpellings(paths []string) (spellings []string) {
+	for _, path := range paths {
+		spellings = append(spellings, absolute(path), glob(path))
+	}
+	return spellings
+}
+
+var globEscapes = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+func glob(path string) string { return globEscapes.Replace(absolute(path)) }
+
+// absolute keeps DuckDB from reading a leading ~ or s3: in a relative path as anything else.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// Close ends the connection and deletes what it spilled.
+func (d *DB) Close() (err error) {
+	if d.conn != nil {
+		err = d.conn.Close()
+	}
+	if d.pool != nil {
+		err = errors.Join(err, d.pool.Close())
+	}
+	return errors.Join(err, os.RemoveAll(d.scratch))
+}
+
+// Exec runs statements of our own. A user's SQL goes through Check first.
+func (d *DB) Exec(ctx context.Context, statements string) error {
+	_, err := d.conn.ExecContext(ctx, statements)
+	return err
+}
+
+// SaveParquet writes the result of a query to a file in one of the allowed folders.
+func (d *DB) SaveParquet(ctx context.Context, query, path string) error {
+	return d.Exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT parquet, USE_TMP_FILE false)", query, Literal(absolute(path))))
+}
+
+// Collect runs a query and returns its rows. fields points at where each column goes.
+func Collect[T any](ctx context.Context, d *DB, query string, fields func(*T) []any) ([]T, error) {
+	rows, err := d.conn.QueryContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var all []T
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(fields(&row)...); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, rows.Err()
+}
+
+// Values runs a query of one column.
+func Values[T any](ctx context.Context, d *DB, query string) ([]T, error) {
+	return Collect(ctx, d, query, func(value *T) []any { return []any{value} })
+}
+
+// Literal writes text as an SQL string.
+func Literal(text string) string {
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+// List writes texts as an SQL list.
+func List(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Literal(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// ownError is a failure of SQL that we wrote, which no input should cause.
+type ownError struct{ error }
+
+func (ownError) OwnFailure()     {}
+func (e ownError) Unwrap() error { return e.error }
+
+// Own marks an error from SQL of our own as rejudge's failure and not the user's.
+func Own(err error) error {
+	if err == nil {
+		return nil
+	}
+	if strings.Contains(err.Error(), "Out of Memory") {
+		return ownError{fmt.Errorf("DuckDB needs more memory than it was allowed; raise --memory: %w", err)}
+	}
+	return ownError{err}
+}

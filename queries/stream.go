@@ -1,0 +1,123 @@
+package queries
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// Encoding is a form in which DuckDB writes a result.
+type Encoding string
+
+// Null stands for NULL in the CSV encoding, where every other value is quoted.
+const Null = "\x01null\x01"
+
+// The encodings.
+const (
+	CSV     Encoding = "FORMAT csv, HEADER false, FORCE_QUOTE *, NULLSTR '" + Null + "', " + isoTimes
+	JSON    Encoding = "FORMAT json, ARRAY true, " + isoTimes
+	Parquet Encoding = "FORMAT parquet, COMPRESSION zstd"
+
+	isoTimes = "TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'"
+)
+
+// bind passes each argument as text, which DuckDB converts to the type that the query wants there.
+func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
+	for _, name := range s.parameters {
+		value, given := arguments[name]
+		if !given {
+			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
+		}
+		bound = append(bound, sql.Named(name, value))
+	}
+	for name := range arguments {
+		if !slices.Contains(s.parameters, name) {
+			return nil, fmt.Errorf("the query has no parameter $%s", name)
+		}
+	}
+	return bound, nil
+}
+
+// Stream runs a statement and has consume read the result as it comes. The driver would hold the
+// whole result in memory, so DuckDB writes it to a pipe.
+func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]string, e Encoding, consume func([]Column, io.Reader) error) error {
+	columns, err := d.Describe(ctx, s, arguments)
+	if err != nil {
+		return err
+	}
+	bound, _ := s.bind(arguments)
+	pipe := filepath.Join(d.scratch, "result")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(pipe) }()
+	// Holding the pipe open for writing keeps the reader from meeting its end before DuckDB starts.
+	held, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	in, err := os.Open(pipe)
+	if err != nil {
+		_ = held.Close()
+		return err
+	}
+	defer func() { _ = in.Close() }()
+
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error, 1)
+	go func() {
+		_, err := d.conn.ExecContext(running, fmt.Sprintf("COPY (SELECT %s FROM (%s\n)) TO %s (%s, USE_TMP_FILE false)",
+			selection(columns, e), s.SQL, Literal(pipe), e), bound...)
+		ended <- err
+		_ = held.Close()
+	}()
+	result := &failingReader{in: in, ended: ended}
+	if err = consume(columns, result); err != nil {
+		stop()
+	}
+	_, _ = io.Copy(io.Discard, in)
+	if err == nil {
+		err = result.outcome()
+	}
+	return err
+}
+
+// selection writes null for the numbers that JSON has no way to write.
+func selection(columns []Column, e Encoding) string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		if list[i] = identifier(c.Name); e == JSON && (c.Type == "DOUBLE" || c.Type == "FLOAT") {
+			list[i] = fmt.Sprintf("if(isfinite(%s), %[1]s, NULL) AS %[1]s", list[i])
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+// failingReader ends with the query's error, if it has one, so that half a result never passes for a whole.
+type failingReader struct {
+	in    io.Reader
+	ended chan error
+	err   error
+}
+
+func (r *failingReader) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if err == io.EOF && r.outcome() != nil {
+		err = r.err
+	}
+	return n, err
+}
+
+func (r *failingReader) outcome() error {
+	if r.ended != nil {
+		r.err, r.ended = Placed(<-r.ended), nil
+	}
+	return r.err
+}
