@@ -1,0 +1,89 @@
+package facts
+
+import (
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/table"
+	"time"
+)
+
+// exchangeProbe names the operation, and copies the narrow columns that most queries want, which
+// spares them a join with the segments.
+func exchangeProbe(setting *setting) ([]column, func(*subject)) {
+	var (
+		x                            run.Exchange
+		path, name, template, method string
+		origin                       string
+		declared                     truth
+	)
+	return []column{
+			integer("seq", "", &x.Seq),
+			{Column: table.Time("sent_at", func(*struct{}) *time.Time { return &x.SentAt })},
+			{Column: table.Int64("elapsed_nanos", func(*struct{}) (int64, bool) { return int64(x.Elapsed), x.Timed }, nil)},
+			text("method", "", &method),
+			text("origin", "", &origin),
+			text("outcome", "", &x.Outcome),
+			{Column: table.Int32("status", func(*struct{}) (int32, bool) { return int32(x.Status), x.Status != 0 }, nil)},
+			text("ending", "", &x.Ending),
+			text("timed_out_waiting_for", "", &x.TimedOut),
+			text("intent", "", &x.Intent),
+			text("mutation", "", &x.Mutation),
+			text("path", "The target without its query.", &path),
+			text("operation", "The operation's name; NULL if the request fits none.", &name),
+			text("template", "The operation's path template.", &template),
+			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
+		}, func(s *subject) {
+			x = *s.Exchange
+			method, origin, path, name, template = readable(x.Method), readable(x.Origin), readable(s.path), s.name, ""
+			if s.operation != nil {
+				template = s.operation.Template
+			}
+			declared = known(s.operation != nil || setting.document == nil && name != "")
+		}
+}
+
+// hasBody says whether a request or reply had at least one byte of body.
+func hasBody(m *run.Message) truth {
+	switch {
+	case len(m.Body) > 0 || m.FullLength > 0:
+		return yes
+	case m.BodyState.Complete():
+		return no
+	}
+	switch length := m.Headers.Get("Content-Length"); {
+	case string(length) == "0":
+		return no
+	case len(length) > 0:
+		return yes
+	}
+	return unknown
+}
+
+func requestHasBody(x *run.Exchange) truth {
+	has := hasBody(&x.Request)
+	if has == unknown && x.Request.HeadersState.Complete() && x.Request.Headers.Get("Transfer-Encoding") == nil && x.Request.Headers.Get("Content-Type") == nil {
+		return no
+	}
+	return has
+}
+
+func replyHasBody(x *run.Exchange) truth {
+	// The Content-Length of these describes a body that is not sent.
+	if len(x.Reply.Body) == 0 && (x.Method == "HEAD" || x.Status == 304) {
+		return no
+	}
+	if has := hasBody(&x.Reply); x.Status != 204 || len(x.Reply.Body) > 0 || has == no {
+		return has
+	}
+	return unknown
+}
+
+// lastText turns bytes into a string, with no allocation when they repeat.
+type lastText [8]string
+
+func (known *lastText) of(b []byte) string {
+	slot := &known[len(b)%len(known)]
+	if *slot != string(b) {
+		*slot = string(b)
+	}
+	return *slot
+}

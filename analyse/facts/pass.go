@@ -1,0 +1,158 @@
+package facts
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/table"
+)
+
+// read lists the columns of a segment that the probes look at.
+func read(tier Tier) []string {
+	names := []string{
+		"seq", "sent_at", "elapsed_nanos", "method", "origin", "target", "outcome", "status", "ending", "timed_out_waiting_for",
+		"recorded_operation", "intent", "mutation",
+	}
+	for _, side := range []string{"request", "response"} {
+		names = append(names, side+"_headers", side+"_headers_state", side+"_body", side+"_body_state", side+"_full_length")
+	}
+	if tier > Core {
+		names = append(names, "caller")
+	}
+	return names
+}
+
+// tally is what a pass learns about the run as a whole.
+type tally struct {
+	exchanges, routed int64
+	named, intent     bool
+}
+
+// pass is one reading of a run.
+type pass struct {
+	setting
+	operations *operations
+	tier       Tier
+	setAside   []string
+	progress   func(done int64)
+}
+
+// worker has its own probes, and holds the facts of one part until it is that part's turn to be written.
+type worker struct {
+	tally
+	columns   []table.Column[struct{}]
+	observers []func(*subject)
+	group     *table.Group[struct{}]
+}
+
+func (p *pass) newWorker() *worker {
+	w := &worker{}
+	for _, probe := range probes() {
+		if probe.tier <= p.tier {
+			columns, observe := probe.start(&p.setting)
+			for _, c := range columns {
+				w.columns = append(w.columns, c.Column)
+			}
+			w.observers = append(w.observers, observe)
+		}
+	}
+	w.group = table.NewGroup(w.columns)
+	return w
+}
+
+// write puts the facts of a run in a Parquet file, in the run's order.
+func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally, err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return total, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	// One worker more than there are cores keeps them busy while one waits its turn.
+	idle := make(chan *worker, runtime.GOMAXPROCS(0)+1)
+	for range cap(idle) {
+		idle <- p.newWorker()
+	}
+	buffered := bufio.NewWriterSize(file, 256<<10)
+	out, err := table.NewWriter(buffered, p.newWorker().columns, table.Quick)
+	if err != nil {
+		return total, err
+	}
+	var done atomic.Int64
+	for parts, err := range r.Parts(read(p.tier)...) {
+		if err == nil {
+			err = p.writeParts(ctx, parts, idle, out, &done)
+		}
+		if err != nil {
+			return total, err
+		}
+	}
+	for range cap(idle) {
+		w := <-idle
+		total = tally{total.exchanges + w.exchanges, total.routed + w.routed, total.named || w.named, total.intent || w.intent}
+	}
+	return total, errors.Join(out.Close(), buffered.Flush())
+}
+
+func (p *pass) writeParts(ctx context.Context, parts []run.Part, idle chan *worker, out *table.Writer[struct{}], done *atomic.Int64) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	turn := make(chan struct{})
+	close(turn)
+	for _, part := range parts {
+		w, mine, next := <-idle, turn, make(chan struct{})
+		turn = next
+		workers.Go(func() error {
+			defer func() { w.group.Reset(); close(next); idle <- w }()
+			err := p.look(ctx, w, part)
+			<-mine
+			if err != nil || w.group.Rows() == 0 {
+				return err
+			}
+			p.progress(done.Add(part.Rows))
+			return out.Write(w.group)
+		})
+	}
+	return workers.Wait()
+}
+
+func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
+	var s subject
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for x, err := range part.All() {
+		if err == nil && x.Seq%256 == 0 {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+		if len(p.setAside) > 0 && slices.Contains(p.setAside, x.Origin) {
+			continue
+		}
+		s = subject{Exchange: x}
+		s.path, _, _ = strings.Cut(x.Target, "?")
+		if p.router != nil {
+			s.route = p.router.Route(x.Method, x.Target)
+		}
+		s.operation, s.name = p.operations.of(x, s.route)
+		for _, observe := range w.observers {
+			observe(&s)
+		}
+		w.group.Add(&struct{}{})
+		w.exchanges++
+		if s.route.Operation != nil {
+			w.routed++
+		}
+		w.named, w.intent = w.named || s.name != "", w.intent || x.Intent != ""
+	}
+	return nil
+}

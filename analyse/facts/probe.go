@@ -1,0 +1,158 @@
+// Package facts works out, in one parallel pass over a run, everything about an exchange that takes
+// the document or a parser. It judges nothing: rules read the facts in SQL.
+package facts
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/table"
+	"github.com/rejudge/rejudge/queries"
+)
+
+// Tier is how much is worked out. Each tier holds those below it, so a cached one serves them too.
+type Tier int
+
+// The tiers.
+const (
+	// Core is enough for RESTest's eight checks and the report's tables.
+	Core Tier = iota
+	// Usual is enough for the default checks.
+	Usual
+	// Deep is everything.
+	Deep
+)
+
+// A probe establishes a few facts. Each worker starts its own, so it may keep state without locks.
+// start is also called with an empty setting, for the columns alone.
+type probe struct {
+	tier  Tier
+	start func(*setting) (columns []column, observe func(*subject))
+}
+
+func probes() []probe {
+	return []probe{
+		{Core, exchangeProbe},
+		{Core, replyProbe},
+		{Usual, protocolProbe},
+		{Usual, callerProbe},
+		{Usual, traceProbe},
+		{Deep, injectionProbe},
+		{Deep, hardeningProbe},
+	}
+}
+
+// setting is what holds for a whole run. The document and the router may be nil.
+type setting struct {
+	document *contract.Document
+	router   *contract.Router
+	source   run.Source
+}
+
+// subject is the exchange being looked at. It lasts until the next.
+type subject struct {
+	*run.Exchange
+	// path is the target up to its query.
+	path  string
+	route contract.Route
+	// operation is nil unless the document declares it. It is the one that the recording names, if
+	// it names one, and so may differ from the route's.
+	operation *contract.Operation
+	// name is the operation's, or the recorded name of one that the document lacks.
+	name string
+	// Each of these is left by a probe for those after it.
+	shape  shapeVerdict
+	caller string
+}
+
+// column is a fact. It reads its value from the state of its probe.
+type column struct {
+	table.Column[struct{}]
+	doc string
+}
+
+// text is NULL when empty.
+func text[S ~string](name, doc string, value *S) column {
+	return column{table.Text(name, func(*struct{}) *S { return value }), doc}
+}
+
+// integer is NULL when 0.
+func integer(name, doc string, value *int64) column {
+	return column{table.Int64(name, func(*struct{}) (int64, bool) { return *value, *value != 0 }, nil), doc}
+}
+
+// flag is NULL when unknown.
+func flag(name, doc string, value *truth) column {
+	return column{table.Bool(name, func(*struct{}) (bool, bool) { return *value == yes, *value != unknown }, nil), doc}
+}
+
+type truth uint8
+
+const (
+	unknown truth = iota
+	no
+	yes
+)
+
+func known(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+// readable replaces each byte that is not UTF-8 as DuckDB does, so that a column reads the same from
+// the facts as from the segments.
+func readable(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	var clean strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == utf8.RuneError && size == 1 {
+			r = '?'
+		}
+		clean.WriteRune(r)
+		s = s[size:]
+	}
+	return clean.String()
+}
+
+// Columns describes the facts of every tier.
+func Columns() (columns []queries.Column) {
+	for _, p := range probes() {
+		own, _ := p.start(&setting{})
+		for _, c := range own {
+			columns = append(columns, queries.Column{Name: c.Name, Type: c.SQLType, Doc: c.doc})
+		}
+	}
+	return columns
+}
+
+// Lacking names the facts above a tier.
+func (t Tier) Lacking() (names []string) {
+	for _, p := range probes() {
+		if p.tier > t {
+			own, _ := p.start(&setting{})
+			for _, c := range own {
+				names = append(names, c.Name)
+			}
+		}
+	}
+	return names
+}
+
+// TierFor returns the lowest tier that has every fact that may be read.
+func TierFor(reads func(column string) bool) Tier {
+	for tier := Deep; tier > Core; tier-- {
+		for _, name := range (tier - 1).Lacking() {
+			if reads(name) {
+				return tier
+			}
+		}
+	}
+	return Core
+}
