@@ -1,0 +1,5 @@
+-- id: SECURITY_COMMAND_INJECTION
+-- title: Command injection
+-- severity: error
+-- since: 0.10.0
+-- undecidable: it takes probes sent for the purpose, and a way to see their effect on the server

@@ -1,0 +1,41 @@
+-- id: SECURITY_NOT_RECOGNIZED_AUTHENTICATED
+-- title: Good credentials not recognised
+-- severity: error
+-- sets: default
+-- needs: operations callers
+-- what: the caller
+-- fault: A caller gets 401, although the same credentials got a 2xx from an operation that refused somebody else.
+-- exempt: Credentials that have lapsed, a request without the kind of credential that the operation asks for, and an
+--   operation that the document leaves open, such as a login.
+-- advice: The API takes a known caller for a stranger. If they may not do this, answer 403; otherwise fix how the
+--   operation reads credentials.
+-- reason mayHaveLapsed: the credentials stopped working everywhere, so they may have expired
+WITH refused AS (
+    SELECT operation, min(caller) AS one, max(caller) AS another
+    FROM exchanges
+    WHERE status IN (401, 403) AND caller IS NOT NULL
+    GROUP BY ALL
+),
+accepted AS (
+    SELECT caller, operation, first_seq AS proof, last_seq AS latest
+    FROM successes JOIN refused USING (operation)
+    WHERE caller NOT IN ('anonymous', 'somebody') AND (caller <> one OR caller <> another)
+        -- An operation that lets strangers in proves nothing about credentials.
+        AND operation NOT IN (SELECT operation FROM successes WHERE caller = 'anonymous' AND operation IS NOT NULL)
+),
+known AS (SELECT caller, min(proof) AS proof, max(latest) AS latest FROM accepted GROUP BY ALL),
+rejected AS (
+    SELECT seq, caller, operation, proof, latest, credentials_fit
+    FROM exchanges JOIN known USING (caller)
+    WHERE status = 401 AND outcome = 'answered' AND declared
+),
+-- Turned away, after its last success, by an operation that had let it in.
+lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN accepted USING (caller, operation) WHERE seq > latest)
+SELECT
+    seq,
+    'Answered 401 to ' || caller || ', whose credentials work on other requests.' AS summary,
+    list_sort([proof, seq]) AS evidence,
+    if(has_lapsed AND seq > latest, 'mayHaveLapsed', NULL) AS reason
+FROM rejected LEFT JOIN lapsed USING (caller)
+WHERE credentials_fit IS NOT false
+    AND operation NOT IN (SELECT operation FROM operations JOIN runs USING (run) WHERE declares_security AND NOT secured)

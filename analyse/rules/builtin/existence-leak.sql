@@ -1,0 +1,35 @@
+-- id: SECURITY_EXISTENCE_LEAKAGE
+-- title: Existence of a protected resource leaked
+-- severity: warning
+-- sets: default
+-- needs: document callers
+-- what: the caller
+-- fault: One caller's GETs on one template get both 403 and 404, which tells them what exists. Charged to the 404.
+-- exempt: Where the document has a GET on a parent that ends in a parameter, the caller must have got 403 or 404, and never
+--   2xx, on the topmost such parent: an owner may learn what their own resource lacks.
+-- advice: A caller who may not read a resource can still find out whether it exists. Answer both cases with the same status.
+-- reason parentNotRead: the caller never read the parent, so they may own it
+WITH forbidden AS (
+    SELECT caller, operation, min(seq) AS proof
+    FROM exchanges
+    WHERE status = 403 AND method = 'GET' AND outcome = 'answered' AND declared AND contains(template, '{') AND caller <> 'somebody'
+    GROUP BY ALL
+),
+missing AS (
+    SELECT seq, caller, owner_path, proof
+    FROM exchanges JOIN forbidden USING (caller, operation)
+    WHERE status = 404 AND outcome = 'answered'
+),
+parents AS (
+    SELECT caller, path AS owner_path, bool_or(status BETWEEN 200 AND 299) AS owned, min(seq) FILTER (status IN (403, 404)) AS refusal
+    FROM exchanges
+    WHERE method = 'GET' AND path IN (SELECT owner_path FROM missing)
+    GROUP BY ALL
+)
+SELECT
+    seq,
+    'Answered 404 here and 403 elsewhere on the same template to one caller, who can so tell what exists.' AS summary,
+    list_sort(list_distinct([proof, refusal, seq])) AS evidence,
+    if(owner_path IS NOT NULL AND refusal IS NULL, 'parentNotRead', NULL) AS reason
+FROM missing LEFT JOIN parents USING (caller, owner_path)
+WHERE owned IS NOT true

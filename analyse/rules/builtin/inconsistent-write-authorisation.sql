@@ -1,0 +1,28 @@
+-- id: SECURITY_INCONSISTENT_WRITE_AUTHORIZATION
+-- title: One write forbidden, another allowed
+-- severity: warning
+-- sets: default
+-- needs: callers
+-- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
+--   gets a 2xx. Charged to the 2xx.
+-- exempt: Writes that overlap, a PUT that creates, and a path that somebody else wrote to in between.
+-- advice: The check that guards one way of changing the resource seems to be missing from another. Apply it to all three.
+WITH writes AS (
+    SELECT
+        seq, method, status, caller, outcome, sent_at,
+        lag({'seq': seq, 'method': method, 'status': status, 'caller': caller, 'ended': epoch_us(sent_at) + elapsed_ms * 1000})
+            OVER (PARTITION BY origin, path ORDER BY sent_at, seq) AS before
+    FROM exchanges
+    WHERE method IN ('PUT', 'PATCH', 'DELETE')
+        AND path IN (SELECT path FROM exchanges WHERE status = 403 AND method IN ('PUT', 'PATCH', 'DELETE'))
+        -- Another caller's refused write changes nothing, and so does not come between the two.
+        AND (status = 403 OR status NOT BETWEEN 400 AND 499 OR status IS NULL)
+)
+SELECT
+    seq,
+    'Allowed ' || caller || ' to ' || method || ' a resource that they had just been forbidden to ' || before.method || '.' AS summary,
+    [before.seq, seq] AS evidence
+FROM writes
+WHERE status BETWEEN 200 AND 299 AND status <> 201 AND outcome = 'answered'
+    AND before.status = 403 AND before.caller = caller AND caller <> 'somebody' AND before.method <> method
+    AND coalesce(before.ended <= epoch_us(sent_at) + 1000, true)

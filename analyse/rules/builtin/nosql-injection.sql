@@ -1,0 +1,5 @@
+-- id: SECURITY_NOSQL_INJECTION
+-- title: NoSQL injection
+-- severity: error
+-- since: 0.10.0
+-- undecidable: it takes pairs of probes sent for the purpose, and knowing what each should have returned

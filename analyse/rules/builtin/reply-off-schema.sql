@@ -1,0 +1,27 @@
+-- id: SCHEMA_INVALID_RESPONSE
+-- title: Reply off schema
+-- severity: warning
+-- sets: restest default
+-- switch: replyOffSchema
+-- needs: document
+-- what: the shape
+-- fault: A JSON reply, under a status and media type that the operation declares, is not one JSON value or breaks its
+--   schema. Replies of 5xx are judged too.
+-- exempt: format is not asserted. A writeOnly property may be absent, though required, or present. Nothing that a
+--   masked credential could have caused counts.
+-- advice: Clients built from the document may fail on this reply. Decide which of the two is right, and change the other.
+-- reason noShapeDeclared: the document gives no schema for the reply
+-- reason notJson: the reply's media type is not JSON
+-- reason cutShort: only the first part of the body was kept
+-- reason notUtf8: the reply names a charset other than UTF-8
+-- reason shapeUnusable: the document's schema could not be used
+-- reason keyHidden: a masked credential may be what breaks the body
+SELECT
+    seq,
+    CASE shape
+        WHEN 'invalid' THEN 'The body of the ' || status || ' does not fit its schema: ' || violation || '.'
+        WHEN 'malformed' THEN 'The body of the ' || status || ' is not one JSON value, although its type says so.'
+    END AS summary,
+    if(shape IN ('invalid', 'malformed'), NULL, shape) AS reason
+FROM exchanges
+WHERE shape <> 'valid'

@@ -1,0 +1,4 @@
+-- id: SECURITY_SSRF
+-- title: Server-side request forgery
+-- severity: error
+-- undecidable: the evidence is a call from the API to a listener, which a recording of the client's traffic does not show

@@ -1,0 +1,10 @@
+-- id: HTTP_STATUS_NO_205_IF_CONTENT
+-- title: 205 with a body
+-- severity: warning
+-- sets: default
+-- what: the body
+-- fault: A reply of 205 has a body.
+-- advice: HTTP forbids a body with this status. Answer 200, or send none.
+SELECT seq, 'Answered 205, which promises no body, and sent one.' AS summary, if(response_has_body, NULL, 'bodyNotRecorded') AS reason
+FROM exchanges
+WHERE status = 205 AND outcome = 'answered' AND response_has_body IS NOT false

@@ -1,0 +1,26 @@
+-- id: RESTEST_UNDECLARED_CONTENT_TYPE
+-- title: Undeclared content type
+-- severity: warning
+-- sets: restest default
+-- switch: undeclaredContentType
+-- needs: document
+-- what: the content type
+-- fault: A reply with a body and a declared status from 100 to 499 has no Content-Type, or one that its response does not list.
+-- exempt: A response that lists */*, and a request whose body went under a media type that the operation does not take.
+-- advice: Clients choose a parser by the declared type, so this body may not be read at all. Declare the type, or send
+--   one that is declared. Other tools count this under F200.
+-- reason readInPart: one of the operation's responses could not be read
+-- reason noContentTypeDeclared: the document lists no media type for the status
+SELECT
+    seq,
+    'Answered ' || status || coalesce(' as "' || left(content_type, 100) || if(length(content_type) > 100, '…"', '"'), ' with no Content-Type')
+        || '; the document declares only ' || declared_types || '.' AS summary,
+    CASE
+        WHEN response_has_body IS NULL THEN 'bodyNotRecorded'
+        WHEN responses_in_part THEN 'readInPart'
+        WHEN type_fit = 'noneListed' THEN 'noContentTypeDeclared'
+        WHEN type_fit = 'unknown' OR request_type_accepted IS NULL THEN 'headersNotRecorded'
+    END AS reason
+FROM exchanges
+WHERE type_fit <> 'fits' AND status BETWEEN 100 AND 499 AND outcome = 'answered'
+    AND response_has_body IS NOT false AND request_type_accepted IS NOT false

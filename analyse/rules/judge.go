@@ -1,0 +1,180 @@
+package rules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rejudge/rejudge/queries"
+)
+
+// sharedView is a query that several rules build on. It is run once, if one of them names it.
+type sharedView struct {
+	name      string
+	statement queries.Statement
+}
+
+var sharedViews = sync.OnceValue(func() (views []sharedView) {
+	names, _ := fs.Glob(files, "views/*.sql")
+	for _, name := range names {
+		text, _ := files.ReadFile(name)
+		views = append(views, sharedView{strings.TrimSuffix(path.Base(name), ".sql"), queries.Trusted(string(text))})
+	}
+	return views
+})
+
+// viewsFor adds the shared views that a statement names to a list, each after those that it names itself.
+func viewsFor(list []sharedView, s queries.Statement, within string) []sharedView {
+	for _, view := range sharedViews() {
+		if view.name != within && s.Names(view.name) && !slices.ContainsFunc(list, func(v sharedView) bool { return v.name == view.name }) {
+			list = append(viewsFor(list, view.statement, view.name), view)
+		}
+	}
+	return list
+}
+
+// Reads returns a test of whether the chosen rules may read a fact. A user's rule may read any.
+func (s *Selection) Reads(situation Situation) func(column string) bool {
+	var tests []func(string) bool
+	for _, r := range s.Chosen {
+		// Whether the run has names or intent is itself learnt with the facts.
+		if situation.HasNames, situation.HasIntent = true, true; r.Obstacle(situation) != "" {
+			continue
+		}
+		statement := queries.Trusted(r.SQL)
+		tests = append(tests, func(column string) bool {
+			return r.File != "" || statement.Names(column) && (s.UseWire || !slices.Contains(r.Wire, column))
+		})
+		for _, view := range viewsFor(nil, statement, "") {
+			tests = append(tests, view.statement.Names)
+		}
+	}
+	return func(column string) bool {
+		return slices.ContainsFunc(tests, func(reads func(string) bool) bool { return reads(column) })
+	}
+}
+
+// judgement runs rules over one run.
+type judgement struct {
+	db    *queries.DB
+	views *queries.Views
+	made  []sharedView
+}
+
+// Judge runs each chosen rule that can run, and writes their verdicts to a Parquet file.
+func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Views, situation Situation, path string) error {
+	settings := fmt.Sprintf("SET VARIABLE use_intent = %t; SET VARIABLE use_wire = %t", s.UseIntent, s.UseWire)
+	for name, value := range s.Thresholds {
+		settings += fmt.Sprintf("; SET VARIABLE %q = %g::DOUBLE", name, value)
+	}
+	if err := db.Exec(ctx, settings); err != nil {
+		return err
+	}
+	j := judgement{db: db, views: views}
+	parts := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
+	for _, r := range s.Chosen {
+		if r.Obstacle(situation) != "" {
+			continue
+		}
+		part, err := j.prepare(ctx, r)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, fmt.Sprintf("SELECT %s, seq, summary, evidence, reason FROM (%s)", queries.Literal(r.ID), part))
+	}
+	all := queries.Trusted(fmt.Sprintf(verdicts, strings.Join(parts, "\nUNION ALL ")))
+	if err := db.Provide(ctx, views, all.OverFacts()); err != nil {
+		return err
+	}
+	return queries.Own(db.SaveParquet(ctx, all.SQL, path))
+}
+
+const (
+	// noVerdicts gives its columns to a rule that returns only some of them.
+	noVerdicts = "SELECT NULL::BIGINT AS seq, NULL::VARCHAR AS summary, NULL::BIGINT[] AS evidence, NULL::VARCHAR AS reason WHERE false"
+	// oneEach keeps one verdict for each exchange, a fault before a reason, and the same one every time.
+	oneEach = "SELECT DISTINCT ON (seq) * FROM (%s) ORDER BY seq, reason NULLS FIRST, summary, evidence"
+	// verdicts adds what the tables group by.
+	verdicts = "SELECT v.*, x.operation, x.method, x.template, x.status, x.sent_at FROM (%s) v JOIN exchanges x USING (seq)"
+)
+
+// prepare returns a query for the rule's verdicts.
+func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
+	if r.File != "" {
+		query, err := j.runUsers(ctx, r)
+		if flaw, ok := errors.AsType[*queries.Error](err); ok && flaw.Line > 0 {
+			return "", fmt.Errorf("%s:%d: %s", r.File, flaw.Line, flaw.Message)
+		} else if err != nil {
+			return "", fmt.Errorf("%s:%d: %w", r.File, r.queryLine(), err)
+		}
+		return query, nil
+	}
+	statement := queries.Trusted(r.SQL)
+	query := fmt.Sprintf("%s UNION ALL BY NAME (%s\n)", noVerdicts, statement.SQL)
+	// Only a plain filter of the exchanges is sure to name each of them once.
+	if len(viewsFor(nil, statement, "")) > 0 || statement.Names("union") || statement.Names("unnest") || statement.Names("on") {
+		query = fmt.Sprintf(oneEach, query)
+	}
+	return query, j.makeViews(ctx, statement)
+}
+
+func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
+	before := len(j.made)
+	j.made = viewsFor(j.made, s, "")
+	for _, view := range j.made[before:] {
+		if err := j.db.Provide(ctx, j.views, view.statement.OverFacts()); err != nil {
+			return err
+		}
+		if err := j.db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", view.name, view.statement.SQL)); err != nil {
+			return queries.Own(fmt.Errorf("the view %s: %w", view.name, err))
+		}
+	}
+	return nil
+}
+
+// runUsers runs a user's rule by itself, so that an error can be laid at its door.
+func (j *judgement) runUsers(ctx context.Context, r *Rule) (string, error) {
+	statement, err := j.db.Check(ctx, r.SQL)
+	if err == nil {
+		err = j.makeViews(ctx, statement)
+	}
+	if err == nil {
+		err = j.db.Provide(ctx, j.views, statement)
+	}
+	if err != nil {
+		return "", err
+	}
+	columns, err := j.db.Describe(ctx, statement, nil)
+	if err != nil {
+		return "", err
+	}
+	if !slices.ContainsFunc(columns, func(c queries.Column) bool { return strings.EqualFold(c.Name, "seq") }) {
+		return "", errors.New("the query must return a column named seq")
+	}
+	table := "verdicts_" + r.ID
+	typed := fmt.Sprintf("SELECT seq::BIGINT AS seq, summary::VARCHAR AS summary, evidence::BIGINT[] AS evidence, reason::VARCHAR AS reason FROM (%s UNION ALL BY NAME (%s\n))",
+		noVerdicts, statement.SQL)
+	if err := j.db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS "+oneEach, table, typed)); err != nil {
+		return "", queries.Placed(err)
+	}
+	stray, err := queries.Values[string](ctx, j.db,
+		fmt.Sprintf("SELECT coalesce(seq::VARCHAR, 'NULL') FROM %s WHERE seq IS NULL OR seq NOT BETWEEN 1 AND %d LIMIT 1", table, j.views.Runs[0].Stored))
+	if len(stray) > 0 {
+		err = fmt.Errorf("the query returned the seq %s, which is no exchange of the run", stray[0])
+	}
+	return "FROM " + table, err
+}
+
+// queryLine is the line on which the query begins.
+func (r *Rule) queryLine() int {
+	lines := strings.Split(r.SQL, "\n")
+	return 1 + max(0, slices.IndexFunc(lines, func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line != "" && !strings.HasPrefix(line, "--")
+	}))
+}

@@ -1,0 +1,173 @@
+// Package rules passes judgement. A rule is one SQL file: a head that describes a kind of fault,
+// and a query that returns the exchanges at fault. The built-in rules and a user's own have the
+// same form, which docs/writing-rules.md describes.
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/report"
+)
+
+// Rule is one rule file.
+type Rule struct {
+	// File is the path of a user's rule, and empty for a built-in one.
+	File string
+	SQL  string
+
+	ID string
+	// Code is a user's own number. The built-in rules have none: the catalogue numbers their ids.
+	Code     int
+	Title    string
+	Severity report.Severity
+	// Fault says when the rule objects, Exempt what it lets pass, and Advice what to do about a finding.
+	Fault, Exempt, Advice string
+	// What completes "could not check ...".
+	What string
+	// Sets are "restest" and "default". Switch is RESTest's name for the check.
+	Sets   []string
+	Switch string
+	// Since is the catalogue that added the kind, if that is later than the default one.
+	Since string
+	// Undecidable says why no recording can show the kind. Such a rule has no query.
+	Undecidable string
+	// Needs name what a run must have for the rule to run at all.
+	Needs      []string
+	Reasons    map[string]string
+	Thresholds []Threshold
+	// Wire names the columns that the query reads only when it may judge requests from the wire.
+	Wire []string
+
+	// lines says where each key of the head is.
+	lines map[string]int
+}
+
+// Threshold is a number that a query reads with getvariable, and that settings can change.
+type Threshold struct {
+	Name  string
+	Value float64
+	Doc   string
+}
+
+var (
+	headLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^--\s*([A-Za-z]+)(?: (\w+)(?: *= *([^:\s]+))?)? *:\s*(.*)$`)
+	})
+	idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`) })
+)
+
+// Parse reads a rule file. Its errors name the file and line.
+func Parse(file, text string) (*Rule, error) {
+	r := &Rule{File: file, SQL: text, Reasons: map[string]string{}, lines: map[string]int{}}
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		line := strings.TrimSpace(lines[i])
+		if line != "" && !strings.HasPrefix(line, "--") {
+			break
+		}
+		match := headLine().FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		key, at, value := strings.ToLower(match[1]), i+1, match[4]
+		// An indented comment carries the value on.
+		for i+1 < len(lines) && strings.HasPrefix(lines[i+1], "--   ") && !isKey(lines[i+1]) {
+			i++
+			value += " " + strings.TrimSpace(lines[i][2:])
+		}
+		if err := r.set(key, match[2], match[3], value); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file, at, err)
+		}
+		r.lines[key] = at
+	}
+	for _, key := range []string{"id", "severity"} {
+		if r.lines[key] == 0 {
+			return nil, fmt.Errorf("%s:1: the rule has no %s; begin it with lines such as \"-- id: ACME_SLOW\" and \"-- severity: warning\"", file, key)
+		}
+	}
+	r.Title, r.What = cmp.Or(r.Title, r.ID), cmp.Or(r.What, "the exchange")
+	return r, nil
+}
+
+// isKey keeps an indented head from being read as one long value.
+func isKey(line string) bool {
+	match := headLine().FindStringSubmatch(strings.TrimSpace(line))
+	return match != nil && match[2] == "" && strings.Contains(" id code title severity advice ", " "+strings.ToLower(match[1])+" ")
+}
+
+// set passes over keys that it does not know, which are ordinary comments.
+func (r *Rule) set(key, name, number, value string) error {
+	texts := map[string]*string{
+		"title": &r.Title, "fault": &r.Fault, "exempt": &r.Exempt, "advice": &r.Advice, "what": &r.What,
+		"switch": &r.Switch, "since": &r.Since, "undecidable": &r.Undecidable,
+	}
+	lists := map[string]*[]string{"sets": &r.Sets, "needs": &r.Needs, "wire": &r.Wire}
+	switch {
+	case key == "reason" && name != "":
+		r.Reasons[name] = value
+	case key == "threshold" && name != "":
+		parsed, err := strconv.ParseFloat(number, 64)
+		if err != nil || !finite(parsed) {
+			return errors.New(`a threshold is written as "-- threshold slow_ms = 500: what it means"`)
+		}
+		r.Thresholds = append(r.Thresholds, Threshold{name, parsed, value})
+	case name != "":
+	case texts[key] != nil:
+		*texts[key] = value
+	case lists[key] != nil:
+		*lists[key] = splitItems([]string{value})
+		return checkNeeds(r.Needs)
+	case r.lines[key] != 0 && (key == "id" || key == "code" || key == "severity"):
+		return fmt.Errorf("the %s is already given on line %d; a file holds one rule", key, r.lines[key])
+	case key == "id":
+		if r.ID = strings.ToUpper(value); !idForm().MatchString(value) {
+			return fmt.Errorf("%q is not an id; use letters, digits and underscores, as in ACME_SLOW", value)
+		}
+	case key == "code":
+		return r.setCode(value)
+	case key == "severity":
+		if r.Severity = report.Severity(strings.ToLower(value)); r.Severity != report.Error && r.Severity != report.Warning {
+			return fmt.Errorf("the severity is %q; use error or warning", value)
+		}
+	}
+	return nil
+}
+
+func (r *Rule) setCode(value string) (err error) {
+	if r.Code, err = strconv.Atoi(strings.TrimLeft(value, "Ff")); err != nil {
+		return fmt.Errorf("the code %q is not a number; choose one from 900 to 999", value)
+	}
+	if !catalogue.IsToolCode(r.Code) {
+		return fmt.Errorf("the code %d clashes with the catalogue's numbers; choose one from 900 to 999", r.Code)
+	}
+	return nil
+}
+
+// commonReasons need no line in a head.
+func commonReasons() map[string]string {
+	return map[string]string{
+		"headersNotRecorded": "the recording does not hold the headers",
+		"bodyNotRecorded":    "the recording does not hold the body as it was sent",
+		"callerUnknown":      "the recording does not show who called",
+	}
+}
+
+// Why puts one of the rule's reasons for not judging into words.
+func (r *Rule) Why(reason string) string {
+	return cmp.Or(r.Reasons[reason], commonReasons()[reason], reason)
+}
+
+// Number is the rule's code under a catalogue, or 0 if it has none there.
+func (r *Rule) Number(c *catalogue.Catalogue) int {
+	kind, _ := c.ByID(r.ID)
+	return cmp.Or(r.Code, kind.Code)
+}
+
+func (r *Rule) at(key string) string { return fmt.Sprintf("%s:%d", r.File, r.lines[key]) }
