@@ -83,7 +83,8 @@ func pathOfServer(address string) string {
 		_, address, _ = strings.Cut(address, "/")
 	case hasHost && (first == "" || strings.HasSuffix(first, ":")):
 		_, address, _ = strings.Cut(authority, "/")
-	case first == "localhost" || strings.ContainsAny(first, ".:") && !strings.HasPrefix(first, "v"):
+	case first == "localhost" || strings.ContainsAny(first, ".:") && strings.Trim(first, "v0123456789.") != "" || first == ".":
+		// A host without its scheme, unlike the version in "v1.2/".
 		_, address, _ = strings.Cut(address, "/")
 	}
 	return cleanBasePath(address)

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/rejudge/rejudge/analyse/tree"
 )
@@ -151,6 +152,14 @@ func (c *Compiler) link(fresh []*Schema) {
 			s.adoptOneWay(part.object)
 		}
 	}
+	for _, s := range slices.Backward(fresh) {
+		s.flat, s.onlyChoice = s.flatten(), s.isOnlyChoice()
+	}
+	for _, s := range fresh {
+		if s.onlyChoice {
+			s.logic.tag = findTag(s.logic)
+		}
+	}
 	for spreading := c.library != nil; spreading; {
 		spreading = false
 		for _, s := range slices.Backward(fresh) {
@@ -171,6 +180,15 @@ func (o *objectRules) link() {
 				m.only = Request
 			}
 		}
+	}
+	o.index()
+}
+
+func (o *objectRules) index() {
+	o.follows = make([]atomic.Int32, len(o.members)+1)
+	o.lessons.Store(int32(8 * len(o.members)))
+	for i, m := range o.members {
+		o.follows[i+1].Store(int32(i + 1))
 		if m.required && i < 64 {
 			o.required |= 1 << i
 		}

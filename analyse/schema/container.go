@@ -27,12 +27,15 @@ func (v *Validator) members(s *Schema, start int) int {
 	simple := o.patterns == nil && o.names == nil && !v.masked
 	i := skipSpace(b, start+1)
 	for more := at(b, i) != '}'; more; count++ {
-		// Bodies mostly list members in the document's order, which saves scanning and looking up the name.
-		name, k := i, next
+		// Guessing the name saves scanning it and looking it up.
+		name, k := i, int(o.follows[next].Load())
 		if k < len(o.members) && hasPrefixAt(b, i, o.members[k].quoted) {
 			i = skipSpace(b, i+len(o.members[k].quoted))
 		} else if k, i = v.lookUp(o, i); i < 0 {
 			return i
+		} else if k >= 0 && o.lessons.Load() > 0 {
+			o.lessons.Add(-1)
+			o.follows[next].Store(int32(k))
 		}
 		var declared *Schema
 		if k >= 0 {

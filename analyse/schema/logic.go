@@ -22,7 +22,7 @@ func (v *Validator) logic(s *Schema, t Type, i, end int) bool {
 		// A masked credential may be what made a choice or a condition come out wrong.
 		return true
 	}
-	return (l.anyOf == nil || v.anyOf(l, i)) && (l.oneOf == nil || v.oneOf(l, i)) &&
+	return (l.anyOf == nil || v.anyOf(l, i, new(tally))) && (l.oneOf == nil || v.oneOf(l, i, new(tally))) &&
 		(l.not == nil || v.not(l.not, i, end)) && (l.when == nil || v.condition(l, i)) &&
 		(t != Object || v.dependents(l, i) && (l.restOfMembers == nil || v.unevaluated(s, l.restOfMembers, i))) &&
 		(t != Array || (l.contains == nil || v.contains(l, i)) && (l.restOfItems == nil || v.unevaluated(s, l.restOfItems, i)))
@@ -30,8 +30,8 @@ func (v *Validator) logic(s *Schema, t Type, i, end int) bool {
 
 // tally counts the attempts that passed, and how many of them for certain.
 type tally struct {
-	passed, certain int
-	marks           marks
+	passed, certain, end int
+	marks                marks
 }
 
 func (t *tally) add(o outcome) {
@@ -39,12 +39,29 @@ func (t *tally) add(o outcome) {
 		if t.passed++; o.marks.unsure == "" {
 			t.certain++
 		}
+		t.end = o.end
 		t.marks.add(o.marks)
 	}
 }
 
-func (v *Validator) anyOf(l *logicRules, i int) bool {
+// choose leaves even the syntax to the alternatives, which saves reading the value once more.
+func (v *Validator) choose(l *logicRules, i int) int {
+	if l.tag != nil {
+		if s := l.tag.guess(v.body, i); s != nil {
+			if o := v.attempt(s, i, nil); o.end >= 0 {
+				v.marks.add(o.marks)
+				return o.end
+			}
+		}
+	}
 	var t tally
+	if l.anyOf != nil && v.anyOf(l, i, &t) || l.oneOf != nil && v.oneOf(l, i, &t) {
+		return t.end
+	}
+	return ^i
+}
+
+func (v *Validator) anyOf(l *logicRules, i int, t *tally) bool {
 	for _, s := range l.anyOf {
 		o := v.attempt(s, i, nil)
 		if t.add(o); t.certain > 0 {
@@ -56,8 +73,7 @@ func (v *Validator) anyOf(l *logicRules, i int) bool {
 	return t.passed > 0 || v.noneFits(l, l.anyOf, "anyOf", i)
 }
 
-func (v *Validator) oneOf(l *logicRules, i int) bool {
-	var t tally
+func (v *Validator) oneOf(l *logicRules, i int, t *tally) bool {
 	for _, s := range l.oneOf {
 		t.add(v.attempt(s, i, nil))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -16,8 +17,10 @@ const PatternTimeout = 250 * time.Millisecond
 // pattern is an ECMA-262 regular expression. Most can be said in RE2's syntax, and then match in
 // linear time with no clock involved; lookaround and backreferences cannot.
 type pattern struct {
-	words        string
-	linear       *regexp.Regexp
+	words  string
+	linear *regexp.Regexp
+	// quick is built on first use, and may be nil.
+	quick        func() *automaton
 	backtracking *regexp2.Regexp
 	flaw         string
 }
@@ -26,6 +29,7 @@ func compilePattern(text string) *pattern {
 	p := &pattern{words: "a match for " + excerpt([]byte(text))}
 	if re2, ok := toRE2(text); ok {
 		if p.linear, _ = regexp.Compile(re2); p.linear != nil {
+			p.quick = sync.OnceValue(func() *automaton { return newAutomaton(re2) })
 			return p
 		}
 	}
@@ -100,6 +104,11 @@ func escapeToRE2(rest string, inClass bool) (string, int) {
 // matches gives the answer assumed if the pattern has none, and marks the value as undecided.
 func (v *Validator) matches(p *pattern, text []byte, assumed bool) bool {
 	if p.linear != nil {
+		if a := p.quick(); a != nil {
+			if matched, answered := a.match(text); answered {
+				return matched
+			}
+		}
 		return p.linear.Match(text)
 	}
 	if p.backtracking == nil {

@@ -11,6 +11,8 @@
 package schema
 
 import (
+	"sync/atomic"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/rejudge/rejudge/analyse/tree"
@@ -41,7 +43,7 @@ type span struct{ least, most int }
 
 func (s span) holds(n int) bool { return s.least <= n && n <= s.most }
 
-// Schema is a compiled schema. It never changes, and is safe for concurrent use.
+// Schema is a compiled schema. It is safe for concurrent use.
 type Schema struct {
 	types Type
 	// plain means that types, and the members or items of a container, are all there is to check.
@@ -52,6 +54,10 @@ type Schema struct {
 	readOnly, writeOnly     bool
 	// wholeByForm is draft 4's rule that 1.0 is no integer.
 	wholeByForm bool
+
+	// flat and onlyChoice are quicker ways to the verdict on an object. They give no messages.
+	onlyChoice bool
+	flat       *Schema
 
 	object *objectRules
 	array  *arrayRules
@@ -82,6 +88,10 @@ type objectRules struct {
 	required uint64
 	tracked  bool
 	count    span
+	// follows guesses the member that comes first, and the one after each. It starts as the
+	// document's order and learns the server's; lessons stops that before cores contend for it.
+	follows []atomic.Int32
+	lessons atomic.Int32
 
 	patterns   []patternMember
 	additional *Schema
@@ -143,6 +153,7 @@ type logicRules struct {
 	contains                   *Schema
 	containsCount              span
 	restOfMembers, restOfItems *Schema
+	tag                        *tag
 	discriminator              string
 	mapping                    map[string]*Schema
 }

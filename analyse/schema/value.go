@@ -20,7 +20,13 @@ func (v *Validator) value(s *Schema, i int) int {
 			end = v.text(s, i, end, escaped)
 		}
 	case '{':
-		if t, end = Object, i; s.types&Object != 0 {
+		switch t, end = Object, i; {
+		case s.types&Object == 0:
+		case s.flat != nil && !v.explaining:
+			return v.object(s.flat, i)
+		case s.onlyChoice && !v.explaining:
+			return v.choose(s.logic, i)
+		default:
 			end = v.object(s, i)
 		}
 	case '[':

@@ -1,0 +1,68 @@
+package schema
+
+import (
+	"bytes"
+	"slices"
+)
+
+// tag is a member that every alternative of a choice requires, each with values of its own. An
+// object that fits one alternative can then fit no other, so the others need not be tried.
+type tag struct {
+	quoted      []byte
+	alternative map[string]*Schema
+}
+
+// tagWindow is how far into an object a tag is looked for.
+const tagWindow = 2048
+
+func findTag(l *logicRules) *tag {
+	alternatives := slices.Concat(l.anyOf, l.oneOf)
+	for _, m := range alternatives[0].objectRules().members {
+		t := &tag{quoted: []byte(m.quoted), alternative: map[string]*Schema{}}
+		if !slices.ContainsFunc(alternatives, func(s *Schema) bool { return !t.add(s, m.name) }) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (s *Schema) objectRules() *objectRules {
+	if s.flat != nil {
+		s = s.flat
+	}
+	if s.object == nil {
+		return &objectRules{}
+	}
+	return s.object
+}
+
+func (t *tag) add(s *Schema, name string) bool {
+	o := s.objectRules()
+	k, ok := o.byName[name]
+	if !ok {
+		return false
+	}
+	m := o.members[k]
+	if !m.required || s.oneWay[name] != 0 || m.schema == nil || m.schema.nullable || m.schema.meantNullable ||
+		m.schema.enums == nil || m.schema.enums[0].types != String {
+		return false
+	}
+	for value := range m.schema.enums[0].strings {
+		if t.alternative[value] != nil {
+			return false
+		}
+		t.alternative[value] = s
+	}
+	return true
+}
+
+// guess searches the text without parsing it. It may find another object's tag, which costs only time.
+func (t *tag) guess(body []byte, i int) *Schema {
+	_, rest, _ := bytes.Cut(body[i:min(len(body), i+tagWindow)], t.quoted)
+	if start := skipSpace(rest, 0); at(rest, start) == '"' {
+		if end, _ := scanString(rest, start); end > 0 {
+			return t.alternative[string(rest[start+1:end-1])]
+		}
+	}
+	return nil
+}
