@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/report/escape"
 )
 
 // exitCode ends a command with that code and no message.
@@ -38,6 +40,7 @@ func execute(ctx context.Context, root *cobra.Command) (code int) {
 		}
 	}()
 	err := root.ExecuteContext(ctx)
+	statusOf(root).wipe()
 	if err == nil {
 		return 0
 	}
@@ -48,7 +51,7 @@ func execute(ctx context.Context, root *cobra.Command) (code int) {
 		root.PrintErrln("rejudge: interrupted")
 		return int(exitInterrupted)
 	}
-	root.PrintErrln("rejudge:", err)
+	root.PrintErrln("rejudge:", escape.Lines(err.Error()))
 	if _, own := errors.AsType[ownFailure](err); own || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {
 		return int(exitFailed)
 	}

@@ -3,11 +3,17 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/catalogue"
 )
 
 func main() {
@@ -23,6 +29,8 @@ func newRoot() *cobra.Command {
 		Short: "Record REST API test traffic once, and judge it offline as often as you like",
 		Example: `  rejudge import traffic.har --spec openapi.yaml -o runs/a
   rejudge analyse runs/a --catalogue 0.8.0`,
+		Version: fmt.Sprintf("%s\nrun format %d\ncatalogues %s (default %s)",
+			analyse.Version(), run.Format, strings.Join(catalogue.Versions(), ", "), catalogue.Default),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -31,5 +39,18 @@ func newRoot() *cobra.Command {
 }
 
 func commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		queryCommand(),
+		explainCommand(),
+	}
+}
+
+// atLeast says what is missing, where cobra's own message only counts arguments.
+func atLeast(n int, what string) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < n {
+			return fmt.Errorf("%s needs %s; see `%s --help`", c.Name(), what, c.CommandPath())
+		}
+		return nil
+	}
 }

@@ -1,0 +1,159 @@
+package analyse
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/rules"
+	"github.com/rejudge/rejudge/queries"
+	"github.com/rejudge/rejudge/report"
+)
+
+// established is a run's facts, with all that reports and views take from the document, so that a
+// cached run is judged again without parsing that.
+type established struct {
+	facts.Overview
+	Title            string
+	DeclaresSecurity bool
+	Operations       []queries.Operation
+	Places           []place
+	Issues           []report.DocumentIssue
+
+	tier facts.Tier
+	path string
+}
+
+// place is where an operation is declared. File is empty for the document's root, whose name may change.
+type place struct {
+	File string
+	Line int
+}
+
+// establish makes sure that there are facts of at least the given tier.
+func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
+	if r.facts != nil && r.facts.tier >= tier {
+		return nil
+	}
+	key := func(t facts.Tier) string { return derived.Key(r.evidenceKey(), strconv.Itoa(int(t))) }
+	for t := tier; t <= facts.Deep; t++ {
+		if e, found := derived.Load[established](r.Cache, "overview", key(t)); found {
+			if e.path, found = r.Cache.Find("facts.parquet", key(t)); found {
+				e.tier, r.facts = t, &e
+				return nil
+			}
+		}
+	}
+	document, err := r.Document()
+	if err = cmp.Or(r.verify(), err); err != nil {
+		return err
+	}
+	e := describe(document)
+	e.path, err = r.Cache.Make("facts.parquet", key(tier), func(path string) (err error) {
+		e.Overview, err = facts.Write(ctx, facts.Request{
+			Run: r.Run, Document: document, BasePath: r.basePath, Tier: tier,
+			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
+		}, path)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	e.tier, r.facts = tier, &e
+	return derived.Store(r.Cache, "overview", key(tier), e)
+}
+
+func describe(d *contract.Document) (e established) {
+	if d == nil {
+		return e
+	}
+	e.Title, e.DeclaresSecurity = d.Title, len(d.Schemes) > 0
+	for _, o := range d.Operations {
+		// No recording shows a client certificate, so an operation that takes one may seem open.
+		unseen := slices.ContainsFunc(o.Security, func(r contract.Requirement) bool {
+			return len(r) > 0 && !slices.ContainsFunc(r, func(s *contract.Scheme) bool { return s.In != "" })
+		})
+		row := queries.Operation{
+			Name: o.Name, Method: o.Method, Template: o.Template, Summary: o.Summary,
+			ResponsesInPart: o.ResponsesInPart, Secured: o.Secured() && !unseen, Public: o.Public() || unseen,
+		}
+		for _, response := range o.Responses {
+			row.Statuses = append(row.Statuses, response.Status)
+		}
+		at := place{o.File, o.Line}
+		if o.File == d.Source.Root {
+			at.File = ""
+		}
+		e.Operations, e.Places = append(e.Operations, row), append(e.Places, at)
+	}
+	for _, issue := range d.Issues {
+		e.Issues = append(e.Issues, report.DocumentIssue{Location: issue.Location, Message: issue.Message, Operation: issue.Operation, Effect: string(issue.Effect)})
+	}
+	return e
+}
+
+func (r *Judged) situation() rules.Situation {
+	selection := r.judge.Selection
+	s := rules.Situation{Source: r.Run.Manifest.Source, HasDocument: r.DocumentHash != "", UseIntent: selection.UseIntent, UseWire: selection.UseWire}
+	if r.facts != nil {
+		s.HasNames, s.HasIntent = r.facts.HasNames, r.facts.HasIntent
+	}
+	return s
+}
+
+// rulesTier is the tier that the chosen rules read.
+func (r *Judged) rulesTier() facts.Tier { return facts.TierFor(r.judge.Selection.Reads(r.situation())) }
+
+// judgeAll makes sure that there are verdicts, and facts of at least the given tier.
+func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
+	if r.verdicts == "" {
+		r.verdicts, _ = r.Cache.Find("verdicts.parquet", r.verdictsKey())
+	}
+	if r.verdicts != "" {
+		return r.establish(ctx, tier)
+	}
+	r.startDB(ctx)
+	if err := r.establish(ctx, max(tier, r.rulesTier())); err != nil {
+		return err
+	}
+	db, err := r.db()
+	if err != nil {
+		return err
+	}
+	r.verdicts, err = r.Cache.Make("verdicts.parquet", r.verdictsKey(), func(path string) error {
+		views := r.judge.views([]*Judged{r})
+		// Verdicts are kept whatever the settings suppress, and no rule reads another's.
+		views.Suppressions = nil
+		return r.judge.Selection.Judge(ctx, db, views, r.situation(), path)
+	})
+	return err
+}
+
+// views describes what has been derived so far.
+func (j *Judge) views(runs []*Judged) *queries.Views {
+	v := &queries.Views{Facts: facts.Columns(), Kinds: j.kinds(), Suppressions: j.Suppressions}
+	lowest := facts.Deep
+	for _, r := range runs {
+		m := &r.Run.Manifest
+		row := queries.Run{
+			Name: r.Input.Path, API: r.Labels["api"], Tool: r.Labels["tool"], Seed: r.Labels["seed"], Repetition: r.Labels["repetition"], Labels: r.Labels,
+			Source: m.Source.Format, StartedAt: m.StartedAt, EndedAt: m.EndedAt, CutShort: m.CutShort, Stored: r.Run.Len(), Skipped: m.Source.Skipped,
+			ClockStepNanos: int64(m.Source.ClockStep), Credentials: string(m.Source.Credentials),
+			RedirectsHidden: m.Source.RedirectsHidden, Incomplete: m.Source.Incomplete, HasDocument: r.DocumentHash != "",
+			Segments: r.Run.SegmentPaths(), Verdicts: r.verdicts,
+		}
+		if e := r.facts; e != nil {
+			row.Title, row.BasePath, row.DeclaresSecurity, row.Operations = e.Title, e.BasePath, e.DeclaresSecurity, e.Operations
+			row.Facts, row.SetAside = e.path, slices.Sorted(maps.Keys(e.SetAside))
+			lowest = min(lowest, e.tier)
+		}
+		v.Runs = append(v.Runs, row)
+	}
+	v.Lacking = lowest.Lacking()
+	return v
+}

@@ -1,0 +1,204 @@
+package analyse
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Input is a run or a recording to judge.
+type Input struct {
+	// Path is as the user gave it, or below a folder that they gave. "-" is standard input.
+	Path      string
+	Recording bool
+	// Labels are those that the path gives, read as <api>/<tool>/<repetition>.
+	Labels map[string]string
+}
+
+// Find lists the runs and recordings that paths, globs and study folders name, each once.
+func Find(paths []string) (inputs []Input, err error) {
+	seen := map[string]bool{}
+	for _, pattern := range paths {
+		matches := []string{pattern}
+		if _, err := os.Stat(pattern); err != nil && pattern != "-" {
+			if matches, _ = filepath.Glob(pattern); len(matches) == 0 {
+				return nil, fmt.Errorf("%s: %w", pattern, errors.Unwrap(err))
+			}
+		}
+		for _, path := range matches {
+			found, err := under(path)
+			if err != nil {
+				return nil, err
+			}
+			for _, in := range found {
+				if real := resolved(in.Path); !seen[real] {
+					seen[real], inputs = true, append(inputs, in)
+				}
+			}
+		}
+	}
+	label(inputs)
+	return inputs, nil
+}
+
+// FindOne is Find for a command that takes a single run.
+func FindOne(path string) (Input, error) {
+	inputs, err := Find([]string{path})
+	if err != nil {
+		return Input{}, err
+	}
+	if len(inputs) > 1 {
+		return Input{}, fmt.Errorf("%s holds %d runs; name one, such as %s", path, len(inputs), inputs[0].Path)
+	}
+	return inputs[0], nil
+}
+
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		path = real
+	}
+	full, _ := filepath.Abs(path)
+	return full
+}
+
+func under(path string) ([]Input, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []Input{{Path: path, Recording: true}}, nil //nolint:nilerr // The importer says what is wrong with it.
+	}
+	w := walk{visited: map[string]bool{}}
+	if err := w.folder(filepath.Clean(path)); err != nil {
+		return nil, err
+	}
+	if err := w.dropImported(path); err != nil {
+		return nil, err
+	}
+	if len(w.runs)+len(w.recordings) == 0 {
+		return nil, fmt.Errorf("%s is not a run, and holds no run or recording", path)
+	}
+	folders := map[string][]string{}
+	for _, in := range w.recordings {
+		if info, err := os.Stat(in.Path); err == nil && !info.IsDir() {
+			folders[filepath.Dir(in.Path)] = append(folders[filepath.Dir(in.Path)], filepath.Base(in.Path))
+		}
+	}
+	for _, in := range w.recordings {
+		if names := folders[filepath.Dir(in.Path)]; len(names) > 1 {
+			return nil, fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; name the files, or use a glob",
+				filepath.Dir(in.Path), strings.Join(names, ", "))
+		}
+	}
+	all := slices.Concat(w.runs, w.recordings)
+	slices.SortFunc(all, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
+	return all, nil
+}
+
+// walk goes down a study folder, following links.
+type walk struct {
+	runs, recordings []Input
+	visited          map[string]bool
+}
+
+func (w *walk) folder(dir string) error {
+	real := resolved(dir)
+	if w.visited[real] {
+		return nil
+	}
+	w.visited[real] = true
+	switch {
+	case run.IsRun(dir) || isDamagedRun(dir):
+		w.runs = append(w.runs, Input{Path: dir})
+		return nil
+	case isRecording(dir):
+		w.recordings = append(w.recordings, Input{Path: dir, Recording: true})
+		return nil
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		info, err := os.Stat(path)
+		switch {
+		case strings.HasPrefix(entry.Name(), "."):
+		case err != nil:
+			return err
+		case info.IsDir():
+			if err := w.folder(path); err != nil {
+				return err
+			}
+		case info.Mode().IsRegular() && isRecording(path):
+			w.recordings = append(w.recordings, Input{Path: path, Recording: true})
+		}
+	}
+	return nil
+}
+
+// isDamagedRun keeps a run that has lost its manifest or its segments from dropping out of a study unseen.
+func isDamagedRun(dir string) bool {
+	if segments, _ := fs.Glob(os.DirFS(dir), "segments/*.parquet"); len(segments) > 0 {
+		return true
+	}
+	r, err := run.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = r.Close() }()
+	return r.Manifest.Source.Format != ""
+}
+
+// dropImported leaves out the recordings that the stored runs were made from, which would count twice.
+func (w *walk) dropImported(root string) error {
+	if len(w.runs) == 0 || len(w.recordings) == 0 {
+		return nil
+	}
+	imported, present := map[string]int{}, map[string]int{}
+	for _, in := range w.runs {
+		r, err := run.Open(in.Path)
+		if err != nil {
+			return err
+		}
+		for _, name := range r.Manifest.Source.Files {
+			imported[name]++
+		}
+		_ = r.Close()
+	}
+	for _, in := range w.recordings {
+		name := filepath.Base(in.Path)
+		if present[name]++; imported[name] > 0 && present[name] > imported[name] {
+			return fmt.Errorf("%s holds recordings named %s, and stored runs of only some of them; import the rest, or name what to judge", root, name)
+		}
+	}
+	w.recordings = slices.DeleteFunc(w.recordings, func(in Input) bool { return imported[filepath.Base(in.Path)] > 0 })
+	return nil
+}
+
+// label reads each path as <api>/<tool>/<repetition>. A file stands for its folder, unless it
+// shares that with another input or is named by a number.
+func label(inputs []Input) {
+	inFolder := map[string]int{}
+	for _, in := range inputs {
+		inFolder[filepath.Dir(in.Path)]++
+	}
+	for i, in := range inputs {
+		full, _ := filepath.Abs(in.Path)
+		if info, err := os.Stat(in.Path); err != nil || !info.IsDir() {
+			stem, _, _ := strings.Cut(filepath.Base(full), ".")
+			if full = filepath.Dir(full); inFolder[filepath.Dir(in.Path)] > 1 || strings.Trim(stem, "0123456789") == "" {
+				full = filepath.Join(full, stem)
+			}
+		}
+		inputs[i].Labels = map[string]string{}
+		for _, key := range []string{"repetition", "tool", "api"} {
+			if parent := filepath.Dir(full); parent != full && in.Path != "-" {
+				inputs[i].Labels[key], full = filepath.Base(full), parent
+			}
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package analyse
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/report"
+)
+
+// A sample keeps more of a body than a report shows, so that a secret that straddles the cut is
+// still masked whole. A request keeps enough for a curl line.
+const (
+	sampleReplyBytes   = 2 * report.MostBodyBytesKept
+	sampleRequestBytes = 256 << 10
+)
+
+// sample fetches the faults that a report writes out in full.
+func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error) {
+	type row struct {
+		report.Sample
+		seq      int64
+		evidence []byte
+	}
+	chosen, err := Select(ctx, s, fmt.Sprintf(ownSQL("samples"), report.WriteUpsPerOperationAndKind, report.WriteUpsInTotal),
+		func(c *row) []any { return []any{&c.ID, &c.Operation, &c.seq, &c.Summary, &c.evidence} })
+	if err != nil {
+		return nil, err
+	}
+	var (
+		document *contract.Document
+		seqs     []int64
+		starts   []int
+	)
+	samples := make([]report.Sample, len(chosen))
+	for i, c := range chosen {
+		if samples[i] = c.Sample; i == 0 || c.seq != chosen[i-1].seq {
+			seqs, starts = append(seqs, c.seq), append(starts, i)
+		}
+		// A user's rule may put NULL among its evidence, which reads as 0.
+		_ = json.Unmarshal(c.evidence, &samples[i].Evidence)
+		samples[i].Evidence = slices.DeleteFunc(samples[i].Evidence, func(seq int64) bool { return seq == 0 })
+		if c.ID == catalogue.OffSchema && document == nil {
+			if document, err = r.Document(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	starts = append(starts, len(chosen))
+	err = r.Run.Visit(seqs, func(i int, x *run.Exchange) {
+		for at := starts[i]; at < starts[i+1]; at++ {
+			samples[at].Details = Details(document, samples[at].ID, samples[at].Operation, x)
+			samples[at].Exchange = shortened(x)
+		}
+	})
+	return samples, err
+}
+
+// Details lists the places in an exchange that a finding is about, where its kind has any.
+func Details(document *contract.Document, id, operation string, x *run.Exchange) []string {
+	if id != catalogue.OffSchema || document == nil {
+		return nil
+	}
+	at := slices.IndexFunc(document.Operations, func(o *contract.Operation) bool { return o.Name == operation })
+	if at < 0 {
+		return nil
+	}
+	return facts.Violations(document.Operations[at], x)
+}
+
+func shortened(x *run.Exchange) *run.Exchange {
+	short := *x
+	cut := func(m *run.Message, most int) {
+		if len(m.Body) > most {
+			m.Body, m.BodyState, m.FullLength = m.Body[:most], run.Cut, max(m.FullLength, int64(len(m.Body)))
+		}
+	}
+	cut(&short.Request, sampleRequestBytes)
+	cut(&short.Reply, sampleReplyBytes)
+	return short.Clone()
+}

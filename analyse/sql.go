@@ -1,0 +1,100 @@
+package analyse
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/queries"
+)
+
+// Session is SQL over the views of some runs. It derives only what each statement reads.
+type Session struct {
+	*queries.DB
+	judge *Judge
+	runs  []*Judged
+}
+
+// SQL opens the run's views. The session ends when the run is released or closed.
+func (r *Judged) SQL(ctx context.Context) (*Session, error) {
+	r.startDB(ctx)
+	db, err := r.db()
+	return &Session{db, r.judge, []*Judged{r}}, err
+}
+
+// SQL opens the views over several runs. The caller closes the session, and then the runs.
+func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
+	access := queries.Access{Memory: j.Options.Memory}
+	for _, r := range runs {
+		own := r.access()
+		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
+	}
+	db, err := queries.Open(ctx, access)
+	return &Session{db, j, runs}, err
+}
+
+// Prepare derives what a statement reads, and defines the views that it names.
+func (s *Session) Prepare(ctx context.Context, statement queries.Statement) error {
+	views, err := s.derive(ctx, statement)
+	if err != nil {
+		return err
+	}
+	return s.Provide(ctx, views, statement)
+}
+
+func (s *Session) derive(ctx context.Context, statement queries.Statement) (*queries.Views, error) {
+	needsFacts, needsVerdicts := statement.Needs(facts.Columns())
+	tier := facts.Core
+	if statement.Names("exchanges") {
+		tier = facts.TierFor(statement.Reads)
+	}
+	for _, r := range s.runs {
+		var err error
+		switch {
+		case needsVerdicts:
+			err = r.judgeAll(ctx, tier)
+		case needsFacts || r.Run.Manifest.Source.Browser && r.DocumentHash != "":
+			// Which of a browser's exchanges are set aside is a fact too.
+			err = r.establish(ctx, tier)
+		}
+		if len(s.runs) > 1 {
+			err = errors.Join(err, r.Release())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.judge.views(s.runs), nil
+}
+
+// Select runs SQL of our own, which names every column that it reads, and returns its rows. fields
+// points at where each column goes.
+func Select[T any](ctx context.Context, s *Session, sql string, fields func(*T) []any) ([]T, error) {
+	statement := queries.Trusted(sql)
+	if err := s.Prepare(ctx, statement); err != nil {
+		return nil, err
+	}
+	rows, err := queries.Collect(ctx, s.DB, statement.SQL, fields)
+	return rows, queries.Own(err)
+}
+
+// Where returns, in rising order, the Seq of each exchange that meets a user's condition. With no
+// condition, that is every exchange that is not set aside.
+func (r *Judged) Where(ctx context.Context, condition string) ([]int64, error) {
+	s, err := r.SQL(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if condition == "" {
+		condition = "true"
+	}
+	statement, err := s.Check(ctx, "SELECT seq FROM exchanges WHERE "+condition)
+	if err == nil {
+		err = s.Prepare(ctx, statement)
+	}
+	if err != nil {
+		return nil, err
+	}
+	seqs, err := queries.Values[int64](ctx, s.DB, "SELECT DISTINCT seq FROM ("+statement.SQL+"\n) ORDER BY seq")
+	return seqs, queries.Placed(err)
+}

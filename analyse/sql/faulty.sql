@@ -1,0 +1,1 @@
+SELECT count(DISTINCT seq) FROM findings

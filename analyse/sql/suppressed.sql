@@ -1,0 +1,1 @@
+SELECT id, coalesce(operation, ''), reason, count(*) FROM suppressed GROUP BY ALL

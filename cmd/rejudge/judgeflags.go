@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/catalogue"
+)
+
+// judgeFlags are the flags of every command that judges a run.
+type judgeFlags struct {
+	analyse.Options
+	basePath, memory string
+	thresholds       []string
+}
+
+// leastMemory is what the program needs with the smallest useful share for DuckDB.
+const leastMemory = 256 << 20
+
+func (f *judgeFlags) add(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringVar(&f.Spec, "spec", "", "judge against this OpenAPI `document`, a file or URL, in place of the run's own")
+	flags.BoolVar(&f.Document.AllowOutside, "allow-outside-refs", false, "let the document's $ref reach the network and files outside its folder")
+	flags.StringVar(&f.basePath, "base-path", "", "the `prefix` that the API was served under, in place of the document's")
+	f.addRules(c)
+	flags.StringArrayVar(&f.Checks, "checks", nil, "a `list` of sets (default, restest, all), codes and ids, each with - to switch it off")
+	flags.StringArrayVar(&f.thresholds, "threshold", nil, "change a rule's threshold, as `NAME=NUMBER`")
+	flags.StringVar(&f.memory, "memory", "", "keep to about this `size` of memory, such as 512MB, by spilling to disk")
+	_ = c.RegisterFlagCompletionFunc("checks", cobra.FixedCompletions([]string{"default", "restest", "all"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// addRules adds only the flags that say which rules there are and how they are numbered.
+func (f *judgeFlags) addRules(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringVar(&f.Catalogue, "catalogue", "", "number faults by this `version` or fault_categories.json (default "+catalogue.Default+")")
+	flags.StringArrayVar(&f.Rules, "rule", nil, "add the rule in this SQL `file`, or those in this folder")
+	flags.StringVar(&f.Settings, "settings", "", "read checks, thresholds and suppressions from this YAML `file`")
+	_ = c.RegisterFlagCompletionFunc("catalogue", cobra.FixedCompletions(catalogue.Versions(), cobra.ShellCompDirectiveDefault))
+}
+
+// judge returns a judge that shows its progress and notes on standard error.
+func (f *judgeFlags) judge(c *cobra.Command) (*analyse.Judge, error) {
+	o := f.Options
+	if c.Flags().Changed("base-path") {
+		o.BasePath = &f.basePath
+	}
+	o.Thresholds = map[string]float64{}
+	for _, setting := range f.thresholds {
+		name, text, _ := strings.Cut(setting, "=")
+		value, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return nil, fmt.Errorf("--threshold %s: write it as NAME=NUMBER, such as no_reply_seconds=10", setting)
+		}
+		o.Thresholds[name] = value
+	}
+	if f.memory != "" {
+		size, err := humanize.ParseBytes(f.memory)
+		if err != nil || size < leastMemory*9/10 || size > 1<<60 {
+			return nil, fmt.Errorf("--memory %s: give a size of at least 256MB", f.memory)
+		}
+		o.Memory = analyse.LimitMemory(int64(size))
+	}
+	status := statusOf(c)
+	o.Progress, o.Note = status.progress, status.note
+	return analyse.NewJudge(c.Context(), o)
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+)
+
+// checkOutput says, before any work is done, whether a result may be written to path.
+func checkOutput(path string, force bool) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil //nolint:nilerr // Nothing is there to be lost.
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder; name a file", path)
+	case info.Mode().IsRegular() && !force:
+		return fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+	}
+	return nil
+}
+
+// writeOutput has write fill the file at path, which appears only when it is whole. With no path,
+// or "-", it writes to standard output.
+func writeOutput(c *cobra.Command, path string, force bool, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(wiping{c.OutOrStdout(), statusOf(c)})
+	}
+	if err := checkOutput(path, force); err != nil {
+		return err
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	pending := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.part-%d", filepath.Base(path), os.Getpid()))
+	// A device or a pipe is written to, not replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		pending = path
+	} else {
+		_ = os.MkdirAll(filepath.Dir(path), 0o777)
+		defer func() { _ = os.Remove(pending) }()
+	}
+	file, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
+	}
+	if err := errors.Join(write(file), file.Close()); err != nil || pending == path {
+		return err
+	}
+	return os.Rename(pending, path)
+}
+
+// wiping keeps a result from starting on the line of progress.
+type wiping struct {
+	io.Writer
+	status *status
+}
+
+func (w wiping) Write(p []byte) (int, error) {
+	w.status.wipe()
+	return w.Writer.Write(p)
+}
+
+// colourFor reports whether what goes to path, or to standard output, should be in colour.
+func colourFor(c *cobra.Command, path string) bool {
+	return (path == "" || path == "-") && isTerminal(c.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
+}
