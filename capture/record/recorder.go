@@ -57,6 +57,11 @@ func Begin(dir string, o Options) (*Recorder, error) {
 // run cannot be written, Failed is closed and Close says why.
 func (r *Recorder) Add(x *run.Exchange) {
 	run.DecodeReply(x)
+	r.AddDecoded(x)
+}
+
+// AddDecoded is Add for an exchange that run.DecodeReply has been applied to.
+func (r *Recorder) AddDecoded(x *run.Exchange) {
 	r.masker.Exchange(x)
 	if r.writer.Add(x) == nil {
 		r.counts[class(x.Status)].Add(1)
@@ -65,6 +70,9 @@ func (r *Recorder) Add(x *run.Exchange) {
 
 // Failed is closed when the run can take no more, as when the disk is full.
 func (r *Recorder) Failed() <-chan struct{} { return r.writer.Failed() }
+
+// Err is nil until Failed is closed.
+func (r *Recorder) Err() error { return r.writer.Err() }
 
 // Close completes the run.
 func (r *Recorder) Close() error { return r.close(false) }

@@ -1,0 +1,78 @@
+package replay
+
+import (
+	"bytes"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// carried maps each identifier of the recording to the one that the target gave in its place. An
+// empty value marks one that the target was asked to make again, and did not.
+type carried struct{ recent[key, string] }
+
+// learn takes what the new reply hands out in place of what the recorded one did.
+func (c *carried) learn(j *job) {
+	for _, old := range j.promised {
+		at := slices.IndexFunc(j.given, func(h handout) bool { return h.place == old.place })
+		switch {
+		case at >= 0:
+			c.put(old.key, string(j.given[at].value))
+		case j.method == "POST" && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
+			// The reply may only have repeated an identifier that is known already, such as an owner's.
+			if _, known := c.get(old.key); !known {
+				c.put(old.key, "")
+			}
+		}
+	}
+}
+
+// apply rewrites the job's target and body, and reports whether every identifier was there to carry.
+func (c *carried) apply(j *job) (complete bool) {
+	complete = true
+	targetFrom, bodyFrom := len(j.target), len(j.body)
+	// From the end, so that the places still to come stay where they are.
+	for _, m := range slices.Backward(j.mentions) {
+		text, from := &j.target, &targetFrom
+		if m.inBody {
+			text, from = &j.body, &bodyFrom
+		}
+		value, known := c.get(m.key)
+		switch {
+		case !known || m.end > *from:
+		case value == "":
+			complete = false
+		case string((*text)[m.start:m.end]) == value, m.inURL && string(unescaped((*text)[m.start:m.end])) == value:
+		default:
+			if m.inURL {
+				value = escaped(value)
+			} else if m.bare && !isNumber(bytes.TrimPrefix([]byte(value), []byte{'-'})) {
+				value = `"` + value + `"`
+			}
+			*text, *from = slices.Replace(*text, m.start, m.end, []byte(value)...), m.start
+		}
+	}
+	return complete
+}
+
+// escaped is safe in a path and in a query alike.
+func escaped(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
+
+// mustFollow reports whether a request has to wait for an earlier one that is still on its way:
+// for an identifier, or because one of the two changes what the other addresses.
+func (j *job) mustFollow(earlier *job) bool {
+	for _, h := range earlier.promised {
+		if slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == h.key }) {
+			return true
+		}
+	}
+	return (j.changesInPlace() || earlier.changesInPlace()) && (under(j.path, earlier.path) || under(earlier.path, j.path))
+}
+
+func (j *job) changesInPlace() bool { return j.method != "POST" && writes(j.method) }
+
+// under reports whether a path or target is prefix or lies below it.
+func under(path, prefix string) bool {
+	rest, found := strings.CutPrefix(path, prefix)
+	return found && (rest == "" || rest[0] == '/' || rest[0] == '?')
+}

@@ -1,0 +1,99 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
+)
+
+const (
+	// A request is never sent twice, so it must not go out on a connection that the target has closed.
+	// One is listened to for probeFor before its first reuse, and after it has been idle for idleAfter.
+	probeFor  = 2 * time.Millisecond
+	idleAfter = 50 * time.Millisecond
+	// lateReplyFor is how long a reply is waited for once the request could not be sent to its end.
+	lateReplyFor = 100 * time.Millisecond
+)
+
+// connection carries one request at a time.
+type connection struct {
+	conn    net.Conn
+	unwatch func() bool
+	uses    int
+	usedAt  time.Time
+	replies wire.ReplyReader
+}
+
+// roundTrip sends request and fills in what came of it. It reports whether the target was reached.
+func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x *run.Exchange) (reached bool) {
+	x.SentAt, x.Timed = time.Now(), true
+	if c.conn != nil && (c.uses == 1 || x.SentAt.Sub(c.usedAt) > idleAfter) {
+		if !c.quiet() {
+			c.close()
+		}
+		x.SentAt = time.Now()
+	}
+	if c.conn == nil {
+		conn, err := p.target.Dial(ctx)
+		if err != nil {
+			x.Elapsed = time.Since(x.SentAt)
+			wire.DialFailure(err).Fill(x)
+			return false
+		}
+		c.conn, c.uses, x.SentAt = conn, 0, time.Now()
+		c.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
+	}
+	_ = c.conn.SetDeadline(x.SentAt.Add(p.options.Timeout))
+	_, err := c.conn.Write(request)
+	if err != nil {
+		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
+	}
+	reusable := c.replies.Read(c.conn, x)
+	c.uses, c.usedAt = c.uses+1, time.Now()
+	// Many servers close after a failure of their own, and do not say that they will.
+	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil || x.Status >= http.StatusInternalServerError {
+		c.close()
+	}
+	return true
+}
+
+func (c *connection) quiet() bool {
+	_ = c.conn.SetReadDeadline(time.Now().Add(probeFor))
+	_, err := c.conn.Read(make([]byte, 1))
+	return errors.Is(err, os.ErrDeadlineExceeded)
+}
+
+func (c *connection) close() {
+	if c.conn != nil {
+		c.unwatch()
+		_ = c.conn.Close()
+		c.conn = nil
+	}
+}
+
+// toldToWait says for how long a reply asks its client to send nothing.
+func toldToWait(x *run.Exchange, now time.Time) time.Duration {
+	if after := x.Reply.Headers.Get("Retry-After"); after != nil {
+		if seconds, err := strconv.ParseFloat(string(after), 64); err == nil && seconds >= 0 {
+			return time.Duration(min(seconds, 1e6) * float64(time.Second))
+		}
+		if until, err := http.ParseTime(string(after)); err == nil {
+			// The two clocks need not agree.
+			if date, err := http.ParseTime(string(x.Reply.Headers.Get("Date"))); err == nil {
+				now = date
+			}
+			return max(0, until.Sub(now))
+		}
+	}
+	if x.Status == http.StatusTooManyRequests {
+		return time.Second
+	}
+	return 0
+}

@@ -1,0 +1,245 @@
+package replay
+
+import (
+	"bytes"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+const (
+	// distinctive is the length from which a value is taken to mean one thing wherever it stands. A
+	// shorter one counts only beside its noun, so that pet 1 is neither order 1 nor ?limit=1.
+	distinctive   = 16
+	longestID     = 256
+	mostPerReply  = 64
+	mostScanBytes = 1 << 20
+)
+
+// key stands for one identifier: a value, and for a short one the kind of thing that it names.
+type key uint64
+
+// noun stands for a kind of thing, however it is spelt: pets, Pet and the start of pet_id are one.
+type noun uint64
+
+func nounOf(word []byte) noun {
+	var room [48]byte
+	letters := room[:0]
+	for _, c := range word[:min(len(word), len(room))] {
+		if c |= 0x20; c >= 'a' && c <= 'z' {
+			letters = append(letters, c)
+		}
+	}
+	// Without its last s, e, i and y, a word is the same in both numbers: category, status, box.
+	for len(letters) > 1 && strings.IndexByte("seiy", letters[len(letters)-1]) >= 0 {
+		letters = letters[:len(letters)-1]
+	}
+	return noun(xxh3.Hash(letters))
+}
+
+func keyOf(of noun, value []byte) key {
+	if len(value) >= distinctive {
+		return key(xxh3.Hash(value))
+	}
+	return key(xxh3.Hash(value) ^ uint64(of))
+}
+
+// cutIDWord reports whether a name ends in a word for an identifier, and returns what comes before it.
+func cutIDWord(name []byte) (before []byte, found bool) {
+	for _, word := range [...]string{"id", "ids", "uuid", "guid", "uid", "number", "slug", "key", "code", "name"} {
+		at := len(name) - len(word)
+		if at < 0 || name[at]|0x20 != word[0] || !run.SameName(name[at:], word) {
+			continue
+		}
+		if at == 0 || name[at] < 'a' || name[at-1] == '_' || name[at-1] == '-' {
+			return bytes.Trim(name[:at], "_-"), true
+		}
+	}
+	return name, false
+}
+
+// nounAt says what the value of a member or parameter names, in a message about subject.
+func nounAt(parent, name []byte, subject noun) (of noun, isID bool) {
+	before, isID := cutIDWord(name)
+	if len(before) > 0 {
+		return nounOf(before), isID
+	}
+	switch string(parent) {
+	case "", "data", "result", "item", "items", "content", "metadata":
+		return subject, isID || len(name) == 0
+	}
+	return nounOf(parent), isID
+}
+
+func pathOf(target string) string {
+	path, _, _ := strings.Cut(target, "?")
+	return strings.TrimSuffix(path, "/")
+}
+
+// subjectOf says what a request is about: the last word of its path that is no identifier or verb.
+func subjectOf(target string) noun {
+	for path := pathOf(target); path != ""; {
+		at := strings.LastIndexByte(path, '/')
+		word := path[at+1:]
+		if path = path[:max(at, 0)]; !strings.ContainsAny(word, "0123456789") && word != "create" && word != "new" && word != "add" {
+			return nounOf([]byte(word))
+		}
+	}
+	return 0
+}
+
+// handout is an identifier in a reply. place is the same for its counterpart in another reply.
+type handout struct {
+	key   key
+	place uint64
+	value []byte
+	// own marks an identifier of the thing that the request is about.
+	own bool
+}
+
+// handsOut reports whether x is a write that succeeded. Reads are left out: the items of a list need
+// not come in the same order twice, and a wrong match could send a DELETE astray.
+func handsOut(x *run.Exchange) bool {
+	return writes(x.Method) && x.Status >= 200 && x.Status < 400
+}
+
+// handouts appends the identifiers in a reply. With listed, those inside arrays count too.
+func handouts(found []handout, x *run.Exchange, listed bool) []handout {
+	subject, body := subjectOf(x.Target), x.Reply.Body
+	add := func(of noun, place uint64, value []byte) {
+		if len(value) > 0 && len(value) <= longestID && len(found) < mostPerReply {
+			for slices.ContainsFunc(found, func(h handout) bool { return h.place == place }) {
+				place++
+			}
+			found = append(found, handout{keyOf(of, value), place, value, of == subject})
+		}
+	}
+	if mayBeJSON(body) {
+		scalars(body[:min(len(body), mostScanBytes)], func(s scalar) {
+			if s.listed && !listed {
+				return
+			}
+			value := body[s.start:s.end]
+			// A code that is a number is a status.
+			if of, isID := nounAt(s.parent, s.name, subject); isID && (string(s.name) != "code" || !isNumber(value)) || isUUID(value) {
+				add(of, xxh3.Hash(s.parent)*3+xxh3.Hash(s.name), value)
+			}
+		})
+	} else if word := bytes.TrimSpace(body); isUUID(word) || isNumber(word) {
+		add(subject, 0, word)
+	}
+	if location := x.Reply.Headers.Get("Location"); location != nil {
+		path := pathOf(string(location))
+		at := strings.LastIndexByte(path, '/')
+		if at > 0 {
+			subject = nounOf([]byte(path[strings.LastIndexByte(path[:at], '/')+1 : at]))
+		}
+		add(subject, 1<<63, unescaped([]byte(path[at+1:])))
+	}
+	return found
+}
+
+func isUUID(b []byte) bool {
+	return len(b) == 36 && b[8] == '-' && b[13] == '-' && b[18] == '-' && b[23] == '-'
+}
+
+func isNumber(b []byte) bool {
+	return len(b) > 0 && !slices.ContainsFunc(b, func(c byte) bool { return !isDigit(c) })
+}
+
+func unescaped(b []byte) []byte {
+	if bytes.IndexByte(b, '%') >= 0 {
+		if plain, err := url.PathUnescape(string(b)); err == nil {
+			return []byte(plain)
+		}
+	}
+	return b
+}
+
+// mention is a place in a request that may hold an identifier.
+type mention struct {
+	key        key
+	start, end int
+	inBody     bool
+	// inURL values are percent-encoded; bare ones are JSON numbers.
+	inURL, bare bool
+}
+
+// mentions appends the places of x's request, in order: its target's, then its body's.
+func mentions(found []mention, target, body []byte, headers run.Headers) []mention {
+	path, _, _ := bytes.Cut(target, []byte{'?'})
+	var before []byte
+	at := 0
+	for segment := range bytes.SplitSeq(path, []byte{'/'}) {
+		if len(segment) > 0 {
+			of := nounOf(before)
+			found = append(found, mention{key: keyOf(of, unescaped(segment)), start: at, end: at + len(segment), inURL: true})
+			// As in /pets/7.json and /pets/7:adopt.
+			if cut := bytes.IndexAny(segment, ".:;"); cut > 0 {
+				found = append(found, mention{key: keyOf(of, unescaped(segment[:cut])), start: at, end: at + cut, inURL: true})
+			}
+		}
+		before, at = segment, at+len(segment)+1
+	}
+	if len(path) == len(target) && len(body) == 0 {
+		return found
+	}
+	subject := subjectOf(string(path))
+	found = pairs(found, target, len(path)+1, subject, false)
+	switch {
+	case len(body) == 0 || len(body) > mostScanBytes:
+	case mayBeJSON(body):
+		scalars(body, func(s scalar) {
+			of, _ := nounAt(s.parent, s.name, subject)
+			found = append(found, mention{key: keyOf(of, body[s.start:s.end]), start: s.start, end: s.end, inBody: true, bare: !s.quoted})
+		})
+	case bytes.Contains(headers.Get("Content-Type"), []byte("x-www-form-urlencoded")):
+		found = pairs(found, body, 0, subject, true)
+	}
+	return found
+}
+
+// pairs appends the values of a query or form that begins at from. A value may be a list with commas.
+func pairs(found []mention, text []byte, from int, subject noun, inBody bool) []mention {
+	for pair := range bytes.SplitSeq(text[min(from, len(text)):], []byte{'&'}) {
+		name, values, _ := bytes.Cut(pair, []byte{'='})
+		of, _ := nounAt(nil, name, subject)
+		at := from + len(name) + 1
+		for value := range bytes.SplitSeq(values, []byte{','}) {
+			if len(value) > 0 {
+				found = append(found, mention{key: keyOf(of, unescaped(value)), start: at, end: at + len(value), inBody: inBody, inURL: true})
+			}
+			at += len(value) + 1
+		}
+		from += len(pair) + 1
+	}
+	return found
+}
+
+// mostRemembered bounds each table of identifiers or paths. Past twice as many, the least recently
+// used are forgotten.
+const mostRemembered = 250_000
+
+// recent is a map that forgets.
+type recent[K comparable, V any] struct{ young, old map[K]V }
+
+func (r *recent[K, V]) get(k K) (V, bool) {
+	v, found := r.young[k]
+	if !found {
+		if v, found = r.old[k]; found {
+			r.put(k, v)
+		}
+	}
+	return v, found
+}
+
+func (r *recent[K, V]) put(k K, v V) {
+	if r.young == nil || len(r.young) == mostRemembered {
+		r.young, r.old = map[K]V{}, r.young
+	}
+	r.young[k] = v
+}

@@ -1,0 +1,264 @@
+// Package replay sends a run's requests again, as they were stored, and records what comes back. It
+// keeps no cookies, follows no redirect and sends nothing twice. It judges nothing.
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/record"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
+)
+
+// The defaults and limits of Options.
+const (
+	DefaultTimeout = 10 * time.Second
+	DefaultMaxWait = time.Minute
+	MaxConcurrency = 1024
+)
+
+const (
+	// mostUnreached is how many requests in a row may fail to connect before the replay gives up.
+	mostUnreached = 10
+	// catchUp is how far a rate may run ahead to make good a sleep that ran long.
+	catchUp = 10 * time.Millisecond
+)
+
+// Options say where and how requests are sent.
+type Options struct {
+	Target wire.TargetOptions
+	// AllowWrites lets methods that write go to a target that is not on loopback.
+	AllowWrites bool
+	// KeepHost sends the stored Host header in place of the target's.
+	KeepHost bool
+	// Auth holds LABEL=VALUE pairs, and Headers "Name: value" lines.
+	Auth, Headers []string
+
+	// Concurrency is the number of connections, 1 if 0. Rate is the most requests a second, if set.
+	// Paced keeps the recorded times between requests.
+	Concurrency int
+	Rate        float64
+	Paced       bool
+	// Timeout is for one reply. MaxWait caps a wait that the target asks for.
+	Timeout, MaxWait time.Duration
+
+	Recording
+}
+
+// Recording is what has to be known of the run that the requests come from.
+type Recording struct {
+	// Verbatim means that requests were stored as they went on the wire, so what one lacks is not added.
+	Verbatim bool
+	// HadCallers means that some requests had credentials, so those without are left without.
+	HadCallers bool
+	// BasePath is replaced by the path of the target's URL, if that has one.
+	BasePath string
+	Schemes  []mask.Scheme
+}
+
+// Result is what came of one stored request.
+type Result struct {
+	// Seq and WasStatus are of the recorded exchange.
+	Seq       int64
+	WasStatus int
+	// Unsent says why the request did not go out. Doubt says how it fell short of the recorded one.
+	Unsent, Doubt string
+	// Exchange is the new one, as stored. It is nil if Unsent, and lasts only for the call.
+	Exchange *run.Exchange
+}
+
+// UnreachableError ends a replay whose target takes no connections.
+type UnreachableError struct{ Origin, Reason string }
+
+func (e *UnreachableError) Error() string {
+	return "the replay stopped, since " + e.Origin + " cannot be reached: " + e.Reason
+}
+
+// Player sends one Sequence.
+type Player struct {
+	options     Options
+	target      *wire.Target
+	credentials *credentials
+	sequence    *Sequence
+	readOnly    bool
+	hostLine    run.Headers
+
+	// turn is held from taking a request until it may go, which keeps requests in order.
+	turn                 sync.Mutex
+	next                 func() (*run.Exchange, error, bool)
+	began, first, rateAt time.Time
+
+	// mu guards the rest; landed is signalled when flying shrinks.
+	mu        sync.Mutex
+	landed    sync.Cond
+	flying    []*job
+	carried   carried
+	waitUntil time.Time
+	unreached int
+}
+
+// New checks that the sequence may be sent with these options. It connects to nothing.
+func New(s *Sequence, o Options) (*Player, error) {
+	target, err := wire.NewTarget(o.Target)
+	if err != nil {
+		return nil, err
+	}
+	o.Concurrency, o.Timeout, o.MaxWait = cmp.Or(o.Concurrency, 1), cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.MaxWait, DefaultMaxWait)
+	p := &Player{
+		options: o, target: target, sequence: s, readOnly: !o.AllowWrites && !wire.Loopback(target.Host),
+		hostLine: run.AppendHeader(nil, "Host", target.Authority),
+	}
+	switch p.landed.L = &p.mu; {
+	case o.Concurrency < 1 || o.Concurrency > MaxConcurrency:
+		return nil, fmt.Errorf("--concurrency must be from 1 to %d", MaxConcurrency)
+	case o.Rate != 0 && !(o.Rate >= 1e-3), o.Timeout < 0, o.MaxWait < 0:
+		return nil, errors.New("--rate, --timeout and --max-wait must be above 0")
+	case o.Paced && o.Rate > 0:
+		return nil, errors.New("--rate and --paced both set the pace; give one of them")
+	case o.Paced && s.run.Manifest.Source.ClockStep == 0:
+		return nil, errors.New("the recording has no times for --paced to follow; use --rate")
+	case p.readOnly && s.writes > 0:
+		return nil, fmt.Errorf(`%d of the requests may change data, and %s is not on loopback; pass --allow-writes, or leave them out with --where "method = 'GET'"`, s.writes, target.Host)
+	}
+	p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes)
+	return p, err
+}
+
+// Play sends the requests and adds each exchange to recorder. done is told of each request that had
+// its turn, one at a time.
+func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(Result)) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	next, release := iter.Pull2(p.sequence.All())
+	defer release()
+	p.next, p.began = next, time.Now()
+	var workers sync.WaitGroup
+	for range p.options.Concurrency {
+		workers.Go(func() {
+			var c connection
+			defer c.close()
+			for j := new(job); p.take(ctx, j, stop); {
+				reached := p.send(ctx, &c, j, recorder)
+				if err := p.land(j, reached, done); err != nil {
+					stop(err)
+				}
+				if err := recorder.Err(); err != nil {
+					stop(err)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return context.Cause(ctx)
+}
+
+// take loads the next request into j and returns when it may go.
+func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	x, err, more := p.next()
+	if err != nil {
+		stop(err)
+	}
+	if !more || ctx.Err() != nil {
+		return false
+	}
+	j.load(x)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for slices.ContainsFunc(p.flying, j.mustFollow) {
+		p.landed.Wait()
+	}
+	// A reply that comes during the sleep may ask for a longer one.
+	for due := p.due(x); ctx.Err() == nil && (!due.IsZero() || !p.waitUntil.IsZero()); {
+		pause := max(time.Until(due), time.Until(p.waitUntil))
+		if pause <= 0 {
+			break
+		}
+		p.mu.Unlock()
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+		p.mu.Lock()
+	}
+	if ctx.Err() != nil {
+		return false
+	}
+	if !p.carried.apply(j) {
+		j.result.Doubt = noIdentifier
+	}
+	p.flying = append(p.flying, j)
+	return true
+}
+
+// due is when the pace lets x go; the zero time is at once.
+func (p *Player) due(x *run.Exchange) time.Time {
+	switch {
+	case p.options.Rate > 0:
+		now, due := time.Now(), p.rateAt
+		if due.IsZero() || now.Sub(due) > catchUp {
+			due = now
+		}
+		p.rateAt = due.Add(time.Duration(float64(time.Second) / p.options.Rate))
+		return due
+	case p.options.Paced && !x.SentAt.IsZero():
+		if p.first.IsZero() {
+			p.first = x.SentAt
+		}
+		return p.began.Add(x.SentAt.Sub(p.first))
+	}
+	return time.Time{}
+}
+
+func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *record.Recorder) (reached bool) {
+	if j.result.Unsent == "" {
+		p.build(j)
+	}
+	if j.result.Unsent != "" {
+		return false
+	}
+	x := &j.next
+	if reached = c.roundTrip(ctx, p, j.wire, x); x.Outcome != run.Answered && ctx.Err() != nil {
+		x.Ending, x.TimedOut, x.Reason = run.CaptureEnded, "", "the replay ended first"
+	}
+	// Identifiers are taken before masking can hide one.
+	if run.DecodeReply(x); len(j.promised) > 0 && handsOut(x) {
+		j.given = handouts(j.given, x, false)
+	}
+	recorder.AddDecoded(x)
+	j.result.Exchange = x
+	return reached
+}
+
+func (p *Player) land(j *job, reached bool, done func(Result)) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.landed.Broadcast()
+	p.flying = slices.DeleteFunc(p.flying, func(other *job) bool { return other == j })
+	p.carried.learn(j)
+	done(j.result)
+	x := j.result.Exchange
+	switch {
+	case x == nil:
+	case reached:
+		p.unreached = 0
+		end := x.SentAt.Add(x.Elapsed)
+		if wait := min(toldToWait(x, end), p.options.MaxWait); wait > 0 && end.Add(wait).After(p.waitUntil) {
+			p.waitUntil = end.Add(wait)
+		}
+	default:
+		if p.unreached++; p.unreached >= mostUnreached {
+			return &UnreachableError{p.target.Origin, x.Reason}
+		}
+	}
+	return nil
+}

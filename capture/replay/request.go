@@ -1,0 +1,224 @@
+package replay
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// The reasons why a request is not sent, and why one that is sent is not quite the recorded one.
+const (
+	noBody       = "its body was not recorded whole"
+	noRequest    = "no request was recorded"
+	maskInside   = "its path or body holds a mask; give the value with --auth"
+	disguised    = "it asks to be taken for a write; pass --allow-writes"
+	roughBody    = "its body was not recorded exactly"
+	noCredential = "it went without a masked credential; give that with --auth or --header"
+	noIdentifier = "the target did not make again something that it refers to"
+)
+
+// job is one request, copied out of the run so that the run can be read on.
+type job struct {
+	// next is the new exchange. Until it is sent, it holds what the recorded one passes on.
+	next   run.Exchange
+	result Result
+
+	method, path, caller string
+	target, body         []byte
+	headers, trailers    run.Headers
+	bodyState            run.State
+	mentions             []mention
+	// promised are the recorded reply's identifiers, whose values do not last, and given the new one's.
+	promised, given []handout
+	// wire is the request as it goes out, and sent its headers.
+	wire []byte
+	sent run.Headers
+}
+
+func (j *job) load(x *run.Exchange) {
+	j.next = run.Exchange{
+		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
+		Labels: `{"replayOf":"` + strconv.FormatInt(x.Seq, 10) + `"}`,
+	}
+	j.result = Result{Seq: x.Seq, WasStatus: x.Status}
+	request := &x.Request
+	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
+	j.target, j.body = append(j.target[:0], x.Target...), append(j.body[:0], request.Body...)
+	j.headers, j.trailers = append(j.headers[:0], request.Headers...), append(j.trailers[:0], request.Trailers...)
+	j.mentions, j.promised, j.given = mentions(j.mentions[:0], j.target, j.body, j.headers), j.promised[:0], j.given[:0]
+	if handsOut(x) {
+		j.promised = handouts(j.promised, x, false)
+	}
+	switch {
+	case x.Method == "" || strings.ContainsAny(x.Method, "\r\n"):
+		j.result.Unsent = noRequest
+	case request.BodyState == run.Cut, request.BodyState == run.NotRecorded && hadBody(request):
+		j.result.Unsent = noBody
+	case request.BodyState == run.Lossy:
+		j.result.Doubt = roughBody
+	}
+}
+
+func hadBody(m *run.Message) bool {
+	return m.FullLength > 0 || len(bytes.TrimLeft(m.Headers.Get("Content-Length"), "0")) > 0 || m.Headers.Get("Transfer-Encoding") != nil
+}
+
+// build makes the bytes to send, unless it finds that the request must not go.
+func (p *Player) build(j *job) {
+	if !p.unmaskTargetAndBody(j) {
+		j.result.Unsent = maskInside
+		return
+	}
+	if p.readOnly && overridesMethod(j) {
+		j.result.Unsent = disguised
+		return
+	}
+	x := &j.next
+	if x.Target = p.moved(string(j.target)); strings.ContainsAny(x.Target, "\r\n") {
+		x.Target = strings.NewReplacer("\r", "%0D", "\n", "%0A").Replace(x.Target)
+	}
+	if !p.options.Verbatim && x.Protocol != "HTTP/1.0" {
+		x.Protocol = "HTTP/1.1"
+	}
+	chunked := p.buildHeaders(j)
+	x.Origin, x.Request = p.target.Origin, run.Message{Headers: j.sent, HeadersState: run.Whole, Body: j.body, BodyState: run.Whole}
+	b := append(append(append(j.wire[:0], x.Method...), ' '), x.Target...)
+	if x.Protocol != "" {
+		b = append(append(b, ' '), x.Protocol...)
+	}
+	b = append(append(append(b, "\r\n"...), j.sent...), "\r\n"...)
+	if !chunked {
+		j.wire = append(b, j.body...)
+		return
+	}
+	if len(j.body) > 0 {
+		b = fmt.Appendf(b, "%x\r\n%s\r\n", len(j.body), j.body)
+	}
+	for line := range bytes.Lines(j.trailers) {
+		if clear, ok := p.credentials.unmask(nil, line, asIs); ok {
+			x.Request.Trailers = append(x.Request.Trailers, clear...)
+		}
+	}
+	j.wire = fmt.Appendf(b, "0\r\n%s\r\n", x.Request.Trailers)
+}
+
+func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
+	if mask.Holds(j.target) {
+		path, query, hasQuery := bytes.Cut(j.target, []byte{'?'})
+		if j.target, clear = p.credentials.unmask(nil, path, escaped); !clear {
+			return false
+		}
+		if query = p.credentials.unmaskList(nil, query, '&', escaped, func([]byte) { j.result.Doubt = noCredential }); hasQuery && len(query) > 0 {
+			j.target = append(append(j.target, '?'), query...)
+		}
+	}
+	if clear = !mask.Holds(j.body); !clear {
+		j.body, clear = p.credentials.unmask(nil, j.body, asIs)
+	}
+	return clear && !mask.Holds(j.method)
+}
+
+func overridesMethod(j *job) bool {
+	for name := range j.headers.All() {
+		if run.SameName(name, "X-HTTP-Method-Override") || run.SameName(name, "X-HTTP-Method") || run.SameName(name, "X-Method-Override") {
+			return true
+		}
+	}
+	return bytes.Contains(j.target, []byte("?_method=")) || bytes.Contains(j.target, []byte("&_method="))
+}
+
+// moved puts a target under the path of the target's URL, in place of the recording's base path.
+func (p *Player) moved(target string) string {
+	if under(target, p.target.Path) || !strings.HasPrefix(target, "/") {
+		return target
+	}
+	if under(target, p.options.BasePath) {
+		target = target[len(p.options.BasePath):]
+	}
+	return p.target.Path + target
+}
+
+// buildHeaders keeps every line as it was stored unless it has to change.
+func (p *Player) buildHeaders(j *job) (chunked bool) {
+	out, masked := j.sent[:0], mask.Holds([]byte(j.headers))
+	var hasHost, hasLength bool
+	given := make([]bool, len(p.credentials.headers))
+	for line := range bytes.Lines(j.headers) {
+		name, value, _ := bytes.Cut(line, []byte{':'})
+		value = bytes.TrimSpace(value)
+		own := p.credentials.header(name)
+		switch isHost := run.SameName(name, "Host"); {
+		case len(bytes.TrimRight(line, "\r\n")) == 0, len(name) == 0 && !p.options.Verbatim: // HTTP/2's pseudo-headers
+			continue
+		case j.bodyState == run.Decoded && run.SameName(name, "Content-Encoding"):
+			continue
+		case run.SameName(name, "Content-Length"):
+			if hasLength = true; string(value) != strconv.Itoa(len(j.body)) {
+				out = run.AppendHeader(out, name, strconv.Itoa(len(j.body)))
+				continue
+			}
+		case isHost && own < 0 && !p.options.KeepHost:
+			out, hasHost = run.AppendHeader(out, name, p.target.Authority), true
+			continue
+		case isHost:
+			hasHost = true
+		case run.SameName(name, "Transfer-Encoding"):
+			chunked = bytes.HasSuffix(bytes.ToLower(value), []byte("chunked"))
+		}
+		from, clear := len(out), true
+		if masked && mask.Holds(line) {
+			if out, clear = p.credentials.unmask(out, line, asIs); clear && own >= 0 {
+				given[own] = true // --auth says who this caller is, which --header cannot
+				continue
+			}
+		} else if own < 0 {
+			out = append(out, line...)
+		}
+		switch {
+		case own >= 0 && !given[own]:
+			out, given[own] = run.AppendHeader(out[:from], name, p.credentials.headers[own].value), true
+		case !clear:
+			out = p.withoutMask(out[:from], j, name, value)
+		}
+		if len(out) > from && out[len(out)-1] != '\n' {
+			out = append(out, "\r\n"...)
+		}
+	}
+	for i, h := range p.credentials.headers {
+		if !given[i] && (!h.isCredential || !p.options.HadCallers || j.caller != run.Anonymous) {
+			out, hasHost = run.AppendHeader(out, h.name, h.value), hasHost || strings.EqualFold(h.name, "Host")
+		}
+	}
+	if !hasHost && !p.options.Verbatim {
+		out = slices.Insert(out, 0, p.hostLine...)
+	}
+	takesBody := !p.options.Verbatim && (j.method == "POST" || j.method == "PUT" || j.method == "PATCH")
+	if !hasLength && !chunked && (len(j.body) > 0 || takesBody) {
+		out = run.AppendHeader(out, "Content-Length", strconv.Itoa(len(j.body)))
+	}
+	j.sent = out
+	return chunked
+}
+
+// withoutMask appends what can be sent of a header whose mask has no value.
+func (p *Player) withoutMask(out run.Headers, j *job, name, value []byte) run.Headers {
+	if !run.SameName(name, "Cookie") {
+		j.result.Doubt = noCredential
+		return out
+	}
+	// Most cookies are no credential, and nothing depends on them.
+	rest := p.credentials.unmaskList(nil, value, ';', asIs, func(cookie []byte) {
+		if start, end := mask.Find(cookie); start >= 0 && slices.Contains(strings.Split(j.caller, "+"), string(cookie[start:end])) {
+			j.result.Doubt = noCredential
+		}
+	})
+	if len(rest) == 0 {
+		return out
+	}
+	return run.AppendHeader(out, name, bytes.TrimSpace(rest))
+}
