@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -27,14 +28,13 @@ const (
 	isoTimes = "TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'"
 )
 
-// bind passes each argument as text, which DuckDB converts to the type that the query wants there.
 func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
 	for _, name := range s.parameters {
 		value, given := arguments[name]
 		if !given {
 			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
 		}
-		bound = append(bound, sql.Named(name, value))
+		bound = append(bound, argument(name, value))
 	}
 	for name := range arguments {
 		if !slices.Contains(s.parameters, name) {
@@ -42,6 +42,17 @@ func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
 		}
 	}
 	return bound, nil
+}
+
+// argument is a number if it is written exactly as one would be, and otherwise text: 007 stays text.
+func argument(name, value string) sql.NamedArg {
+	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value {
+		return sql.Named(name, whole)
+	}
+	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && strconv.FormatFloat(number, 'f', -1, 64) == value {
+		return sql.Named(name, number)
+	}
+	return sql.Named(name, value)
 }
 
 // Stream runs a statement and has consume read the result as it comes. The driver would hold the
