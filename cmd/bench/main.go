@@ -1,0 +1,106 @@
+// Command bench times rejudge as users run it, beside its peers, and prints Markdown tables.
+// docs/performance.md has the method and the current figures. From the root of a checkout:
+//
+//	go run ./cmd/bench            every suite
+//	go run ./cmd/bench main scale some of them
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type bench struct {
+	// dir keeps the program, the peers and the generated traffic from one use to the next.
+	dir    string
+	sizes  []int
+	rounds int
+}
+
+type suite struct {
+	name string
+	run  func(*bench)
+}
+
+func suites() []suite {
+	return []suite{
+		{"main", (*bench).mainJob},
+		{"commands", (*bench).commands},
+		{"shapes", (*bench).shapes},
+		{"scale", (*bench).scale},
+		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
+		{"importers", func(b *bench) { b.delegate("formats") }},
+		{"capture", func(b *bench) { b.delegate("proxybench", "-rejudge", b.path("rejudge")) }},
+		{"replay", func(b *bench) { b.delegate("replaybench", "-rejudge", b.path("rejudge")) }},
+		{"study", func(b *bench) { b.delegate("studybench", "-rejudge", b.path("rejudge")) }},
+	}
+}
+
+func main() {
+	log.SetFlags(0)
+	var b bench
+	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "rejudge-bench"), "where to keep the peers and the generated traffic")
+	flag.IntVar(&b.rounds, "rounds", 3, "how often to run each command; the median counts")
+	sizes := flag.String("sizes", "2000,350000,3500000", "exchanges in the runs of the commands and shapes suites")
+	generate := flag.Bool("generate", false, "only write traffic, given SHAPE EXCHANGES SEED PATH")
+	flag.Parse()
+	if *generate {
+		check(writeTraffic(flag.Args()))
+		return
+	}
+	for size := range strings.SplitSeq(*sizes, ",") {
+		n, err := strconv.Atoi(size)
+		check(err)
+		b.sizes = append(b.sizes, n)
+	}
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(suites(), func(s suite) bool { return s.name == name }) {
+			log.Fatalf("there is no suite %q; docs/performance.md lists them", name)
+		}
+	}
+	check(os.MkdirAll(b.dir, 0o777))
+	show("go", "build", "-o", b.path("rejudge"), "./cmd/rejudge")
+	for _, s := range suites() {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), s.name) {
+			fmt.Printf("\n## %s\n\n", s.name)
+			s.run(&b)
+		}
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+// show runs a program and lets it write where we do.
+func show(command ...string) {
+	c := exec.Command(command[0], command[1:]...)
+	c.Stdout, c.Stderr = os.Stdout, os.Stderr
+	if err := c.Run(); err != nil {
+		log.Fatalf("%s: %v", strings.Join(command, " "), err)
+	}
+}
+
+func (b *bench) delegate(name string, flags ...string) {
+	show(append([]string{"go", "run", "./cmd/bench/" + name}, flags...)...)
+}
+
+// npm installs a peer, and returns the folder of modules.
+func (b *bench) npm(name string) string {
+	modules := b.path("node_modules")
+	if _, err := os.Stat(filepath.Join(modules, name)); err != nil {
+		show("npm", "install", "--silent", "--prefix", b.dir, name)
+	}
+	return modules
+}
