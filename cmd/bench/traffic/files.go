@@ -66,7 +66,7 @@ func WriteHAR(w io.Writer, exchanges iter.Seq[*run.Exchange]) error {
 			}
 		}
 		if len(x.Request.Body) > 0 {
-			post = fmt.Sprintf(`, "postData": {"mimeType": "application/json", "text": %s}`, encoded(string(x.Request.Body)))
+			post = fmt.Sprintf(`, "postData": {"mimeType": %q, "text": %s}`, x.Request.Headers.Get("Content-Type"), encoded(string(x.Request.Body)))
 		}
 		ms := x.Elapsed.Seconds() * 1000
 		_, _ = fmt.Fprintf(out, `%s{"startedDateTime": %q, "time": %.3f, "request": {"method": %q, "url": %q, "httpVersion": "HTTP/1.1", "cookies": [], `+

@@ -1,0 +1,68 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/proxy"
+	"github.com/rejudge/rejudge/capture/record"
+	"github.com/rejudge/rejudge/capture/wire"
+)
+
+// Serve starts a fresh API on a port of 127.0.0.1, or on any free one if port is 0. It serves until
+// ctx ends.
+func Serve(ctx context.Context, port uint16, switches ...string) (origin string, err error) {
+	api, err := New(switches...)
+	if err != nil {
+		return "", err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{Handler: api, ReadHeaderTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(listener) }()
+	return "http://" + listener.Addr().String(), nil
+}
+
+// Recording is a test of a fresh API, as the capture proxy sees it.
+type Recording struct {
+	Switches []string
+	Traffic  Traffic
+	// Port is the API's; 0 takes any.
+	Port    uint16
+	Options record.Options
+}
+
+// Store plays the test and writes it as a run in the folder dir.
+func (r Recording) Store(ctx context.Context, dir string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	origin, err := Serve(ctx, r.Port, r.Switches...)
+	if err != nil {
+		return err
+	}
+	capturing, endCapture := context.WithCancel(ctx)
+	defer endCapture()
+	driven := make(chan error, 1)
+	_, err = proxy.Capture{
+		Proxy: proxy.Options{Target: wire.TargetOptions{URL: origin}, Listen: "127.0.0.1:0", Host: proxy.HostTarget},
+		Dir:   dir, Record: r.Options,
+		Listening: func(url string, _ func() record.Counts) {
+			go func() {
+				defer endCapture()
+				_, err := Drive(ctx, url, r.Traffic)
+				driven <- err
+			}()
+		},
+	}.Run(capturing)
+	if err != nil {
+		return err
+	}
+	return errors.Join(<-driven, ctx.Err())
+}
