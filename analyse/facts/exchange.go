@@ -33,7 +33,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
 		}, func(s *subject) {
 			x = *s.Exchange
-			method, origin, path, name, template = readable(x.Method), readable(x.Origin), readable(s.path), s.name, ""
+			method, origin, path, name, template = whole(x.Method), whole(x.Origin), readable(s.path), s.name, ""
 			if s.operation != nil {
 				template = s.operation.Template
 			}

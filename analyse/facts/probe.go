@@ -3,7 +3,7 @@
 package facts
 
 import (
-	"strings"
+	"fmt"
 	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/analyse/contract"
@@ -103,22 +103,30 @@ func known(b bool) truth {
 	return no
 }
 
-// readable replaces each byte that is not UTF-8 as DuckDB does, so that a column reads the same from
-// the facts as from the segments.
-func readable(s string) string {
+// whole gives a method or an origin as the view gives it from the segments.
+func whole(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}
-	var clean strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 {
-			r = '?'
-		}
-		clean.WriteRune(r)
-		s = s[size:]
+	return "?"
+}
+
+// readable percent-encodes each byte of a path that is not UTF-8, which keeps different paths apart.
+func readable(path string) string {
+	if utf8.ValidString(path) {
+		return path
 	}
-	return clean.String()
+	var clean []byte
+	for len(path) > 0 {
+		r, size := utf8.DecodeRuneInString(path)
+		if r == utf8.RuneError && size == 1 {
+			clean = fmt.Appendf(clean, "%%%02X", path[0])
+		} else {
+			clean = append(clean, path[:size]...)
+		}
+		path = path[size:]
+	}
+	return string(clean)
 }
 
 // Columns describes the facts of every tier.

@@ -2,9 +2,9 @@
 seq, -- BIGINT: The position in the run, from 1.
 sent_at, -- TIMESTAMPTZ: When the request began to go out; NULL if the source has no times.
 elapsed_nanos / 1e6 AS elapsed_ms, -- DOUBLE: Milliseconds until the reply ended or the request failed.
-decode(method, 'replace') AS method, -- VARCHAR: The method, as sent.
+if(method IS NULL, NULL, coalesce(try(decode(method)), '?')) AS method, -- VARCHAR: The method as sent, or ? if it is not UTF-8.
 coalesce(decode(origin, 'replace'), '') || coalesce(decode(target, 'replace'), '') AS url, -- VARCHAR: The whole address, with credentials masked.
-decode(origin, 'replace') AS origin, -- VARCHAR: The scheme, host and port.
+if(origin IS NULL, NULL, coalesce(try(decode(origin)), '?')) AS origin, -- VARCHAR: The scheme, host and port.
 decode(target, 'replace') AS target, -- VARCHAR: The path and query, still percent-encoded.
 protocol, -- VARCHAR: The HTTP version.
 decode(request_headers, 'replace') AS request_headers, -- VARCHAR: The request's headers, one a line; see header().
