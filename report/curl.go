@@ -123,7 +123,7 @@ func oneArgument(s string) string {
 	return strings.NewReplacer("\x00", "%00", "\r", "%0D", "\n", "%0A").Replace(s)
 }
 
-// exportCommand prints the curl line of an exchange that is too long to show.
+// exportCommand stands in for a curl line that is too long to show, and does the same.
 func exportCommand(runPath string, seq int64) string {
-	return fmt.Sprintf("rejudge export %s --format curl --where 'seq = %d'", escape.Shell(runPath), seq)
+	return fmt.Sprintf("rejudge export %s --format curl --where 'seq = %d' | sh", escape.Shell(runPath), seq)
 }

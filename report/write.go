@@ -20,13 +20,21 @@ type Options struct {
 // format is one way to write reports. Its writer need not check w, which keeps its first error.
 type format struct {
 	name    string
+	endings []string
 	several bool
 	write   func(w *bufio.Writer, reports []*Report, o Options) error
 }
 
+// formats has the longer endings before the shorter that they end in.
 func formats() []format {
 	return []format{
-		{"json", true, writeJSON},
+		{"text", []string{".txt"}, true, writeText},
+		{"wfc", []string{".wfc.json"}, false, writeWFC},
+		{"sarif", []string{".sarif", ".sarif.json"}, true, writeSARIF},
+		{"json", []string{".json"}, true, writeJSON},
+		{"html", []string{".html", ".htm"}, true, writeHTML},
+		{"junit", []string{".xml"}, true, writeJUnit},
+		{"markdown", []string{".md"}, true, writeMarkdown},
 	}
 }
 
@@ -37,6 +45,18 @@ func Formats() []string {
 		names = append(names, f.name)
 	}
 	return names
+}
+
+// FormatOf returns the format that a file's name suggests, or "" if it suggests none.
+func FormatOf(path string) string {
+	for _, f := range formats() {
+		for _, ending := range f.endings {
+			if strings.HasSuffix(strings.ToLower(path), ending) {
+				return f.name
+			}
+		}
+	}
+	return ""
 }
 
 // CheckFormat says, before any work is done, whether the named format can hold that many reports.

@@ -1,0 +1,176 @@
+package report
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rejudge/rejudge/catalogue"
+)
+
+// Earlier is the result that a run is compared with, from a run or from any tool's report.
+type Earlier struct {
+	// Source is the run, report or document, as the user named it.
+	Source string
+	Faults []EarlierFaults
+}
+
+// EarlierFaults counts one kind on one operation. Of the operation, the name or the method and path
+// may be missing; the severity and title matter only for a kind that no rule of ours describes.
+type EarlierFaults struct {
+	Operation Operation
+	ID        string
+	Severity  Severity
+	Title     string
+	Count     int64
+}
+
+// AsEarlier returns r's faults, to be the baseline of another report.
+func (r *Report) AsEarlier(source string) Earlier {
+	earlier, operations := Earlier{Source: source}, r.operationsByName()
+	for _, g := range r.Groups() {
+		for _, o := range g.Operations {
+			earlier.Faults = append(earlier.Faults, EarlierFaults{operations[o.Operation], o.ID, o.Severity, o.Title, o.Count})
+		}
+	}
+	return earlier
+}
+
+// Compare sorts each pair of operation and kind into new, still present, fixed and not exercised,
+// and decides the verdict again: only what is new fails. c is the catalogue that r was built under.
+func (r *Report) Compare(earlier Earlier, c *catalogue.Catalogue) {
+	b := &Baseline{Source: earlier.Source, New: []Change{}, StillPresent: []Change{}, Fixed: []Change{}, NotExercised: []Change{}}
+	before := r.matchEarlier(earlier.Faults)
+	for _, g := range r.Groups() {
+		for _, o := range g.Operations {
+			key := pair{o.Operation, o.ID}
+			change := Change{Operation: o.Operation, Kind: o.Kind, Count: o.Count, Before: before[key].Count}
+			if change.Before == 0 {
+				b.New = append(b.New, change)
+			} else {
+				b.StillPresent = append(b.StillPresent, change)
+			}
+			delete(before, key)
+		}
+	}
+	operations := r.operationsByName()
+	for key, was := range before {
+		change := Change{Operation: key.operation, Kind: r.kindOf(was, c), Before: was.Count}
+		if change.Why = r.unexercised(key, operations[key.operation], was.Operation); change.Why == "" {
+			b.Fixed = append(b.Fixed, change)
+		} else {
+			b.NotExercised = append(b.NotExercised, change)
+		}
+	}
+	for _, changes := range [][]Change{b.New, b.StillPresent, b.Fixed, b.NotExercised} {
+		slices.SortFunc(changes, func(a, b Change) int {
+			return cmp.Or(compareKinds(a.Kind, b.Kind), cmp.Compare(a.Operation, b.Operation))
+		})
+	}
+	if slices.ContainsFunc(b.StillPresent, func(c Change) bool { return c.Operation == "" }) {
+		r.Notes = append(r.Notes, "Requests that fit no operation are compared with the baseline as one, so a new fault among them can pass for a known one.")
+	}
+	r.Baseline = b
+	r.decide()
+}
+
+var parameterPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
+
+// Key is the method and template without the names of parameters, by which runs are compared. It is
+// empty for an operation that is known only by name.
+func (o Operation) Key() string {
+	if o.Method == "" {
+		return ""
+	}
+	return strings.ToUpper(o.Method) + " " + parameterPattern().ReplaceAllString(o.Path, "{}")
+}
+
+// matchEarlier files earlier faults under this run's names for their operations.
+func (r *Report) matchEarlier(faults []EarlierFaults) map[pair]EarlierFaults {
+	byRoute, byName := map[string]OperationName{}, r.operationsByName()
+	for _, o := range slices.Backward(r.Operations) {
+		if o.Method != "" {
+			// Two templates may differ only in their parameters' names, so the exact one is tried first.
+			byRoute[o.Key()], byRoute[o.Method+":"+o.Path] = o.Name, o.Name
+		}
+	}
+	matched := map[pair]EarlierFaults{}
+	for _, f := range faults {
+		o := f.Operation
+		name := cmp.Or(byRoute[o.Method+":"+o.Path], byRoute[o.Key()])
+		if name == "" {
+			name = o.Name
+			if o.Method != "" && (name == "" || byName[name].Method != "") { // its name has gone to another operation
+				name = OperationName(o.Method + " " + o.Path)
+			}
+		}
+		key := pair{name, f.ID}
+		f.Count += matched[key].Count
+		matched[key] = f
+	}
+	return matched
+}
+
+func (r *Report) checkOf(id string) (Check, bool) {
+	i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.ID == id })
+	if i < 0 {
+		return Check{}, false
+	}
+	return r.Checks[i], true
+}
+
+func (r *Report) kindOf(was EarlierFaults, c *catalogue.Catalogue) Kind {
+	if check, has := r.checkOf(was.ID); has {
+		return check.Kind
+	}
+	return newKinds([]Rule{{ID: was.ID, Severity: was.Severity, Title: was.Title}}, c).category(was.ID).Kind()
+}
+
+// unexercised says why the absence of a fault proves nothing, or nothing if it shows a fix.
+func (r *Report) unexercised(key pair, now, before Operation) string {
+	answered := now.Requests - now.Replies.ByClass[NoReply]
+	switch check, _ := r.checkOf(key.id); {
+	case key.operation == "":
+		return "requests that fit no operation cannot be matched between runs"
+	case now.Name == "":
+		return "this run has no such operation"
+	case now.Requests == 0:
+		return "the operation was not called"
+	case check.State != Ran:
+		return "no rule looked for this kind"
+	case answered == 0:
+		return "the operation never answered"
+	case slices.ContainsFunc(r.Suppressed, func(s Suppressed) bool { return key == pair{s.Operation, s.ID} }):
+		return "its faults are suppressed"
+	case r.uncheckedReplies(key) >= answered:
+		return "no reply could be checked"
+	// Being turned away is the very fix for a kind about access.
+	case turnedAway(now) && !turnedAway(before) && !isAboutAccess(key.id):
+		return "every request was turned away with 401, 403 or 429"
+	}
+	return ""
+}
+
+func (r *Report) uncheckedReplies(key pair) (count int64) {
+	for _, row := range r.NotChecked {
+		for _, share := range row.Operations {
+			if key == (pair{share.Operation, row.ID}) {
+				count += share.Replies
+			}
+		}
+	}
+	return count
+}
+
+func turnedAway(o Operation) bool {
+	return len(o.Statuses) > 0 && !slices.ContainsFunc(o.Statuses, func(s int) bool { return s != 401 && s != 403 && s != 429 })
+}
+
+func isAboutAccess(id string) bool {
+	return slices.Contains([]string{
+		"SECURITY_EXISTENCE_LEAKAGE", "SECURITY_INCONSISTENT_WRITE_AUTHORIZATION", "SECURITY_IGNORE_ANONYMOUS",
+		"SECURITY_ANONYMOUS_MODIFICATIONS", "SECURITY_DECLARED_AUTH_NOT_ENFORCED",
+	}, id)
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rejudge/rejudge/report/escape"
+)
+
+// The sentences that several formats share. Each format escapes them in its own way.
+
+// The most characters that are shown of a name, a sentence and a curl line where space is short.
+const (
+	longestName     = 200
+	longestSentence = 500
+	longestCurl     = 2000
+)
+
+// Number writes n with its thousands apart.
+func Number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Counted writes n and its noun, as "1 fault" or "1,200 replies".
+func Counted[N int | int64](n N, noun string) string {
+	if stem, found := strings.CutSuffix(noun, "y"); found && n != 1 {
+		noun = stem + "ies"
+	} else if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Tag is the kind's code, as F100, or its id when it has no number.
+func (r Ref) Tag() string {
+	if r.Code == 0 {
+		return r.ID
+	}
+	return fmt.Sprintf("F%d", r.Code)
+}
+
+// Heading is the kind's title and tag.
+func (k Kind) Heading() string { return k.Title + " (" + k.Tag() + ")" }
+
+// Shown is the name for a reader.
+func (o OperationName) Shown() string {
+	return escape.Cut(cmp.Or(string(o), "(no operation)"), longestName)
+}
+
+// Headline is the verdict in a sentence.
+func (r *Report) Headline() string {
+	t := r.Totals
+	switch {
+	case r.Verdict == NothingTested:
+		return "Nothing was recorded."
+	case r.Verdict == NothingAnswered:
+		return fmt.Sprintf("Nothing answered: of %s, %s sat on an open connection.",
+			Counted(t.Requests, "request"), Number(r.Unanswered.OnOpenConnection))
+	case r.Baseline != nil:
+		b := r.Baseline
+		return fmt.Sprintf("%s and %s. By operation and kind: %s new, %s still present, %s fixed, %s not exercised.",
+			Counted(b.newFaults(Error), "new error"), Counted(b.newFaults(Warning), "new warning"),
+			Number(len(b.New)), Number(len(b.StillPresent)), Number(len(b.Fixed)), Number(len(b.NotExercised)))
+	case t.Faults == 0:
+		return "No faults found in " + Counted(t.Requests, "request") + "."
+	case t.Errors == 0:
+		return "No errors; " + spread(t.Warnings, "warning", t.OperationsWithWarnings) + "."
+	}
+	return spread(t.Errors, "error", t.OperationsWithErrors) + "; " + spread(t.Warnings, "warning", t.OperationsWithWarnings) + "."
+}
+
+func spread(faults int64, noun string, operations int) string {
+	if operations == 0 {
+		return Counted(faults, noun)
+	}
+	return Counted(faults, noun) + " on " + Counted(operations, "operation")
+}
+
+func (r *Report) title() string {
+	return escape.Cut(cmp.Or(r.API.Title, r.Run.Labels["api"], r.Run.Path), longestName)
+}
+
+// scope says what was judged, and by what.
+func (r *Report) scope() string {
+	text := r.Run.Path + ": " + Counted(r.Totals.Requests, "request")
+	if len(r.Operations) > 0 {
+		text += fmt.Sprintf(" to %s of %s", Number(r.Totals.Operations), Counted(len(r.Operations), "operation"))
+	}
+	if elapsed := time.Duration(r.Totals.Elapsed).Round(time.Millisecond); elapsed > 0 {
+		text += " in " + elapsed.String()
+	}
+	return fmt.Sprintf("%s, judged by %s under catalogue %s", text, Counted(len(r.checks(Ran)), "rule"), r.FaultCatalogue.Version)
+}
+
+// extent says how many faults a kind has, and where.
+func (g Group) extent() string {
+	named := filter(g.Operations, func(o OperationGroup) bool { return o.Operation != "" })
+	text := spread(g.Count, "fault", len(named))
+	if len(named) > 0 && len(named) < len(g.Operations) {
+		text += " and on unmatched requests"
+	}
+	if g.Code == 0 {
+		text += "; this catalogue has no number for it"
+	}
+	return text
+}
+
+// standing is "new" or "known" beside a baseline, and else empty.
+func (r *Report) standing(o OperationGroup) string {
+	switch {
+	case r.Baseline == nil:
+		return ""
+	case o.Known:
+		return "known"
+	}
+	return "new"
+}
+
+func (f Finding) statusText() string {
+	if f.Status == 0 {
+		return "no reply"
+	}
+	return strconv.Itoa(f.Status)
+}
+
+// explanation is a finding's sentence and its first few details.
+func (f Finding) explanation(details int) []string {
+	lines := append([]string{f.Summary}, head(f.Details, details)...)
+	if more := len(f.Details) - details; more > 0 {
+		lines = append(lines, "and "+Counted(more, "more place"))
+	}
+	return mapTexts(lines, func(line string) string { return escape.Cut(line, longestSentence) })
+}
+
+// shortCurl never cuts a line, which would then send something else.
+func (r *Report) shortCurl(f Finding, longest int) string {
+	if len(f.Curl) > longest {
+		return exportCommand(r.Run.Path, f.Seq)
+	}
+	return f.Curl
+}
+
+func (r *Report) serverErrorsText() string {
+	s := r.ServerErrors
+	if s.OperationsAnswering500 == nil {
+		return "unknown: neither a document nor the recording names operations (give --spec)"
+	}
+	return fmt.Sprintf("%s answered 500; %s answered any 5xx",
+		Counted(*s.OperationsAnswering500, "operation"), Number(*s.OperationsAnsweringAny5xx))
+}
+
+func (r *Report) commonestText() string {
+	var statuses []string
+	for _, s := range r.Replies.Commonest {
+		statuses = append(statuses, fmt.Sprintf("%d (%s)", s.Status, Number(s.Count)))
+	}
+	return strings.Join(statuses, ", ")
+}
