@@ -30,7 +30,7 @@ var endings = [...]struct {
 	role  role
 	whole bool
 }{
-	{"pagetoken", ordinary, false}, {"nexttoken", ordinary, false}, {"continuationtoken", ordinary, false},
+	{"postmantoken", ordinary, false}, {"pagetoken", ordinary, false}, {"nexttoken", ordinary, false}, {"continuationtoken", ordinary, false},
 	{"paginationtoken", ordinary, false}, {"synctoken", ordinary, false}, {"idempotencytoken", ordinary, false},
 	{"csrftoken", secret, false}, {"xsrftoken", secret, false}, {"refreshtoken", secret, false}, {"token", credential, false},
 	{"proxyauthorization", secret, false}, {"authorization", credential, false}, {"authentication", credential, true},

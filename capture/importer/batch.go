@@ -1,0 +1,142 @@
+package importer
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"encoding/base64"
+
+	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// batch is a stretch of a recording and the exchanges parsed from it. They point into its memory,
+// which is used again once they are stored.
+type batch struct {
+	data []byte
+	// cells are a database's rows, in place of data, and size is how many bytes they hold.
+	cells []driver.Value
+	size  int
+	// numbers name a folder's files, in place of data.
+	numbers []int64
+	// last marks the stretch that ends the input.
+	last bool
+
+	json    jsonscan.Cursor
+	entries []entry
+	skips   []skipped
+	// records counts the source's entries, lines its lines, and used the bytes that they took.
+	records, lines int64
+	used           int
+	// closed is set once the list of entries has ended, and finished once the tool has said it was done.
+	closed, finished bool
+	// flaw is why nothing can be read from flawAt on.
+	flaw   string
+	flawAt int
+
+	decoded int
+	// headers is where a list is put together, since its values may be going into the arena meanwhile.
+	headers run.Headers
+	known   [256]string
+	parsed  chan struct{}
+	weight  int64
+}
+
+type entry struct {
+	run.Exchange
+	// record is its number in the batch. encoded marks a reply whose Content-Encoding is still on it.
+	record  int64
+	encoded bool
+}
+
+type skipped struct {
+	record int64
+	offset int
+	reason string
+}
+
+func (b *batch) reset() {
+	b.json.Arena = b.json.Arena[:0]
+	b.json.Reset(b.data)
+	b.entries, b.skips = b.entries[:0], b.skips[:0]
+	b.records, b.used, b.decoded, b.closed, b.finished, b.flaw = 0, 0, 0, false, false, ""
+}
+
+// begin adds an empty exchange, which holds until the next call. settle must follow.
+func (b *batch) begin() *run.Exchange {
+	b.entries = append(b.entries, entry{record: b.records})
+	return &b.entries[len(b.entries)-1].Exchange
+}
+
+// settle keeps the exchange that was begun at offset, or skips it if there is a reason to.
+func (b *batch) settle(offset int, reason string) {
+	if reason != "" {
+		b.drop()
+		b.skips = append(b.skips, skipped{b.records, offset, reason})
+	}
+	b.records++
+}
+
+func (b *batch) drop() { b.entries = b.entries[:len(b.entries)-1] }
+
+func (b *batch) fail(offset int, cause string) { b.flaw, b.flawAt = cause, offset }
+
+// decodeReply removes the Content-Encoding from the newest exchange. Bodies can grow a thousandfold,
+// so past a budget that is left until each is stored.
+func (b *batch) decodeReply() {
+	e := &b.entries[len(b.entries)-1]
+	if e.encoded = b.decoded > run.MaxBody; !e.encoded {
+		run.DecodeReply(&e.Exchange)
+		b.decoded += len(e.Reply.Body)
+	}
+}
+
+// text makes a string of a value that mostly repeats, such as a method.
+func (b *batch) text(value []byte) string {
+	n := len(value)
+	if n == 0 {
+		return ""
+	}
+	slot := &b.known[byte(n*31)+value[0]*7+value[n/2]*3+value[n-1]]
+	if *slot != string(value) {
+		*slot = string(value)
+	}
+	return *slot
+}
+
+// keep copies bytes into the batch's own memory.
+func (b *batch) keep(value []byte) []byte {
+	return b.build(func(out []byte) []byte { return append(out, value...) })
+}
+
+// build returns what fill appends to the batch's own memory.
+func (b *batch) build(fill func(out []byte) []byte) []byte {
+	start := len(b.json.Arena)
+	b.json.Arena = fill(b.json.Arena)
+	return b.json.Arena[start:len(b.json.Arena):len(b.json.Arena)]
+}
+
+// addHeader adds to the list being put together. HTTP/2's pseudo-headers are no headers.
+func (b *batch) addHeader(name, value []byte) {
+	if len(name) > 0 && name[0] != ':' {
+		b.headers = run.AppendHeader(b.headers, name, value)
+	}
+}
+
+// takeHeaders gives m the list that has been put together.
+func (b *batch) takeHeaders(m *run.Message, state run.State) {
+	m.Headers, m.HeadersState = b.keep(b.headers), state
+	b.headers = b.headers[:0]
+}
+
+func (b *batch) base64(text []byte) (decoded []byte, ok bool) {
+	encoding := base64.StdEncoding
+	if len(text)%4 != 0 && !bytes.ContainsAny(text, "=\r\n") {
+		encoding = base64.RawStdEncoding
+	}
+	decoded = b.build(func(out []byte) []byte {
+		out, err := encoding.AppendDecode(out, text)
+		ok = err == nil
+		return out
+	})
+	return decoded, ok
+}

@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// catsNumber reads the name Test12.json.
+func catsNumber(name string) (int64, bool) {
+	digits := strings.TrimSuffix(strings.TrimPrefix(name, "Test"), ".json")
+	number, err := strconv.ParseInt(digits, 10, 64)
+	return number, err == nil && name == catsFile(number)
+}
+
+func catsFile(number int64) string { return "Test" + strconv.FormatInt(number, 10) + ".json" }
+
+// readCATS reads a report folder, or one test's file.
+func readCATS(s *session, in *stream) error {
+	s.summary.Source.Creator, s.summary.Source.Incomplete = "CATS", true
+	s.gap("CATS writes no file for a test that it was told not to report, keeps one value of each header, and writes JSON bodies anew.")
+	if in.origin != "" {
+		return s.readEntries(in, layout{noun: "test", boundary: func([]byte) int { return 0 }, parse: func(b *batch) {
+			parseLines(b, func(b *batch, offset int) { b.settle(offset, readCATSTest(b, b.begin())) })
+		}})
+	}
+	numbers, err := catsNumbers(s.file)
+	if err != nil {
+		return unreadable(s.file, err)
+	}
+	// Opening a file costs more than parsing it, so the workers do both.
+	const filesPerBatch = 64
+	dir, total, done := s.file, len(numbers), 0
+	return s.pipeline(func(b *batch) (bool, error) {
+		n := min(filesPerBatch, len(numbers))
+		b.numbers, numbers = numbers[:n], numbers[n:]
+		return len(numbers) > 0, nil
+	}, func(b *batch) {
+		for _, number := range b.numbers {
+			b.settle(0, readCATSFile(b, filepath.Join(dir, catsFile(number))))
+		}
+	}, func(b *batch) (bool, error) {
+		done += len(b.numbers)
+		s.progress(float64(done) / float64(total))
+		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return catsFile(b.numbers[record]) })
+	})
+}
+
+func catsNumbers(dir string) (numbers []int64, err error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = folder.Close() }()
+	for {
+		names, err := folder.Readdirnames(4096)
+		if errors.Is(err, io.EOF) {
+			slices.Sort(numbers)
+			return numbers, nil
+		} else if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			if number, ok := catsNumber(name); ok {
+				numbers = append(numbers, number)
+			}
+		}
+	}
+}
+
+func readCATSFile(b *batch, path string) string {
+	x := b.begin()
+	text, err := b.readFile(path)
+	if err != nil {
+		return "a file that cannot be read"
+	}
+	b.json.Reset(text)
+	reason := readCATSTest(b, x)
+	if !b.json.AtEnd() || !b.json.OK() {
+		b.headers = b.headers[:0]
+		return "a file that is cut short or is not JSON"
+	}
+	return reason
+}
+
+// readFile reads a small file into the batch's own memory.
+func (b *batch) readFile(path string) (text []byte, err error) {
+	// Not blocking spares Go four system calls a file, and a pipe by this name cannot stall the import.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text = b.build(func(out []byte) []byte {
+		buffer := bytes.NewBuffer(out)
+		_, err = buffer.ReadFrom(io.LimitReader(file, MaxRecord))
+		return buffer.Bytes()
+	})
+	if err == nil && hasOrderMark(text) {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	return text, err
+}

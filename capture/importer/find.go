@@ -1,0 +1,176 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Recording is a file or a folder that Import stores as one run.
+type Recording struct {
+	Path   string
+	Format string
+	// files are the ones to read, unless the folder is read as a whole.
+	files []string
+}
+
+// Detect reports whether path is one recording: a file, or the folder that RESTest, RESTgym, RESTler
+// or CATS writes for a run. It reads only the start of a file. A pipe is not read, and so passes
+// with no Format.
+func Detect(path string) (Recording, bool) {
+	info, err := os.Stat(path)
+	switch {
+	case path == Stdin || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0:
+		return Recording{Path: path, files: []string{path}}, true
+	case err != nil:
+		return Recording{}, false
+	case info.IsDir():
+		return detectFolder(path)
+	}
+	in, err := open(context.Background(), []string{path}, nil)
+	if err != nil {
+		return Recording{}, false
+	}
+	defer in.close()
+	head := in.peek(headSize)
+	f := sniff(head)
+	if f != nil && f.name == restestName {
+		f = mustFormat(sniffDatabase(path, head))
+	}
+	if f == nil {
+		return Recording{}, false
+	}
+	return Recording{Path: path, Format: f.name, files: []string{path}}, true
+}
+
+// IsRecording reports whether Detect finds a recording at path.
+func IsRecording(path string) bool {
+	_, ok := Detect(path)
+	return ok
+}
+
+func detectFolder(dir string) (Recording, bool) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return Recording{}, false
+	}
+	defer func() { _ = folder.Close() }()
+	found := Recording{Path: dir}
+	for {
+		// A CATS folder may hold a million files, and any one of them settles it.
+		names, _ := folder.Readdirnames(1024)
+		if len(names) == 0 {
+			return found, found.Format != ""
+		}
+		for _, name := range names {
+			if _, isTest := catsNumber(name); isTest {
+				if test, _ := Detect(filepath.Join(dir, name)); test.Format == catsName {
+					return Recording{Path: dir, Format: catsName}, true
+				}
+			}
+			if format := databaseFiles[plainName(name)]; format != "" {
+				found.Format, found.files = format, []string{filepath.Join(dir, name)}
+				if plainName(name) == name {
+					return found, true
+				}
+			} else if _, _, isLog := restlerLogName(name); isLog && (found.Format == "" || found.Format == restlerName) {
+				found.Format, found.files = restlerName, append(found.files, filepath.Join(dir, name))
+			}
+		}
+	}
+}
+
+var databaseFiles = map[string]string{"run.sqlite": restestName, "results.db": restgymName}
+
+// plainName is a file's name before it was compressed.
+func plainName(name string) string {
+	for _, ending := range []string{".gz", ".zst", ".bz2"} {
+		name = strings.TrimSuffix(name, ending)
+	}
+	return name
+}
+
+// Find lists the recordings at or below path, in order. It passes over runs and hidden folders.
+func Find(path string) (found []Recording, err error) {
+	if r, ok := Detect(path); ok {
+		return []Recording{r}, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	for _, e := range entries {
+		below := filepath.Join(path, e.Name())
+		switch {
+		case strings.HasPrefix(e.Name(), ".") || e.IsDir() && run.IsRun(below):
+		case e.IsDir():
+			more, err := Find(below)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, more...)
+		default:
+			if info, err := os.Stat(below); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+				continue
+			}
+			if r, ok := Detect(below); ok {
+				found = append(found, r)
+			}
+		}
+	}
+	return found, nil
+}
+
+func onlyRecording(dir string, from *format) (Recording, error) {
+	if run.IsRun(dir) {
+		return Recording{}, fmt.Errorf("%s is a run already; copy it with `rejudge export --format run`", dir)
+	}
+	all, err := Find(dir)
+	if err != nil {
+		return Recording{}, err
+	}
+	var found []Recording
+	for _, r := range all {
+		if from == nil || r.Format == from.name {
+			found = append(found, r)
+		}
+	}
+	switch len(found) {
+	case 0:
+		if _, err := os.Stat(filepath.Join(dir, ReportAttachment)); err == nil {
+			return Recording{}, fmt.Errorf("%s holds a report but no recording; RESTest writes run.sqlite only with --store", dir)
+		}
+		return Recording{}, fmt.Errorf("%s holds no recording in a format that rejudge reads", dir)
+	case 1:
+		return found[0], nil
+	}
+	return Recording{}, fmt.Errorf("%s holds %d recordings, such as %s and %s; name the one to import", dir, len(found), found[0].Path, found[1].Path)
+}
+
+// Labels returns the api, tool and repetition that RESTgym puts in the names of its folders, and the
+// Web Fuzzing Dataset in the names of its files. It is nil for other paths.
+func Labels(path string) map[string]string {
+	label := func(api, tool, repetition string) map[string]string {
+		return map[string]string{"api": api, "tool": tool, "repetition": repetition}
+	}
+	path, _ = filepath.Abs(path)
+	name := plainName(filepath.Base(path))
+	if parts := strings.Split(name, "__"); len(parts) == 4 && parts[3] == "minlog.csv" {
+		return label(parts[0], parts[1], parts[2])
+	}
+	if databaseFiles[name] == restgymName {
+		path = filepath.Dir(path)
+	} else if r, _ := detectFolder(path); r.Format != restgymName {
+		return nil
+	}
+	tool := filepath.Dir(path)
+	if api := filepath.Dir(tool); strings.HasPrefix(filepath.Base(path), "run") || filepath.Base(filepath.Dir(api)) == "results" {
+		return label(filepath.Base(api), filepath.Base(tool), filepath.Base(path))
+	}
+	return nil
+}

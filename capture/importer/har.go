@@ -1,0 +1,100 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// harDialect is what a HAR's creator says about how to read it.
+type harDialect struct {
+	// schemathesis stamps the end of a reply, and writes request bodies in base64 without saying so.
+	schemathesis bool
+	// mitmproxy gives a body's encoded size, and reads bodies of no known charset as Latin-1.
+	mitmproxy bool
+	browser   bool
+	// chrome drops Authorization and cookies from what it exports, unless told not to.
+	chrome bool
+}
+
+var browsers = []string{"webinspector", "web inspector", "firefox", "firebug", "playwright", "chrom", "puppeteer", "safari", "edge", "devtools", "developer tools", "cypress"}
+
+func (d *harDialect) learn(creator string) {
+	creator = strings.ToLower(creator)
+	d.schemathesis = strings.HasPrefix(creator, "harfile") || strings.HasPrefix(creator, "schemathesis")
+	d.mitmproxy = strings.HasPrefix(creator, "mitmproxy")
+	d.chrome = strings.HasPrefix(creator, "webinspector")
+	d.browser = d.browser || slices.ContainsFunc(browsers, func(name string) bool { return strings.Contains(creator, name) })
+}
+
+func readHAR(s *session, in *stream) error {
+	o, source := outline{session: s, in: in}, &s.summary.Source
+	var dialect harDialect
+	var listed, sawCredentials, sawCases bool
+	store := func(e *entry) error {
+		if h := e.Request.Headers; dialect.chrome && !sawCredentials {
+			sawCredentials = h.Get("Authorization") != nil || h.Get("Cookie") != nil
+			if !sawCredentials && len(h) > 0 {
+				e.Request.HeadersState = run.Cut
+			}
+		}
+		sawCases = sawCases || e.SourceID != ""
+		return s.store(&e.Exchange)
+	}
+	o.members(func(key string) {
+		if key != "log" {
+			o.skip()
+			return
+		}
+		o.members(func(key string) {
+			switch {
+			case key == "creator":
+				o.step(func(c *jsonscan.Cursor) { source.Creator = readProgram(c) })
+				dialect.learn(source.Creator)
+			case key == "pages":
+				o.step(func(c *jsonscan.Cursor) {
+					pages := c.Raw()
+					dialect.browser = dialect.browser || slices.Contains(pages, '{')
+				})
+			case key == "entries" && o.at('['):
+				listed = true
+				o.entries("entry", dialect.readEntry, store)
+			default:
+				o.skip()
+			}
+		})
+	})
+	source.Browser = source.Browser || dialect.browser
+	if dialect.chrome && !sawCredentials {
+		source.Credentials = run.CredentialsRemoved
+		s.gap("Chrome's export drops Authorization and cookies, so their absence does not show an anonymous request.")
+	}
+	if dialect.schemathesis && sawCases {
+		s.describeSchemathesis()
+	}
+	if o.err == nil && !listed {
+		return fmt.Errorf("%s is not a HAR: it has no list under log.entries", s.file)
+	}
+	return o.finish()
+}
+
+func readProgram(c *jsonscan.Cursor) string {
+	if c.Peek() == '"' {
+		return string(c.String())
+	}
+	var name, version string
+	for more := c.Object(); more; more = c.More() {
+		switch string(c.Key()) {
+		case "name":
+			name = string(c.Scalar())
+		case "version":
+			version = string(c.Scalar())
+		default:
+			c.Skip()
+		}
+	}
+	return strings.TrimSpace(name + " " + version)
+}

@@ -1,0 +1,243 @@
+// Package importer stores other tools' recordings as runs. The format is told from the content,
+// files are streamed, and whatever a source cannot show is marked as not recorded, so that a gap in
+// a recording never reads as a fault. docs/importers.md lists the formats.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Options configure an import.
+type Options struct {
+	// From is one of Formats, or empty to tell the format from the content.
+	From string
+	Run  run.Options
+	Mask mask.Options
+	// Partial keeps the exchanges before a cut or damaged place, as a run that was cut short.
+	Partial bool
+	// Stdin is read for the path Stdin; nil means os.Stdin.
+	Stdin io.Reader
+	// Progress, if not nil, is called often, from the goroutine that called Import.
+	Progress func(Progress)
+}
+
+// Progress says how far an import has come.
+type Progress struct {
+	Exchanges int64
+	// Fraction is how much of the current file has been read, or 0 if that is unknown.
+	Fraction float64
+}
+
+// Import stores one recording, or several parts of one, as a run at dest. A path is a file, a
+// folder that holds one recording, or Stdin. If Import fails, dest is left as it was.
+func Import(ctx context.Context, paths []string, dest string, o Options) (Summary, error) {
+	from, err := formatNamed(o.From)
+	if err != nil {
+		return Summary{}, err
+	}
+	parts, err := resolve(paths, from)
+	if err != nil {
+		return Summary{}, err
+	}
+	for _, p := range parts {
+		if within(p.paths[0], dest) {
+			return Summary{}, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder", p.paths[0], dest)
+		}
+	}
+	labels := map[string]string{}
+	if len(parts) == 1 {
+		maps.Copy(labels, Labels(parts[0].paths[0]))
+	}
+	maps.Copy(labels, o.Run.Labels)
+	o.Run.Labels = labels
+	writer, err := run.Create(dest, o.Run)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer writer.Abort()
+
+	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}}
+	for _, p := range parts {
+		err := s.read(p)
+		if flaw, damaged := errors.AsType[*Damage](err); damaged && o.Partial && s.summary.Stored > 0 {
+			writer.CutShort = true
+			s.gap("Everything after this is lost: " + filepath.Base(flaw.File) + ", " + flaw.Place + ": " + flaw.Cause + ".")
+		} else if err != nil {
+			return Summary{}, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return Summary{}, err
+	}
+	s.conclude()
+	return s.summary, writer.Close(s.summary.Source)
+}
+
+// part is what is read as one stream: a file, a log that goes on in further files, or a folder.
+type part struct {
+	paths []string
+	// format is nil until the content has been seen.
+	format *format
+}
+
+func resolve(paths []string, from *format) (parts []part, err error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no recording was named")
+	}
+	var files []string
+	for _, path := range paths {
+		if path == Stdin {
+			files = append(files, path)
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, unreadable(path, err)
+		}
+		if !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		found, err := onlyRecording(path, from)
+		if err != nil {
+			return nil, err
+		}
+		if found.Format == catsName && len(found.files) == 0 {
+			parts = append(parts, part{[]string{found.Path}, mustFormat(catsName)})
+		}
+		files = append(files, found.files...)
+	}
+	seen := map[string]bool{}
+	for _, path := range files {
+		if seen[realPath(path)] {
+			return nil, fmt.Errorf("%s is named twice, which would count its exchanges twice", path)
+		}
+		seen[realPath(path)] = true
+	}
+	for _, group := range joinRestlerLogs(files) {
+		p := part{group, from}
+		// A thread that sent nothing leaves a log that is empty, or all commentary.
+		if _, _, isLog := restlerLogName(filepath.Base(group[0])); isLog && from == nil {
+			p.format = mustFormat(restlerName)
+		}
+		parts = append(parts, p)
+	}
+	return parts, nil
+}
+
+func (s *session) read(p part) error {
+	s.file, s.format = p.paths[0], p.format
+	if s.file == Stdin {
+		s.file = "standard input"
+	}
+	in := &stream{ended: true}
+	if info, err := os.Stat(p.paths[0]); err != nil || !info.IsDir() {
+		if in, err = open(s.ctx, p.paths, s.options.Stdin); err != nil {
+			return err
+		}
+		defer in.close()
+		if err := s.chooseFormat(in); err != nil {
+			return err
+		}
+	}
+	source := &s.summary.Source
+	if source.Format != "" && source.Format != s.format.name {
+		return fmt.Errorf("%s is %s and the file before it is %s; two reports of the same traffic would count it twice, so import each as a run of its own",
+			s.file, s.format.name, source.Format)
+	}
+	source.Format = s.format.name
+	for _, path := range p.paths {
+		source.Files = append(source.Files, filepath.Base(path))
+	}
+	err := s.format.read(s, in)
+	if _, damaged := errors.AsType[*Damage](err); in.broken != nil && (err == nil || damaged) {
+		err = s.brokenInput(in)
+	}
+	return cmp.Or(s.ctx.Err(), err)
+}
+
+func (s *session) chooseFormat(in *stream) error {
+	head := in.peek(headSize)
+	switch {
+	case s.ctx.Err() != nil:
+		return s.ctx.Err()
+	case in.broken != nil && (len(head) == 0 || s.format == nil && sniff(head) == nil):
+		return s.brokenInput(in)
+	case len(head) == 0 && s.format != nil && s.format.name == restlerName:
+		return nil
+	case len(head) == 0:
+		return fmt.Errorf("%s is empty; check that the tool wrote its recording", s.file)
+	case s.format != nil:
+		return nil
+	}
+	if s.format = sniff(head); s.format == nil {
+		return fmt.Errorf("%s %s", s.file, whatElse(head))
+	}
+	if s.format.name == restestName {
+		// Both are SQLite, and only the tables tell them apart.
+		return s.chooseDatabase(in)
+	}
+	return nil
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
+}
+
+func within(path, dir string) bool {
+	relative, err := filepath.Rel(realPath(dir), realPath(path))
+	return path != Stdin && err == nil && filepath.IsLocal(relative)
+}
+
+func unreadable(path string, err error) error {
+	if errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("%s does not exist", path)
+	}
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s cannot be read: %w", path, err)
+}
+
+// Damage is a place in a recording past which it cannot be read.
+type Damage struct {
+	File, Place, Cause string
+	// Sound counts the exchanges before the place.
+	Sound int64
+}
+
+func (d *Damage) Error() string {
+	text := fmt.Sprintf("%s, %s: %s; copy or record it again", d.File, d.Place, d.Cause)
+	if d.Sound > 0 {
+		text += fmt.Sprintf(", or keep the %s before that place with `rejudge import --partial`", count(d.Sound, "exchange", "exchanges"))
+	}
+	return text
+}
+
+// Formats lists the names that Options.From takes.
+func Formats() (names []string) {
+	for _, f := range formats() {
+		names = append(names, f.name)
+	}
+	return slices.Clip(names)
+}

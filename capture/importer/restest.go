@@ -1,0 +1,99 @@
+package importer
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// ReportAttachment names the RESTest report that lay beside an imported run.sqlite. The run keeps it
+// without its findings and settings, which can quote credentials.
+const ReportAttachment = "report.json"
+
+// restestLayout is the newest PRAGMA user_version that is known.
+const restestLayout = 1
+
+func readRESTest(s *session, in *stream) error {
+	db, err := s.openDatabase(in)
+	if err != nil {
+		return err
+	}
+	s.summary.Source.Creator = "RESTest"
+	err = db.each("restest_layout.sql", func(row []driver.Value) {
+		// A newer layout that keeps the document column reads as before, and one that does not fails below.
+		if layout := cellNumber(row[0]); layout > restestLayout {
+			s.gap(fmt.Sprintf("The file is in RESTest's layout %.0f; whatever was added since layout %d is not read.", layout, restestLayout))
+		}
+	})
+	if err != nil {
+		return s.databaseDamage("its first pages", err)
+	}
+	if err := s.attachBeside(in, ReportAttachment, s.countsOfReport); err != nil {
+		return err
+	}
+	return s.readRows(db, "restest.sql", func(b *batch, row []driver.Value) string {
+		b.json.Reset(cellBytes(row[1]))
+		reason := readInteraction(b, b.begin())
+		if !b.json.AtEnd() || !b.json.OK() {
+			b.headers = b.headers[:0]
+			return "a document that is not JSON"
+		}
+		return reason
+	})
+}
+
+func (s *session) countsOfReport(data []byte) []byte {
+	var report map[string]json.RawMessage
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &report); err != nil || report["totals"] == nil {
+		s.gap("The report.json beside it is not a whole RESTest report, so the recorded counts are unknown.")
+		return nil
+	}
+	s.writer.CutShort = string(report["cutShort"]) == "true"
+	report["findings"] = json.RawMessage("[]")
+	delete(report, "settings")
+	if api := report["api"]; api != nil {
+		if masked := s.masker.Text(string(api)); json.Valid([]byte(masked)) {
+			report["api"] = json.RawMessage(masked)
+		} else {
+			delete(report, "api")
+		}
+	}
+	counts, _ := json.Marshal(report)
+	return counts
+}
+
+// readRESTestFindings stores the exchanges that a report.json quotes.
+func readRESTestFindings(s *session, in *stream) error {
+	o, listed := outline{session: s, in: in}, false
+	s.summary.Source.Creator, s.summary.Source.Incomplete = "RESTest", true
+	s.gap("A report quotes only a sample of the faulty exchanges, so these are not the run's counts.")
+	// An exchange with two faults is quoted twice. RESTest writes at most a thousand.
+	seen := map[string]bool{}
+	store := func(e *entry) error {
+		if seen[e.SourceID] && e.SourceID != "" {
+			s.skip("quoted already", func() string { return fmt.Sprint("finding ", s.summary.Stored+s.summary.Source.Skipped) })
+			return nil
+		}
+		seen[e.SourceID] = true
+		return s.store(&e.Exchange)
+	}
+	o.members(func(key string) {
+		if key != "findings" || !o.at('[') {
+			o.skip()
+			return
+		}
+		listed = true
+		o.entries("finding", func(b *batch, x *run.Exchange) string {
+			reason := noRequest
+			b.json.Find(func() { reason = readInteraction(b, x) }, "interaction")
+			return reason
+		}, store)
+	})
+	if o.err == nil && !listed {
+		return fmt.Errorf("%s is not a RESTest report: it has no list of findings", s.file)
+	}
+	return o.finish()
+}

@@ -1,0 +1,237 @@
+package importer
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+//go:embed sql
+var queries embed.FS
+
+func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
+
+// sniffDatabase tells the format from the statement that made its table, which is on the first
+// page, or still only in the log.
+func sniffDatabase(path string, head []byte) string {
+	if log, err := os.Open(realPath(path) + "-wal"); err == nil {
+		more, _ := io.ReadAll(io.LimitReader(log, 4*headSize))
+		head = slices.Concat(head, more)
+		_ = log.Close()
+	}
+	switch {
+	case bytes.Contains(head, []byte("sent_at_nanos")):
+		return restestName
+	case bytes.Contains(head, []byte("response_status_code")):
+		return restgymName
+	}
+	return databaseFiles[plainName(filepath.Base(path))]
+}
+
+// database is a SQLite recording, open for reading.
+type database struct {
+	conn   *sqlite3.SQLiteConn
+	tables []string
+}
+
+// openDatabase never writes to the source. SQLite must write to replay a log or a journal, and can
+// read only a plain file, so in those cases it is given a private copy.
+func (s *session) openDatabase(in *stream) (*database, error) {
+	if in.database != nil {
+		return in.database, nil
+	}
+	if !isSQLite(in.peek(headSize)) {
+		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
+	}
+	logs := map[string]string{}
+	for _, ending := range []string{"-wal", "-journal"} {
+		source := realPath(in.origin)
+		plain := plainName(source)
+		for _, log := range []string{source + ending, plain + ending + source[len(plain):], plain + ending} {
+			if info, err := os.Stat(log); err == nil && info.Size() > 0 && in.origin != Stdin {
+				logs[ending] = log
+				break
+			}
+		}
+	}
+	path, options := realPath(in.path), "mode=ro&immutable=1&"
+	if in.path == "" || len(logs) > 0 {
+		dir, err := os.MkdirTemp("", "rejudge-import-")
+		if err != nil {
+			return nil, err
+		}
+		in.closers = append(in.closers, func() { _ = os.RemoveAll(dir) })
+		path, options = filepath.Join(dir, "copy"), "_sync=0&"
+		if err := s.copyDatabase(in, path, logs); err != nil {
+			return nil, err
+		}
+	}
+	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options + "_mutex=no"}
+	conn, err := new(sqlite3.SQLiteDriver).Open(address.String())
+	if err != nil {
+		return nil, s.databaseDamage("its first pages", err)
+	}
+	in.closers = append(in.closers, func() { _ = conn.Close() })
+	db := &database{conn: conn.(*sqlite3.SQLiteConn)}
+	err = db.each("tables.sql", func(row []driver.Value) { db.tables = append(db.tables, fmt.Sprintf("%s", row[0])) })
+	if err != nil {
+		return nil, s.databaseDamage("its list of tables", err)
+	}
+	in.database = db
+	return db, nil
+}
+
+func (s *session) copyDatabase(in *stream, path string, logs map[string]string) error {
+	if err := s.copyTo(path, in); err != nil {
+		return err
+	}
+	for ending, log := range logs {
+		from, err := open(s.ctx, []string{log}, nil)
+		if err != nil {
+			return err
+		}
+		err = s.copyTo(path+ending, from)
+		if from.close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) copyTo(path string, in *stream) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	for data := in.peek(headSize); len(data) > 0 && err == nil; data = in.extend(data[:0], 1<<20) {
+		if _, err = out.Write(data); err == nil {
+			err = s.ctx.Err()
+		}
+	}
+	if err == nil && in.broken != nil {
+		err = s.brokenInput(in)
+	}
+	return errors.Join(err, out.Close())
+}
+
+func (s *session) chooseDatabase(in *stream) error {
+	db, err := s.openDatabase(in)
+	switch {
+	case err != nil:
+		return err
+	case slices.Contains(db.tables, "interaction"):
+		s.format = mustFormat(restestName)
+	case slices.Contains(db.tables, "interactions"):
+		s.format = mustFormat(restgymName)
+	case len(db.tables) == 0:
+		return fmt.Errorf("%s has no tables; if it was copied without its -wal file, copy that too", s.file)
+	default:
+		return fmt.Errorf("%s is SQLite, but has neither RESTest's table interaction nor RESTgym's interactions", s.file)
+	}
+	return nil
+}
+
+func (s *session) databaseDamage(place string, err error) error {
+	return s.damage(place, "the database is cut short or damaged, or has another layout ("+err.Error()+")")
+}
+
+func (db *database) query(name string) (driver.Rows, error) {
+	text, err := queries.ReadFile("sql/" + name)
+	if err != nil {
+		return nil, err
+	}
+	return db.conn.Query(string(bytes.TrimSpace(text)), nil)
+}
+
+func (db *database) each(name string, visit func([]driver.Value)) error {
+	rows, err := db.query(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for row := make([]driver.Value, len(rows.Columns())); ; visit(row) {
+		if err := rows.Next(row); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// readRows stores a query's rows, whose first column names the row.
+func (s *session) readRows(db *database, name string, read func(b *batch, row []driver.Value) string) error {
+	rows, err := db.query(name)
+	if err != nil {
+		return s.databaseDamage("its table of exchanges", err)
+	}
+	defer func() { _ = rows.Close() }()
+	width, done := len(rows.Columns()), int64(0)
+	var broken error
+	err = s.pipeline(func(b *batch) (bool, error) {
+		b.cells = b.cells[:0]
+		for b.size = 0; b.size < batchSize; b.size += 256 {
+			b.cells = slices.Grow(b.cells, width)
+			row := b.cells[len(b.cells):][:width]
+			if broken = rows.Next(row); broken != nil {
+				return false, nil
+			}
+			b.cells = b.cells[:len(b.cells)+width]
+			for _, cell := range row {
+				b.size += len(cellBytes(cell))
+			}
+		}
+		return true, nil
+	}, func(b *batch) {
+		for row := range slices.Chunk(b.cells, width) {
+			b.settle(0, read(b, row))
+		}
+	}, func(b *batch) (bool, error) {
+		done += b.records
+		s.progress(0)
+		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return fmt.Sprint("row ", b.cells[int(record)*width]) })
+	})
+	if err == nil && !errors.Is(broken, io.EOF) {
+		return s.databaseDamage("after "+count(done, "row", "rows"), broken)
+	}
+	return err
+}
+
+// cellBytes is nil for NULL.
+func cellBytes(cell driver.Value) []byte {
+	value, _ := cell.([]byte)
+	return value
+}
+
+func cellNumber(cell driver.Value) float64 {
+	if whole, ok := cell.(int64); ok {
+		return float64(whole)
+	}
+	value, _ := cell.(float64)
+	return value
+}
+
+// attachBeside stores a file that lies beside the recording, if there is one.
+func (s *session) attachBeside(in *stream, name string, change func([]byte) []byte) error {
+	if in.origin == Stdin || len(s.summary.Source.Files) > 1 {
+		return nil
+	}
+	data, err := os.ReadFile(filepath.Join(filepath.Dir(in.origin), name))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if data = change(data); data == nil {
+		return nil
+	}
+	return s.writer.Attach(name, data)
+}

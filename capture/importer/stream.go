@@ -1,0 +1,208 @@
+package importer
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxRecord is how many bytes one entry or line of a recording may take, as it is held in memory.
+const MaxRecord = 512 << 20
+
+var recordTooLong = fmt.Sprintf("one entry takes more than %d MiB", MaxRecord>>20)
+
+// stream is the text of a recording: decompressed, in UTF-8 and without a byte order mark.
+type stream struct {
+	// path is set if the text is that of one regular file, byte for byte. origin is the first path.
+	path, origin string
+	// pending has been read but not yet taken. offset and line count the bytes and lines before it.
+	pending      []byte
+	offset, line int64
+	ended        bool
+	// broken is why the input ended early, if it did.
+	broken error
+
+	ctx     context.Context
+	stdin   io.Reader
+	text    io.Reader
+	later   []string
+	closers []func()
+	size    int64
+	read    atomic.Int64
+	// database is the copy or original that SQLite has opened, if the recording is one.
+	database *database
+}
+
+// open joins the files into one stream.
+func open(ctx context.Context, paths []string, stdin io.Reader) (*stream, error) {
+	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:]}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			in.size += info.Size()
+		}
+	}
+	if err := in.begin(paths[0]); err != nil {
+		in.close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *stream) begin(path string) error {
+	raw, regular := in.stdin, false
+	if path != Stdin {
+		file, err := os.Open(path)
+		if err != nil {
+			return unreadable(path, err)
+		}
+		in.closers = append(in.closers, func() { _ = file.Close() })
+		info, err := file.Stat()
+		raw, regular = file, err == nil && info.Mode().IsRegular()
+	} else if raw == nil {
+		raw = os.Stdin
+	}
+	if !regular {
+		raw = in.interruptible(raw)
+	}
+	buffered := bufio.NewReaderSize(counted{raw, &in.read}, 32<<10)
+	text, err := in.decompress(buffered)
+	if err != nil {
+		in.ended, in.broken = true, err
+		return nil
+	}
+	unpacked := bufio.NewReader(text)
+	in.text, in.path = unpacked, ""
+	if first, _ := unpacked.Peek(1); hasOrderMark(first) {
+		in.text = transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
+	} else if regular && unpacked == buffered {
+		in.path = path
+	}
+	return nil
+}
+
+// hasOrderMark keeps text with no byte order mark off the slower path that converts it.
+func hasOrderMark(text []byte) bool { return len(text) > 0 && text[0] >= 0xEF }
+
+// interruptible lets Ctrl-C end a read from a terminal or a pipe that sends nothing.
+func (in *stream) interruptible(raw io.Reader) io.Reader {
+	out, feed := io.Pipe()
+	go func() {
+		_, err := io.Copy(feed, raw)
+		feed.CloseWithError(err)
+	}()
+	stop := context.AfterFunc(in.ctx, func() { feed.CloseWithError(in.ctx.Err()) })
+	in.closers = append(in.closers, func() { stop(); _ = out.Close() })
+	return out
+}
+
+func (in *stream) decompress(raw *bufio.Reader) (io.Reader, error) {
+	magic, _ := raw.Peek(4)
+	switch {
+	case len(magic) < 4:
+	case magic[0] == 0x1F && magic[1] == 0x8B:
+		return gzip.NewReader(raw)
+	case magic[0] == 0x78 && slices.Contains([]byte{0x01, 0x5E, 0x9C, 0xDA}, magic[1]):
+		return zlib.NewReader(raw)
+	case bytes.HasPrefix(magic, []byte("BZh")):
+		return bzip2.NewReader(raw), nil
+	case string(magic) == "\x28\xB5\x2F\xFD", magic[0]&0xF0 == 0x50 && string(magic[1:]) == "\x2A\x4D\x18":
+		decoder, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
+		if err == nil {
+			in.closers = append(in.closers, decoder.Close)
+		}
+		return decoder, err
+	}
+	return raw, nil
+}
+
+type counted struct {
+	io.Reader
+	total *atomic.Int64
+}
+
+func (c counted) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total.Add(int64(n))
+	return n, err
+}
+
+func (in *stream) close() {
+	for _, closer := range slices.Backward(in.closers) {
+		closer()
+	}
+	in.closers = nil
+}
+
+// extend appends up to n more bytes of the input to b.
+func (in *stream) extend(b []byte, n int) []byte {
+	b = slices.Grow(b, n)
+	for end := len(b) + n; len(b) < end && !in.ended; {
+		got, err := in.text.Read(b[len(b):end])
+		b = b[:len(b)+got]
+		if errors.Is(err, io.EOF) && len(in.later) > 0 {
+			in.close()
+			next := in.later[0]
+			in.later = in.later[1:]
+			err = in.begin(next)
+		}
+		if err != nil {
+			if in.ended = true; !errors.Is(err, io.EOF) {
+				in.broken = err
+			}
+		}
+	}
+	return b
+}
+
+// peek returns what is pending, which is at least n bytes unless the input ends first.
+func (in *stream) peek(n int) []byte {
+	if len(in.pending) < n {
+		in.pending = in.extend(in.pending, n-len(in.pending))
+	}
+	return in.pending
+}
+
+// take moves past n pending bytes.
+func (in *stream) take(n int) {
+	in.offset += int64(n)
+	in.line += countLines(in.pending[:n])
+	in.pending = in.pending[n:]
+}
+
+// place names the position that lies after further text.
+func (in *stream) place(further []byte) string {
+	return fmt.Sprintf("line %d, byte %d", in.line+countLines(further)+1, in.offset+int64(len(further)))
+}
+
+func (in *stream) fraction() float64 {
+	if in.size == 0 {
+		return 0
+	}
+	return min(1, float64(in.read.Load())/float64(in.size))
+}
+
+func countLines(b []byte) int64 { return int64(bytes.Count(b, []byte{'\n'})) }
+
+func (s *session) brokenInput(in *stream) error {
+	if _, fromDisk := errors.AsType[*os.PathError](in.broken); fromDisk {
+		return unreadable(s.file, in.broken)
+	}
+	cause := "the compressed data is damaged (" + in.broken.Error() + ")"
+	if errors.Is(in.broken, io.ErrUnexpectedEOF) {
+		cause = "the compressed file is cut short"
+	}
+	return s.damage(fmt.Sprintf("at or before byte %d", in.read.Load()), cause)
+}
