@@ -66,9 +66,9 @@ type Recording struct {
 
 // Result is what came of one stored request.
 type Result struct {
-	// Seq and WasStatus are of the recorded exchange.
-	Seq       int64
-	WasStatus int
+	// Seq, WasStatus and WasLength, the length of its reply's body, are of the recorded exchange.
+	Seq                  int64
+	WasStatus, WasLength int
 	// Unsent says why the request did not go out. Doubt says how it fell short of the recorded one.
 	Unsent, Doubt string
 	// Exchange is the new one, as stored. It is nil if Unsent, and lasts only for the call.
@@ -89,6 +89,7 @@ type Player struct {
 	credentials *credentials
 	sequence    *Sequence
 	readOnly    bool
+	moves bool
 	hostLine    run.Headers
 
 	// turn is held from taking a request until it may go, which keeps requests in order.
@@ -128,8 +129,26 @@ func New(s *Sequence, o Options) (*Player, error) {
 	case p.readOnly && s.writes > 0:
 		return nil, fmt.Errorf(`%d of the requests may change data, and %s is not on loopback; pass --allow-writes, or leave them out with --where "method = 'GET'"`, s.writes, target.Host)
 	}
-	p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes)
-	return p, err
+	if p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes); err != nil || under(o.BasePath, target.Path) {
+		return p, err
+	}
+	// With no base path, the requests themselves show whether they have the target's path already.
+	for x, err := range s.All() {
+		if err != nil {
+			return nil, err
+		}
+		p.moves = o.BasePath != "" || !under(x.Target, target.Path)
+		break
+	}
+	return p, nil
+}
+
+// BasePath is what the new run has in place of the recording's.
+func (p *Player) BasePath() string {
+	if p.moves {
+		return p.target.Path
+	}
+	return p.options.BasePath
 }
 
 // Play sends the requests and adds each exchange to recorder. done is told of each request that had

@@ -45,7 +45,7 @@ func (j *job) load(x *run.Exchange) {
 		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
 		Labels: `{"replayOf":"` + strconv.FormatInt(x.Seq, 10) + `"}`,
 	}
-	j.result = Result{Seq: x.Seq, WasStatus: x.Status}
+	j.result = Result{Seq: x.Seq, WasStatus: x.Status, WasLength: len(x.Reply.Body)}
 	request := &x.Request
 	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
 	j.target, j.body = append(j.target[:0], x.Target...), append(j.body[:0], request.Body...)
@@ -134,13 +134,10 @@ func overridesMethod(j *job) bool {
 
 // moved puts a target under the path of the target's URL, in place of the recording's base path.
 func (p *Player) moved(target string) string {
-	if under(target, p.target.Path) || !strings.HasPrefix(target, "/") {
+	if !p.moves || !under(target, p.options.BasePath) {
 		return target
 	}
-	if under(target, p.options.BasePath) {
-		target = target[len(p.options.BasePath):]
-	}
-	return p.target.Path + target
+	return p.target.Path + target[len(p.options.BasePath):]
 }
 
 // buildHeaders keeps every line as it was stored unless it has to change.

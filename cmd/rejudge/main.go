@@ -43,6 +43,8 @@ func commands() []*cobra.Command {
 		analyseCommand(),
 		queryCommand(),
 		explainCommand(),
+		replayCommand(),
+		verifyCommand(),
 	}
 }
 

@@ -1,0 +1,193 @@
+package analyse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/record"
+	"github.com/rejudge/rejudge/capture/replay"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// findingsPerGroup is how many faults of each kind on each operation a replay of findings tries.
+const findingsPerGroup = 3
+
+// ReplayOptions say which exchanges are sent again, how, and where the new run goes.
+type ReplayOptions struct {
+	// Where is a condition on the view exchanges. Findings narrows that to a few faults of each kind
+	// on each operation, and adds the exchanges that they need.
+	Where    string
+	Findings bool
+	// Send is complete but for its Recording, which comes from the run.
+	Send replay.Options
+
+	Dir                string
+	Force, KeepSecrets bool
+}
+
+// fault is one row of the view findings.
+type fault struct {
+	seq           int64
+	id, operation string
+	status        int
+	// evidence holds Seq, with spaces between.
+	evidence string
+}
+
+func (f fault) group() faultGroup { return faultGroup{f.id, f.operation} }
+
+type faultGroup struct{ id, operation string }
+
+// exchanges lists the one charged, then those that prove it.
+func (f fault) exchanges() []int64 {
+	seqs := []int64{f.seq}
+	for word := range strings.FieldsSeq(f.evidence) {
+		if seq, err := strconv.ParseInt(word, 10, 64); err == nil {
+			seqs = append(seqs, seq)
+		}
+	}
+	return seqs
+}
+
+func (r *Judged) faults(ctx context.Context) ([]fault, error) {
+	s, err := r.SQL(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Select(ctx, s, ownSQL("replay-findings"), func(f *fault) []any { return []any{&f.seq, &f.id, &f.operation, &f.status, &f.evidence} })
+}
+
+// Replay sends exchanges of the run again, stores what comes back as a new run, judges that alike,
+// and says what became of each fault.
+func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
+	if own, err := os.Stat(r.Run.Dir); err == nil {
+		if other, err := os.Stat(o.Dir); err == nil && os.SameFile(own, other) {
+			return nil, fmt.Errorf("%s is the run that is to be replayed; store the replay in another folder", o.Dir)
+		}
+	}
+	all, err := r.faults(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sequence, tried, err := r.chooseForReplay(ctx, o, all)
+	if err != nil {
+		return nil, err
+	}
+	c := newReplayCheck(all, tried)
+	if err := r.send(ctx, sequence, o, c); err != nil {
+		return nil, err
+	}
+	after, err := r.judge.Open(ctx, Input{Path: o.Dir})
+	if err != nil {
+		return nil, err
+	}
+	// Not --base-path, which is the first run's.
+	after.basePath = after.Run.Manifest.BasePath
+	replayed, err := c.conclude(ctx, after)
+	if err = errors.Join(err, after.Close()); err != nil {
+		return nil, err
+	}
+	replayed.Run, replayed.Replay, replayed.Chosen = r.Input.Path, o.Dir, sequence.Len()
+	return replayed, nil
+}
+
+// chooseForReplay returns what to send, and the faults that get a verdict.
+func (r *Judged) chooseForReplay(ctx context.Context, o ReplayOptions, all []fault) (_ *replay.Sequence, tried []fault, err error) {
+	seqs, err := r.Where(ctx, o.Where)
+	if err != nil {
+		return nil, nil, err
+	}
+	taken := map[faultGroup]int{}
+	for _, f := range all {
+		if _, chosen := slices.BinarySearch(seqs, f.seq); chosen && (!o.Findings || taken[f.group()] < findingsPerGroup) {
+			taken[f.group()]++
+			tried = append(tried, f)
+		}
+	}
+	if o.Findings {
+		seqs, err = r.neededFor(ctx, tried)
+	}
+	if err = errors.Join(err, r.Release()); err != nil {
+		return nil, nil, err
+	}
+	sequence, err := replay.InOrder(r.Run, seqs)
+	return sequence, tried, err
+}
+
+func (r *Judged) neededFor(ctx context.Context, faults []fault) ([]int64, error) {
+	every, err := r.Where(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	whole, err := replay.InOrder(r.Run, every)
+	if err != nil {
+		return nil, err
+	}
+	var wanted []int64
+	for _, f := range faults {
+		wanted = append(wanted, f.exchanges()...)
+	}
+	return whole.Needs(slices.DeleteFunc(wanted, func(seq int64) bool { _, known := slices.BinarySearch(every, seq); return !known }))
+}
+
+func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOptions, c *replayCheck) error {
+	document, err := r.Document()
+	if err != nil {
+		return err
+	}
+	format := r.Run.Manifest.Source.Format
+	o.Send.Recording = replay.Recording{Verbatim: format == "capture" || format == "replay", BasePath: r.facts.BasePath, Schemes: document.MaskSchemes()}
+	if len(o.Send.Headers) > 0 {
+		if o.Send.HadCallers, err = r.hadCallers(); err != nil {
+			return err
+		}
+	}
+	player, err := replay.New(sequence, o.Send)
+	if err != nil {
+		return err
+	}
+	stored := run.Options{Labels: map[string]string{"tool": "replay"}, Force: o.Force}
+	if api := r.Run.Manifest.Labels["api"]; api != "" {
+		stored.Labels["api"] = api
+	}
+	if document != nil {
+		// A few requests could suggest another base path than the whole run did.
+		stored.Document, stored.BasePath = document.Source, new(player.BasePath())
+	}
+	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: mask.Options{Schemes: o.Send.Schemes, Keep: o.KeepSecrets}, Format: "replay"})
+	if err != nil {
+		return err
+	}
+	var done int64
+	err = player.Play(ctx, recorder, func(result replay.Result) {
+		if c.see(result); done%64 == 0 || o.Send.Concurrency <= 1 {
+			r.judge.Options.Progress("replaying "+r.Input.Path, done, sequence.Len())
+		}
+		done++
+	})
+	if c.counts = recorder.Counts(); err == nil {
+		return recorder.Close()
+	}
+	closeErr := recorder.CloseCutShort()
+	// What was answered before the target went down is still worth a verdict.
+	if _, down := errors.AsType[*replay.UnreachableError](err); down && closeErr == nil {
+		c.stopped = err.Error()
+		return nil
+	}
+	return err
+}
+
+func (r *Judged) hadCallers() (bool, error) {
+	for x, err := range r.Run.All("caller") {
+		if err != nil || x.Caller != "" && x.Caller != run.Anonymous {
+			return true, err
+		}
+	}
+	return false, nil
+}

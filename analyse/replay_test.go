@@ -1,0 +1,119 @@
+package analyse_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/fixture"
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/record"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/cmd/demo-api/demo"
+)
+
+// capturedDemo captures the demo API, and returns the masked run with the --auth pairs for it.
+func capturedDemo(t *testing.T, switches []string) (dir string, auth []string) {
+	t.Helper()
+	kept, dir := filepath.Join(t.TempDir(), "kept"), filepath.Join(t.TempDir(), "masked")
+	recording := demo.Recording{Switches: switches, Traffic: demo.Traffic{Seed: 1, Clients: 1}, Options: record.Options{Mask: mask.Options{Keep: true}}}
+	if err := recording.Store(t.Context(), kept); err != nil {
+		t.Fatal(err)
+	}
+	text := must(os.ReadFile(fixture.Path(t, "testdata", "demo", "openapi.yaml")))
+	document := &run.Document{Root: "openapi.yaml", Files: map[string][]byte{"openapi.yaml": text}}
+	masked := must(record.Begin(dir, record.Options{Run: run.Options{Document: document}, Format: "capture"}))
+	for x, err := range must(run.Open(kept)).All() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		token, found := strings.CutPrefix(string(x.Request.Headers.Get("Authorization")), "Bearer ")
+		if masked.AddDecoded(x); found {
+			auth = append(auth, x.Caller+"="+token)
+		}
+	}
+	if err := masked.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return dir, auth
+}
+
+func replayed(t *testing.T, path string, judging analyse.Options, o analyse.ReplayOptions) *analyse.Replayed {
+	t.Helper()
+	r := must(must(analyse.NewJudge(t.Context(), judging)).Open(t.Context(), must(analyse.FindOne(path))))
+	defer func() { _ = r.Close() }()
+	o.Dir = filepath.Join(t.TempDir(), "replay")
+	return must(r.Replay(t.Context(), o))
+}
+
+func verdictsOf(r *analyse.Replayed) (verdicts []string, summary string) {
+	for _, g := range r.Groups {
+		verdicts = append(verdicts, fmt.Sprint(g.Verdict, " F", g.Code, " ", g.Operation))
+	}
+	var text bytes.Buffer
+	_ = r.WriteText(&text)
+	return verdicts, text.String()
+}
+
+func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
+	dir, auth := capturedDemo(t, demo.Everyday())
+	left := slices.DeleteFunc(demo.Everyday(), func(name string) bool { return name == "crash" || name == "days-as-text" })
+	var sent []int64
+	for _, o := range []analyse.ReplayOptions{{}, {Findings: true}} {
+		o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, left...))
+		r := replayed(t, dir, analyse.Options{}, o)
+		got, summary := verdictsOf(r)
+		fixed := slices.DeleteFunc(slices.Clone(got), func(v string) bool { return strings.HasPrefix(v, "reproduced") })
+		if !slices.Equal(fixed, []string{"fixed F100 createTool", "fixed F200 getLoan"}) || !slices.Contains(got, "reproduced F920 getTool") || r.ExitCode() != 1 {
+			t.Errorf("with findings %t:\n%s", o.Findings, summary)
+		}
+		sent = append(sent, r.Sent)
+	}
+	if sent[1] > sent[0]/2 {
+		t.Errorf("the findings took %d requests of %d", sent[1], sent[0])
+	}
+
+	// With no credentials most requests are answered 401, which proves nothing.
+	var o analyse.ReplayOptions
+	o.Send.Target.URL = must(demo.Serve(t.Context(), 0))
+	r := replayed(t, dir, analyse.Options{}, o)
+	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") || !strings.Contains(summary, "--auth") || r.ExitCode() != 0 {
+		t.Errorf("with no credentials:\n%s", summary)
+	}
+}
+
+func TestReplayTellsEverySwitchOnFromOff(t *testing.T) {
+	judging := analyse.Options{Checks: []string{"all"}, Catalogue: "0.10.0"}
+	for _, s := range demo.Switches() {
+		if slices.Contains([]string{"sql-sleep", "hang", "no-scheme"}, s.Name) {
+			continue
+		}
+		dir, auth := capturedDemo(t, []string{s.Name})
+		for want, switches := range map[analyse.ReplayVerdict][]string{analyse.Reproduced: {s.Name}, analyse.Fixed: nil} {
+			o := analyse.ReplayOptions{Findings: true}
+			o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, switches...))
+			r := replayed(t, dir, judging, o)
+			if slices.ContainsFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Verdict != want }) {
+				_, summary := verdictsOf(r)
+				t.Errorf("%s, want %s:\n%s", s.Name, want, summary)
+			}
+		}
+	}
+}
+
+func TestReplayReproducesAlertmanagersServerErrors(t *testing.T) {
+	shared := fixture.Shared(t, "runs", "alertmanager-schemathesis")
+	var o analyse.ReplayOptions
+	o.Send.Target.URL, o.Send.Concurrency = fixture.Alertmanager(t), 2
+	r := replayed(t, filepath.Join(shared, "schemathesis.ndjson.gz"), analyse.Options{Spec: filepath.Join(shared, "openapi.yaml")}, o)
+	at := slices.IndexFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Code == 100 })
+	_, summary := verdictsOf(r)
+	if t.Log(summary); r.Sent != 2296 || at < 0 || r.Groups[at].Reproduced != 105 || r.ExitCode() != 1 {
+		t.Fail()
+	}
+}

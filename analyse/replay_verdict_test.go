@@ -1,0 +1,67 @@
+package analyse
+
+import (
+	"testing"
+
+	"github.com/rejudge/rejudge/capture/replay"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/catalogue"
+)
+
+func TestWhatCountsAsAFix(t *testing.T) {
+	const crash, accepted, undeleted, open = "HTTP_STATUS_500", "SCHEMA_VALIDATION_BYPASS", "HTTP_NONWORKING_DELETE", "SECURITY_ANONYMOUS_MODIFICATIONS"
+	for _, c := range []struct {
+		id string
+		// statuses are was and now for the exchange charged, then for its evidence.
+		statuses    []int
+		body, doubt string
+		want        ReplayVerdict
+	}{
+		{crash, []int{500, 200}, "", "", Fixed},
+		{crash, []int{500, 400}, "", "", Fixed},
+		{crash, []int{500, 401}, "", "", Inconclusive},
+		{crash, []int{500, 404}, "", "", Inconclusive},
+		{crash, []int{500, 429}, "", "", Inconclusive},
+		{crash, []int{500, 503}, "", "", Inconclusive},
+		{crash, []int{500, 0}, "", "", Inconclusive},
+		{crash, []int{500, 200}, "", "it went without a credential", Inconclusive},
+		{"SECURITY_CALL_TIMEOUT", []int{0, 200}, "", "", Fixed},
+		{"SECURITY_CALL_TIMEOUT", []int{0, 0}, "", "", Inconclusive},
+		{catalogue.OffSchema, []int{200, 200}, "[1]", "", Fixed},
+		{catalogue.OffSchema, []int{200, 200}, `{"items":[]}`, "", Inconclusive},
+		{catalogue.OffSchema, []int{200, 400}, "", "", Inconclusive},
+		{catalogue.OffSchema, []int{400, 200}, "", "", Inconclusive},
+		{catalogue.UndeclaredStatus, []int{422, 400}, "", "", Fixed},
+		{catalogue.UndeclaredStatus, []int{410, 404}, "", "", Fixed},
+		{catalogue.UndeclaredStatus, []int{404, 200}, "", "", Inconclusive},
+		{accepted, []int{201, 422}, "", "", Fixed},
+		{accepted, []int{201, 403}, "", "", Inconclusive},
+		{open, []int{204, 401}, "", "", Fixed},
+		{open, []int{204, 404}, "", "", Inconclusive},
+		{undeleted, []int{204, 204, 200, 404}, "", "", Fixed},
+		{undeleted, []int{204, 404, 200, 404}, "", "", Inconclusive},
+		{undeleted, []int{204, 204, 200, 401}, "", "", Inconclusive},
+	} {
+		f := fault{seq: 1, id: c.id}
+		if len(c.statuses) > 2 {
+			f.evidence = "2"
+		}
+		check := newReplayCheck(nil, []fault{f})
+		if got := check.verdict(f, nil); got.Verdict != Inconclusive {
+			t.Errorf("%s is %s with nothing sent", c.id, got.Verdict)
+		}
+		for i, seq := range f.exchanges() {
+			x := &run.Exchange{Seq: seq, Status: c.statuses[2*i+1], Outcome: run.Answered, Reply: run.Message{Body: []byte(c.body)}}
+			if x.Status == 0 {
+				x.Outcome = run.Failed
+			}
+			check.see(replay.Result{Seq: seq, WasStatus: c.statuses[2*i], WasLength: 100, Doubt: c.doubt, Exchange: x})
+		}
+		if got := check.verdict(f, nil); got.Verdict != c.want {
+			t.Errorf("%s with %v: %+v", c.id, c.statuses, got)
+		}
+		if got := check.verdict(f, map[charge]ReplayVerdict{{1, c.id}: Inconclusive}); got.Verdict != Inconclusive {
+			t.Errorf("%s is %s though its rule could not judge", c.id, got.Verdict)
+		}
+	}
+}
