@@ -113,6 +113,8 @@ func (s *transcript) setRun(settings []string) {
 		switch name, value, _ := strings.Cut(setting, "="); name {
 		case "clock":
 			s.source.ClockStep = must(time.ParseDuration(value))
+		case "source":
+			s.source.Format = value
 		case "credentials":
 			s.source.Credentials = run.Credentials(value)
 		case "redirectsHidden":

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -114,7 +115,7 @@ func (w *walk) folder(dir string) error {
 	case run.IsRun(dir) || isDamagedRun(dir):
 		w.runs = append(w.runs, Input{Path: dir})
 		return nil
-	case isRecording(dir):
+	case importer.IsRecording(dir):
 		w.recordings = append(w.recordings, Input{Path: dir, Recording: true})
 		return nil
 	}
@@ -133,7 +134,7 @@ func (w *walk) folder(dir string) error {
 			if err := w.folder(path); err != nil {
 				return err
 			}
-		case info.Mode().IsRegular() && isRecording(path):
+		case info.Mode().IsRegular() && importer.IsRecording(path):
 			w.recordings = append(w.recordings, Input{Path: path, Recording: true})
 		}
 	}

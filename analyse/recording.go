@@ -2,13 +2,31 @@ package analyse
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
 )
 
-func isRecording(string) bool { return false }
-
-func (r *Judged) importRecording(context.Context, string, *contract.Document) error {
-	return fmt.Errorf("%s is not a run", r.Input.Path)
+// importRecording stores the recording as a run that is quick to write.
+func (r *Judged) importRecording(ctx context.Context, dir string, document *contract.Document) (err error) {
+	options, stored := r.judge.Options, run.Options{Scratch: true}
+	if document == nil {
+		if beside := importer.DocumentBeside(r.Input.Path); beside != "" {
+			if document, err = contract.Load(ctx, beside, options.Document); err != nil {
+				return err
+			}
+			stored.Document = document.Source
+		}
+	}
+	summary, err := importer.Import(ctx, []string{r.Input.Path}, dir, importer.Options{
+		Run:      stored,
+		Mask:     mask.Options{Schemes: document.MaskSchemes()},
+		Progress: func(p importer.Progress) { options.Progress("reading "+r.Input.Path, p.Exchanges, 0) },
+	})
+	for _, skip := range summary.Skips {
+		options.Note(r.Input.Path + ": " + skip.String())
+	}
+	return err
 }

@@ -13,12 +13,8 @@ import (
 	"github.com/rejudge/rejudge/report"
 )
 
-// A sample keeps more of a body than a report shows, so that a secret that straddles the cut is
-// still masked whole. A request keeps enough for a curl line.
-const (
-	sampleReplyBytes   = 2 * report.MostBodyBytesKept
-	sampleRequestBytes = 256 << 10
-)
+// sampleBytes is more of a body than a report shows, so that a secret that straddles the cut is still masked whole.
+const sampleBytes = 2 * report.MostBodyBytesKept
 
 // sample fetches the faults that a report writes out in full.
 func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error) {
@@ -75,12 +71,10 @@ func Details(document *contract.Document, id, operation string, x *run.Exchange)
 
 func shortened(x *run.Exchange) *run.Exchange {
 	short := *x
-	cut := func(m *run.Message, most int) {
-		if len(m.Body) > most {
-			m.Body, m.BodyState, m.FullLength = m.Body[:most], run.Cut, max(m.FullLength, int64(len(m.Body)))
+	for _, m := range []*run.Message{&short.Request, &short.Reply} {
+		if len(m.Body) > sampleBytes {
+			m.Body, m.BodyState, m.FullLength = m.Body[:sampleBytes], run.Cut, max(m.FullLength, int64(len(m.Body)))
 		}
 	}
-	cut(&short.Request, sampleRequestBytes)
-	cut(&short.Reply, sampleReplyBytes)
 	return short.Clone()
 }

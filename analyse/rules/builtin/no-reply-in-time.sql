@@ -18,8 +18,8 @@ SELECT
     'No reply came' || coalesce(' in ' || round(elapsed_ms / 1000, 1) || ' s', ' before the client timed out') || '.' AS summary,
     CASE
         WHEN timed_out_waiting_for = 'reply' THEN NULL
-        WHEN ending IS NULL THEN 'noReasonGiven'
-        WHEN elapsed_ms IS NULL THEN 'noReasonGiven'
+        -- Another recorder's word that the client left does not say that it had been waiting.
+        WHEN ending IS NULL OR elapsed_ms IS NULL OR (SELECT source FROM runs) NOT IN ('capture', 'replay') THEN 'noReasonGiven'
         WHEN elapsed_ms < getvariable('no_reply_seconds') * 1000 THEN 'gaveUpEarly'
     END AS reason
 FROM exchanges
