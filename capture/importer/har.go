@@ -54,6 +54,8 @@ func readHAR(s *session, in *stream) error {
 			case key == "creator":
 				o.step(func(c *jsonscan.Cursor) { source.Creator = readProgram(c) })
 				dialect.learn(source.Creator)
+			case key == "_rejudge":
+				o.step(func(c *jsonscan.Cursor) { s.inherit(c.Raw()) })
 			case key == "pages":
 				o.step(func(c *jsonscan.Cursor) {
 					pages := c.Raw()

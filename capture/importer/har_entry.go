@@ -15,7 +15,7 @@ type harEntry struct {
 	hasRequest, hasStatus bool
 	method, url           []byte
 	status                int64
-	failure               []byte
+	failure, extension    []byte
 	request, reply        harBody
 	skip                  string
 }
@@ -33,6 +33,8 @@ func (d harDialect) readEntry(b *batch, x *run.Exchange) string {
 			e.readRequest(b, x)
 		case "response":
 			e.readResponse(b, x)
+		case "_rejudge":
+			e.extension = c.Raw()
 		case "_fetchType":
 			if bytes.Contains(c.String(), []byte("Cache")) {
 				e.skip = neverSent
@@ -51,6 +53,9 @@ func (d harDialect) readEntry(b *batch, x *run.Exchange) string {
 	}
 	if !c.OK() || !e.hasRequest {
 		return noRequest
+	}
+	if e.extension != nil {
+		return e.restore(b, x)
 	}
 	return d.weigh(b, &e, x)
 }

@@ -12,19 +12,25 @@ type Member struct {
 	// Dir is where its run belongs, as api/tool/repetition.
 	Dir string
 	API string
-	// Document is the API's OpenAPI document, if it lies where RESTgym keeps it.
-	Document string
 }
 
-// Study lists the runs of a RESTgym results tree, or of a folder of Web Fuzzing Dataset logs. It is
-// nil for a path that is one recording, and for a folder whose recordings' names give no labels.
-func Study(path string) ([]Member, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return nil, nil //nolint:nilerr // Import names the cause.
+// Study lists the runs of a RESTgym results tree or of a folder of Web Fuzzing Dataset logs, or those
+// of them that are named one by one. It is nil for one recording, and when no name gives labels.
+func Study(paths []string) ([]Member, error) {
+	var found []Recording
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			found = append(found, Recording{Path: path})
+			continue
+		}
+		below, err := Find(path)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, below...)
 	}
-	found, err := Find(path)
-	if err != nil || len(found) == 1 && found[0].Path == path {
-		return nil, err
+	if len(found) == 1 && found[0].Path == paths[0] {
+		return nil, nil
 	}
 	var members []Member
 	taken, unlabelled := map[string]string{}, ""
@@ -32,7 +38,6 @@ func Study(path string) ([]Member, error) {
 		labels := Labels(r.Path)
 		dir := filepath.Join(labels["api"], labels["tool"], labels["repetition"])
 		if labels == nil || !filepath.IsLocal(dir) {
-			// A tool's own output under logs/ is inside a run's folder, and so is never seen here.
 			unlabelled = r.Path
 			continue
 		}
@@ -40,10 +45,10 @@ func Study(path string) ([]Member, error) {
 			return nil, fmt.Errorf("%s and %s have the same API, tool and repetition; import their folders apart", other, r.Path)
 		}
 		taken[dir] = r.Path
-		members = append(members, Member{Path: r.Path, Dir: dir, API: labels["api"], Document: DocumentBeside(r.Path)})
+		members = append(members, Member{Path: r.Path, Dir: dir, API: labels["api"]})
 	}
 	if len(members) > 0 && unlabelled != "" {
-		return nil, fmt.Errorf("%s holds a study and also %s, which is no part of it; move that away, or name a folder further down", path, unlabelled)
+		return nil, fmt.Errorf("%s is no part of the study that %s belongs to; import them apart", unlabelled, members[0].Path)
 	}
 	return members, nil
 }

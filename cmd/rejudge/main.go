@@ -40,6 +40,7 @@ func newRoot() *cobra.Command {
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		importCommand(),
 		analyseCommand(),
 		queryCommand(),
 		explainCommand(),

@@ -1,0 +1,89 @@
+package analyse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// NewRun describes a run that is to be made.
+type NewRun struct {
+	Dir    string
+	Labels map[string]string
+	// Spec is the document's file or URL, if there is one.
+	Spec        string
+	Document    contract.Options
+	BasePath    *string
+	Force       bool
+	KeepSecrets bool
+}
+
+// Options loads the document, and returns what the store and the masker need to know.
+func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) {
+	store, masking := run.Options{Labels: n.Labels, BasePath: n.BasePath, Force: n.Force}, mask.Options{Keep: n.KeepSecrets}
+	if n.Spec == "" {
+		return store, masking, nil
+	}
+	document, err := contract.Load(ctx, n.Spec, n.Document)
+	if err == nil {
+		store.Document, masking.Schemes = document.Source, document.MaskSchemes()
+	}
+	return store, masking, err
+}
+
+// Import stores a recording as the run n, and calls stored. A study that another tool recorded
+// becomes a run each below n.Dir, and there one that fails does not stop the others. The Run and
+// Mask of o are made from n.
+func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, stored func(importer.Summary) error) error {
+	members, err := studyMembers(paths, n.Spec)
+	if err != nil {
+		return err
+	}
+	one := func(paths []string, n NewRun) (err error) {
+		if len(paths) == 1 {
+			n.Spec = cmp.Or(n.Spec, importer.DocumentBeside(paths[0]))
+		}
+		if o.Run, o.Mask, err = n.Options(ctx); err != nil {
+			return err
+		}
+		summary, err := importer.Import(ctx, paths, n.Dir, o)
+		if err != nil {
+			return err
+		}
+		return stored(summary)
+	}
+	if len(members) == 0 {
+		return one(paths, n)
+	}
+	var failures []error
+	for _, m := range members {
+		each := n
+		each.Dir = filepath.Join(n.Dir, m.Dir)
+		if err := one([]string{m.Path}, each); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			failures = append(failures, err)
+		}
+	}
+	if len(failures) > 0 {
+		return fmt.Errorf("%d of %d runs were not stored:\n%w", len(failures), len(members), errors.Join(failures...))
+	}
+	return nil
+}
+
+// studyMembers is empty unless the paths are a study's folder, or the recordings of its runs.
+func studyMembers(paths []string, spec string) ([]importer.Member, error) {
+	members, err := importer.Study(paths)
+	if spec != "" && slices.ContainsFunc(members, func(m importer.Member) bool { return m.API != members[0].API }) {
+		return nil, errors.New("the study has several APIs and --spec names one document; import each API's folder with its own")
+	}
+	return members, err
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/importer"
+)
+
+func importCommand() *cobra.Command {
+	var (
+		making  runFlags
+		options importer.Options
+	)
+	c := &cobra.Command{
+		Use:   "import FILE... -o RUN",
+		Short: "Store another tool's recording as a run",
+		Long: `Store another tool's recording as a run. The format is told from the content. FILE may be
+compressed, a folder that holds one recording, or - for standard input. Several files are the parts
+of one run. A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repetition>.`,
+		Example: `  rejudge import traffic.har.gz --spec openapi.yaml -o runs/a
+  rejudge import restest-out --spec openapi.yaml --tool restest --api petclinic -o runs/b
+  rejudge import restgym/results -o study`,
+		Args: atLeast(1, "a recording"),
+		RunE: func(c *cobra.Command, paths []string) error {
+			newRun, err := making.newRun(c)
+			if err != nil {
+				return err
+			}
+			status, exchanges := statusOf(c), int64(0)
+			defer status.wipe()
+			options.Stdin = c.InOrStdin()
+			options.Progress = func(p importer.Progress) { status.progress("Exchanges stored", p.Exchanges, 0) }
+			err = analyse.Import(c.Context(), paths, newRun, options, func(s importer.Summary) error {
+				exchanges += s.Stored
+				status.wipe()
+				s.Write(c.OutOrStdout())
+				return nil
+			})
+			if err == nil && exchanges == 0 {
+				return exitNothingAnswered
+			}
+			return err
+		},
+	}
+	making.add(c)
+	c.Flags().StringVar(&options.From, "from", "", "read the recording as this `format`: "+strings.Join(importer.Formats(), ", "))
+	c.Flags().BoolVar(&options.Partial, "partial", false, "keep the exchanges before a cut or damaged place, as a run that was cut short")
+	_ = c.RegisterFlagCompletionFunc("from", cobra.FixedCompletions(importer.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
