@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/catalogue"
@@ -31,7 +32,7 @@ func Build(rows Rows, c *catalogue.Catalogue) *Report {
 		FailOn:         cmp.Or(rows.FailOn, FailOnError),
 		Provenance:     rows.Provenance,
 	}
-	r.Provenance.Settings = shareValues(rows.Provenance.Settings)
+	r.Provenance.Settings = shareSettings(rows.Provenance.Settings)
 	for i, issue := range r.DocumentIssues {
 		r.DocumentIssues[i].Message = mask.ShareText(issue.Message)
 	}
@@ -118,7 +119,9 @@ func listOperations(rows *Rows) []Operation {
 	for i := range operations {
 		o := &operations[i]
 		o.State, o.Requests, o.Replies, o.Statuses = NotReached, 0, Tally{ByClass{}}, nil
-		o.File = mask.ShareText(o.File)
+		if strings.Contains(o.File, "://") {
+			o.File = mask.ShareText(o.File)
+		}
 	}
 	return operations
 }

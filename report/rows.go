@@ -3,6 +3,7 @@ package report
 import (
 	"time"
 
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -25,6 +26,8 @@ type Rows struct {
 	Operations     []Operation
 	HasDocument    bool
 	DocumentIssues []DocumentIssue
+	// Schemes are the document's, whose keys a run stored without it has not masked.
+	Schemes []mask.Scheme
 
 	Attempts []AttemptRow
 	// FaultyExchanges counts the distinct exchanges behind Faults.

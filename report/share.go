@@ -1,65 +1,15 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"regexp"
 	"runtime"
 	"slices"
-	"sync"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/capture/mask"
-	"github.com/rejudge/rejudge/capture/run"
 )
-
-// Shared is an exchange masked for sharing.
-type Shared struct {
-	*run.Exchange
-	// before and after are the parts that the mask changed; kept are the others.
-	before, after, kept [][]byte
-}
-
-// Share masks a copy of x.
-func Share(x *run.Exchange) Shared {
-	s := Shared{Exchange: x.Clone()}
-	mask.Share(s.Exchange)
-	masked := parts(s.Exchange)
-	for i, part := range parts(x) {
-		if bytes.Equal(part, masked[i]) {
-			s.kept = append(s.kept, part)
-		} else {
-			s.before, s.after = append(s.before, part), append(s.after, masked[i])
-		}
-	}
-	return s
-}
-
-func parts(x *run.Exchange) [][]byte {
-	return [][]byte{[]byte(x.URL()), x.Request.Headers, x.Reply.Headers, x.Request.Body, x.Reply.Body}
-}
-
-var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]{4,}`) })
-
-// Text masks a rule's sentence about the exchange. Such a sentence quotes values, whole or cut, away
-// from the names that mark them as secret, so any word that the mask took out of the exchange goes too.
-func (s Shared) Text(sentence string) string {
-	sentence = mask.ShareText(sentence)
-	if len(s.before) == 0 {
-		return sentence
-	}
-	return wordPattern().ReplaceAllStringFunc(sentence, func(word string) string {
-		has := func(part []byte) bool { return bytes.Contains(part, []byte(word)) }
-		if slices.ContainsFunc(s.before, has) && !slices.ContainsFunc(s.after, has) && !slices.ContainsFunc(s.kept, has) {
-			return run.Mask
-		}
-		return word
-	})
-}
-
-// Texts is Text for each sentence.
-func (s Shared) Texts(sentences []string) []string { return mapTexts(sentences, s.Text) }
 
 func writeUps(rows *Rows, k kinds) []Finding {
 	findings := make([]Finding, len(rows.Samples))
@@ -67,7 +17,7 @@ func writeUps(rows *Rows, k kinds) []Finding {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, sample := range rows.Samples {
 		workers.Go(func() error {
-			findings[i] = writeUp(sample, k.category(sample.ID), rows.RunPath)
+			findings[i] = writeUp(sample, k.category(sample.ID), rows)
 			return nil
 		})
 	}
@@ -78,22 +28,24 @@ func writeUps(rows *Rows, k kinds) []Finding {
 	return findings
 }
 
-func writeUp(sample Sample, category Category, runPath string) Finding {
-	x := Share(sample.Exchange)
+func writeUp(sample Sample, category Category, rows *Rows) Finding {
+	x := new(*sample.Exchange)
+	share := mask.ShareAbout(x, rows.Schemes...)
+	mask.Share(x, rows.Schemes...)
 	finding := Finding{
 		Category:    category,
 		Operation:   OperationName(sample.Operation),
-		Summary:     x.Text(cmp.Or(sample.Summary, category.Title)),
-		Details:     x.Texts(sample.Details),
-		Curl:        exportCommand(runPath, x.Seq),
+		Summary:     share(cmp.Or(sample.Summary, category.Title)),
+		Details:     mapTexts(sample.Details, share),
+		Curl:        exportCommand(rows.RunPath, x.Seq),
 		Status:      x.Status,
 		StatusClass: Class(x.Status),
-		Interaction: NewInteraction(x.Exchange, OperationName(sample.Operation), MostBodyBytesKept),
+		Interaction: NewInteraction(x, OperationName(sample.Operation), MostBodyBytesKept),
 		Seq:         x.Seq,
 		Evidence:    append([]int64{}, sample.Evidence...),
 	}
 	if len(x.Request.Body) <= MostBodyBytesKept {
-		finding.Curl = Curl(x.Exchange)
+		finding.Curl = Curl(x)
 	}
 	return finding
 }
@@ -113,8 +65,19 @@ func shareValues(values map[string]string) map[string]string {
 	shared := make(map[string]string, len(values))
 	for key, value := range values {
 		prefix := "?" + key + "="
-		masked, found := bytes.CutPrefix([]byte(mask.ShareText(prefix+value)), []byte(prefix))
-		if shared[key] = string(masked); !found {
+		masked, found := strings.CutPrefix(mask.ShareText(prefix+value), prefix)
+		if shared[key] = masked; !found {
+			shared[key] = mask.ShareText(value)
+		}
+	}
+	return shared
+}
+
+// shareSettings masks addresses alone: the mask would take a hash among the settings for a token.
+func shareSettings(settings map[string]string) map[string]string {
+	shared := make(map[string]string, len(settings))
+	for key, value := range settings {
+		if shared[key] = value; strings.Contains(value, "://") {
 			shared[key] = mask.ShareText(value)
 		}
 	}
