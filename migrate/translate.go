@@ -1,0 +1,220 @@
+package migrate
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/report"
+)
+
+// Options say what a report is translated to.
+type Options struct {
+	To *catalogue.Catalogue
+	// Fold adds undeclared statuses and content types to replies off their schema, where other tools
+	// count them. It cannot be undone.
+	Fold bool
+}
+
+// Migration is the record that a translated report keeps under "migration".
+type Migration struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// How says how From is known.
+	How string `json:"how"`
+	// CountedUnder is the version that the tool itself used, however often the report was translated.
+	CountedUnder string `json:"countedUnder"`
+	// Moved lists the kinds whose code changed, and Unchanged the other kinds that were found.
+	Moved     []Move `json:"moved"`
+	Unchanged []Move `json:"unchanged"`
+	// NotMeasured lists the kinds of To that CountedUnder lacked and that the tool did not look for.
+	NotMeasured []Unmeasured `json:"notMeasured"`
+	// Measured lists the ids that the tool is known to have looked for.
+	Measured []string `json:"measured"`
+	Folded   bool     `json:"folded"`
+	Notes    []string `json:"notes"`
+}
+
+// Move is one kind's code before and after. A code of 0 stands for notInCatalogue.
+type Move struct {
+	ID    string      `json:"id"`
+	From  report.Code `json:"from"`
+	To    report.Code `json:"to"`
+	Count int64       `json:"count"`
+	// Promoted marks a tool's experimental code for what became a catalogue kind.
+	Promoted bool `json:"promoted,omitempty"`
+	// FoldedInto is the id that the faults now count under.
+	FoldedInto string `json:"foldedInto,omitempty"`
+}
+
+// Unmeasured is a kind whose count is unknown.
+type Unmeasured struct {
+	ID   string `json:"id"`
+	Code int    `json:"code"`
+}
+
+// Translation is a report before and after.
+type Translation struct {
+	Before, After *Report
+	Migration     Migration
+}
+
+// translator rewrites rows that name a kind.
+type translator struct {
+	Options
+	numbering numbering
+}
+
+// Translate returns r under another catalogue, in the format that it came in. r is left as it is.
+func Translate(r *Report, o Options) (*Translation, error) {
+	t, root := translator{o, r.numbering}, r.root.clone()
+	rewrite := t.rewriteRESTest
+	if r.Format == WFC {
+		rewrite = t.rewriteWFC
+	}
+	if err := rewrite(root); err != nil {
+		return nil, err
+	}
+	// rejudge's own reports always have the list. Another tool's has it only while it is needed.
+	if len(get[[]*object](root, "notInCatalogue")) == 0 && r.Tool.Name != rejudge {
+		root.remove("notInCatalogue")
+	}
+	stated := root.child("faultCatalogue")
+	set(stated, "name", cmp.Or(get[string](stated, "name"), catalogue.Name))
+	set(stated, "version", o.To.Version)
+	set(root, "faultCatalogue", stated)
+	record := t.record(r)
+	set(root, "migration", record)
+
+	// The counts after are read back from what will be written, not worked out beside it.
+	after, err := parseOne(root, o.To)
+	if err != nil {
+		return nil, err
+	}
+	if r.Format == WFC && after.Total() != r.Total() {
+		faults := root.child("faults")
+		replace(faults, "totalNumber", after.Total())
+		set(root, "faults", faults)
+	}
+	return &Translation{r, after, record}, nil
+}
+
+// WriteJSON writes the translated reports: one as an object, several as an array.
+func WriteJSON(w io.Writer, translations []*Translation) error {
+	var roots []*object
+	for _, t := range translations {
+		roots = append(roots, t.After.root)
+	}
+	if len(roots) == 1 {
+		return report.EncodeJSON(w, roots[0])
+	}
+	return report.EncodeJSON(w, roots)
+}
+
+func (t translator) folds(id string) bool {
+	return t.Fold && (id == catalogue.UndeclaredStatus || id == catalogue.UndeclaredContentType)
+}
+
+// number returns the kind that id and code become. Its Code is 0 if the target has none for it, and
+// its Name is empty if it stays the tool's own.
+func (t translator) number(id string, code int) catalogue.Kind {
+	if t.folds(id) {
+		id, code = catalogue.OffSchema, 0
+	}
+	if kind, found := t.To.ByID(id); found {
+		return kind
+	}
+	if catalogue.IsToolCode(code) && !inAnyRelease(id) {
+		return catalogue.Kind{ID: id, Code: code}
+	}
+	return catalogue.Kind{ID: id}
+}
+
+func inAnyRelease(id string) bool {
+	return slices.ContainsFunc(catalogue.Releases(), func(c *catalogue.Catalogue) bool {
+		return slices.ContainsFunc(c.Kinds, func(k catalogue.Kind) bool { return k.ID == id })
+	})
+}
+
+// renumber rewrites the members of row that come from the catalogue, and puts the id beside the code.
+func (t translator) renumber(row *object) error {
+	e := entryOf(row)
+	id, err := t.numbering.identify(e)
+	if err != nil {
+		return err
+	}
+	kind := t.number(id, e.Code)
+	if !row.has("id") {
+		row.keys = slices.Insert(row.keys, slices.Index(row.keys, "code")+1, "id")
+	}
+	row.values["id"] = encode(kind.ID)
+	set(row, "code", report.Code(kind.Code))
+	if kind.Name == "" && kind.Code != 0 {
+		return nil
+	}
+	label := kind.Label()
+	if kind.Code == 0 {
+		label = kind.ID
+	}
+	replace(row, "label", label)
+	replace(row, "descriptiveName", kind.Name)
+	replace(row, "testCaseLabel", kind.TestCaseLabel)
+	if t.Fold && kind.ID == catalogue.OffSchema {
+		replace(row, "title", "Reply off the document")
+		replace(row, "advice", "The status, content type or body is not what the document declares: fix whichever of the two is wrong.")
+	}
+	return nil
+}
+
+func (t translator) record(r *Report) Migration {
+	m := Migration{
+		From: r.Catalogue, To: t.To.Version, How: r.How, CountedUnder: r.origin, Measured: r.Measured, Folded: t.Fold || r.Folded,
+		Moved: []Move{}, Unchanged: []Move{}, NotMeasured: []Unmeasured{}, Notes: append([]string{}, r.notes...),
+	}
+	if t.Fold {
+		m.Measured = slices.DeleteFunc(slices.Clone(m.Measured), t.folds)
+	}
+	for _, before := range r.Kinds {
+		after := t.number(before.ID, before.Code)
+		move := Move{
+			ID: before.ID, From: report.Code(before.Code), To: report.Code(after.Code), Count: before.Count,
+			Promoted: catalogue.IsToolCode(before.Code) && inAnyRelease(before.ID),
+		}
+		if t.folds(before.ID) {
+			move.FoldedInto = after.ID
+		}
+		if move.From == move.To {
+			m.Unchanged = append(m.Unchanged, move)
+		} else {
+			m.Moved = append(m.Moved, move)
+		}
+	}
+	origin, _ := catalogue.Release(r.origin)
+	if r.origin == r.Catalogue {
+		origin = r.numbering.catalogue
+	}
+	for _, kind := range t.To.Kinds {
+		if _, had := cmp.Or(origin, &catalogue.Catalogue{}).ByID(kind.ID); !had && !r.Measures(kind.ID) {
+			m.NotMeasured = append(m.NotMeasured, Unmeasured{kind.ID, kind.Code})
+		}
+	}
+	m.Notes = append(m.Notes, t.caveats(r, m)...)
+	return m
+}
+
+func (t translator) caveats(r *Report, m Migration) []string {
+	var notes []string
+	if t.Fold {
+		notes = append(notes, "Folding F920 and F921 into the schema kind is approximate: EvoMaster and Schemathesis also "+
+			"judge the status and content type of 5xx replies, and count distinct faults, not exchanges.")
+	}
+	if r.Format == WFC && r.Tool.Name != rejudge && slices.ContainsFunc(m.Unchanged, func(m Move) bool { return catalogue.IsToolCode(int(m.To)) }) {
+		notes = append(notes, "The 9xx codes that stayed belong to "+r.Tool.Name+" "+r.Tool.Version+
+			"; another tool or version may mean something else by them.")
+	}
+	if t.To.Note != "" && !slices.Contains([]string{oldNumbers, newNumbers}, t.To.Version) {
+		notes = append(notes, "Catalogue "+t.To.Version+": "+t.To.Note)
+	}
+	return notes
+}
