@@ -38,6 +38,7 @@ func probes() []probe {
 		{Core, replyProbe},
 		{Usual, protocolProbe},
 		{Usual, callerProbe},
+		{Usual, requestProbe},
 		{Usual, traceProbe},
 		{Deep, injectionProbe},
 		{Deep, hardeningProbe},

@@ -8,14 +8,29 @@
 -- what: the request
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
 --   the wire breaks the document. The restest set goes by the first alone, and compare by the second alone.
--- exempt: Steps of a series that expect a refusal, and requests that only push at a limit.
+-- exempt: Steps of a series that expect a refusal, and requests that only push at a limit. On the wire, whatever a
+--   server could reasonably read as valid: undeclared parameters, 007 for a number, True for a boolean, a repeated
+--   parameter with one valid value, a readOnly member, a body in a media type that the operation does not list.
 -- advice: The API took input that its document forbids, so bad data may now be stored. Check the input and refuse
 --   it with 400 or 422, or loosen the document if the input is fine.
+-- reason hidden: part of the request is masked, or is not recorded as it was sent
+-- reason unusable: the document is flawed there, or the body is not JSON or a form
+WITH accepted AS (
+    SELECT
+        seq, status, mutation, request_flaw,
+        coalesce(getvariable('use_intent') AND intent = 'refusalExpected' AND mutation IS NOT NULL, false) AS on_purpose,
+        if(getvariable('use_wire'), request_validity, NULL) AS validity
+    FROM exchanges
+    WHERE status BETWEEN 200 AND 299 AND outcome = 'answered'
+)
 SELECT
     seq,
-    'Answered ' || status || ' to a request that was broken on purpose: '
-        || rtrim(coalesce(mutation ->> 'description', (mutation ->> 'operator') || coalesce(' at ' || (mutation ->> 'path'), ''), 'the tool does not say how'), '.')
-        || '.' AS summary
-FROM exchanges
-WHERE status BETWEEN 200 AND 299 AND outcome = 'answered'
-    AND getvariable('use_intent') AND intent = 'refusalExpected' AND mutation IS NOT NULL
+    'Answered ' || status || ' to a request that ' || if(
+        on_purpose,
+        'was broken on purpose: '
+            || rtrim(coalesce(mutation ->> 'description', (mutation ->> 'operator') || coalesce(' at ' || (mutation ->> 'path'), ''), 'the tool does not say how'), '.'),
+        request_flaw
+    ) || '.' AS summary,
+    if(on_purpose OR validity = 'invalid', NULL, validity) AS reason
+FROM accepted
+WHERE on_purpose OR validity IN ('invalid', 'hidden', 'unusable')
