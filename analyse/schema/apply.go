@@ -31,6 +31,14 @@ func (v *Validator) forget() {
 	}
 }
 
+// spend counts bytes that are read again, and gives up once they are too many.
+func (v *Validator) spend(bytes int) bool {
+	if v.work += bytes; v.work > maxWork && v.gaveUp == "" {
+		v.gaveUp = tooMuchWork
+	}
+	return v.gaveUp == ""
+}
+
 func (v *Validator) hostAt(i int) *Schema {
 	if n := len(v.active); n > 0 && v.active[n-1].at == i {
 		return v.active[n-1].host
@@ -41,8 +49,9 @@ func (v *Validator) hostAt(i int) *Schema {
 // attempt tries a schema and leaves no trace: the caller decides what the outcome means.
 func (v *Validator) attempt(s *Schema, i int, host *Schema) outcome {
 	a := application{s, i, host}
-	// Remembering costs more than it saves until the body has been read several times over.
-	remember := v.work > 8*len(v.body)+4096
+	// Remembering costs more than it saves until the body has been read several times over, and
+	// saves nothing where the schema leads to no other.
+	remember := v.work > 8*len(v.body)+4096 && (s.logic != nil || typeAt(at(v.body, i))&(Object|Array) != 0)
 	if remember {
 		if o, ok := v.memo[a]; ok {
 			v.work += stepCost
@@ -64,10 +73,10 @@ func (v *Validator) attempt(s *Schema, i int, host *Schema) outcome {
 }
 
 func (v *Validator) enter(a application) int {
-	if v.gaveUp != "" {
+	if !v.spend(stepCost) {
 		return ^a.at
 	}
-	if v.work > maxWork || len(v.active) >= maxActive {
+	if len(v.active) >= maxActive {
 		return v.giveUp(a.at, tooMuchWork)
 	}
 	for k := len(v.active) - 1; k >= 0 && v.active[k].at == a.at; k-- {
@@ -79,7 +88,7 @@ func (v *Validator) enter(a application) int {
 	v.active = append(v.active, a)
 	end := v.value(a.schema, a.at)
 	v.active = v.active[:len(v.active)-1]
-	v.work += stepCost + max(end, ^end) - a.at
+	v.work += max(end, ^end) - a.at
 	return end
 }
 

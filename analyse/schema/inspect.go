@@ -7,6 +7,8 @@ type Member struct {
 	Name                string
 	Schema              *Schema
 	ReadOnly, WriteOnly bool
+	// Required is set if a schema that declares the member also requires it.
+	Required bool
 }
 
 // Types is the set of types that the schema may let pass. A nil schema lets any.
@@ -35,6 +37,7 @@ func (s *Schema) Members() []Member {
 				i, at[m.name] = len(members), len(members)
 				members = append(members, Member{Name: m.name, Schema: m.schema})
 			}
+			members[i].Required = members[i].Required || m.required
 			members[i].ReadOnly = members[i].ReadOnly || m.only == Reply
 			members[i].WriteOnly = members[i].WriteOnly || m.only == Request
 		}
@@ -86,6 +89,9 @@ func (s *Schema) Binary() bool {
 	})
 }
 
+// maxParts keeps a chain of thousands of allOf from taking quadratic time to compile.
+const maxParts = 500
+
 // parts lists s and every schema that applies with it through allOf and, if asked, through choices.
 func (s *Schema) parts(choices bool) []*Schema {
 	if s == nil {
@@ -96,7 +102,7 @@ func (s *Schema) parts(choices bool) []*Schema {
 		return parts
 	}
 	seen := map[*Schema]bool{s: true}
-	for i := 0; i < len(parts); i++ {
+	for i := 0; i < min(len(parts), maxParts); i++ {
 		l := parts[i].logic
 		if l == nil {
 			continue

@@ -282,7 +282,7 @@ func (v *Validator) eachChild(i int, visit func(child) bool) {
 				return
 			}
 		}
-		if c.end = v.skip(c.value); c.end < 0 || !visit(c) {
+		if c.end = v.skip(c.value); c.end < 0 || !v.spend(c.end-c.name) || !visit(c) {
 			return
 		}
 		if i = skipSpace(b, c.end); at(b, i) != ',' {

@@ -23,7 +23,7 @@ const (
 
 const (
 	tooDeep     = "the body nests more than 1000 deep"
-	tooMuchWork = "the schema's alternatives take too long to try"
+	tooMuchWork = "the schema has the body read too many times over"
 )
 
 // Direction is which way a value travelled.

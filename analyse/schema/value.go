@@ -62,7 +62,7 @@ func (v *Validator) beyondType(s *Schema, t Type, i, end int) int {
 	if s.flaw != "" {
 		v.unsure(s.flaw)
 	}
-	if t != String && s.enums != nil {
+	if t != String && s.enums != nil && v.spend(end-i) {
 		sum, _ := v.digest(i)
 		for k := range s.enums {
 			e := &s.enums[k]

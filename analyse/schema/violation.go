@@ -27,27 +27,40 @@ func (x Violation) String() string {
 	return cmp.Or(x.Pointer, "the body") + ": expected " + x.Expected + ", found " + x.Found
 }
 
-// PointerAt is the JSON pointer of the value that starts at an offset in a sound body.
+// PointerAt is the JSON pointer of the value that starts at an offset in a body that Validate
+// found to be JSON.
 func PointerAt(body []byte, offset int) string {
-	v := Validator{body: body}
-	var pointer strings.Builder
-	for i := firstValue(body); i < offset && typeAt(at(body, i))&(Object|Array) != 0; {
-		container := i
-		i = offset
-		v.eachChild(container, func(c child) bool {
-			if c.end <= offset {
-				return true
+	// A level is an open container: the offset of its latest name, or the count of its elements.
+	type level struct{ name, index int }
+	levels := make([]level, 0, 16)
+	for i := 0; i < offset; i++ {
+		switch body[i] {
+		case '{':
+			levels = append(levels, level{name: skipSpace(body, i+1)})
+		case '[':
+			levels = append(levels, level{})
+		case '}', ']':
+			levels = levels[:len(levels)-1]
+		case ',':
+			if top := &levels[len(levels)-1]; top.name == 0 {
+				top.index++
+			} else {
+				top.name = skipSpace(body, i+1)
 			}
-			step := strconv.Itoa(c.index)
-			if body[container] == '{' {
-				step = tree.Escape(strings.ToValidUTF8(string(v.textAt(c.name)), "\ufffd"))
-			}
-			pointer.WriteString("/" + step)
-			i = c.value
-			return false
-		})
+		case '"':
+			end, _ := scanString(body, i)
+			i = max(i, end-1)
+		}
 	}
-	return pointer.String()
+	var pointer []byte
+	for _, l := range levels {
+		if pointer = append(pointer, '/'); l.name == 0 {
+			pointer = strconv.AppendInt(pointer, int64(l.index), 10)
+		} else if end, _ := scanString(body, l.name); end > 0 {
+			pointer = append(pointer, tree.Escape(string(appendUnescaped(nil, body[l.name+1:end-1])))...)
+		}
+	}
+	return strings.ToValidUTF8(string(pointer), "\ufffd")
 }
 
 // report notes a violation while explaining, and returns whether to look for more.

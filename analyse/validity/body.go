@@ -151,7 +151,7 @@ func (c *Checker) form(sh *shape, encodings map[string]contract.Encoding, fields
 			e.Serialisation = contract.Serialisation{Style: "form", Explode: true}
 		}
 		inner := c.shapeOf(m.Schema)
-		p := contract.Parameter{Name: m.Name, AllowEmpty: e.AllowEmpty, Serialisation: e.Serialisation}
+		p := contract.Parameter{Name: m.Name, Required: m.Required, AllowEmpty: e.AllowEmpty, Serialisation: e.Serialisation}
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.Name }); i >= 0 {
 			if fields[i].file && (!contract.IsJSON(contract.Essence(e.ContentType)) && !inner.onlyObject() || inner.binary) {
 				c.claim(fields, m.Name)

@@ -164,7 +164,12 @@ func (c *Checker) readField(p *contract.Parameter, sh *shape, fields []field, k 
 			return undecided(Doubtful), true
 		}
 		w := written{values: values, coding: k, delimiter: delimiterOf(p.Style), repeated: p.Explode}
-		return c.readParameter(p, sh, w), true
+		r = c.readParameter(p, sh, w)
+		if r.fails() && !p.Required && !slices.ContainsFunc(values, func(v string) bool { return v != "" }) {
+			// HTML forms send a blank for what was not filled in, and most frameworks read it as absent.
+			return undecided(Doubtful), true
+		}
+		return r, true
 	}
 	if sh.types&(schema.Object|schema.Array) == 0 {
 		return r, false

@@ -103,7 +103,7 @@ func TestScalars(t *testing.T) {
 		"/p?c=1&other=1": "doubtful", "/p?c=REDACTED-AUTH.1": "hidden", "/p?c=%5BFiltered%5D": "hidden",
 	})
 	expect(t, withParameter("/p", "in: query, schema: {type: boolean}"), map[string]string{
-		"/p": "valid", "/p?c=true": "valid", "/p?c=True": "doubtful", "/p?c=0": "doubtful",
+		"/p": "valid", "/p?c=true": "valid", "/p?c=True": "doubtful", "/p?c=0": "doubtful", "/p?c=": "doubtful",
 		"/p?c=maybe": "sent an invalid query.c (expected a boolean)",
 	})
 	expect(t, withParameter("/p", "in: query, schema: {type: string, format: date}"), map[string]string{
@@ -212,6 +212,7 @@ func TestFormBodies(t *testing.T) {
 		head + "name=12&photoUrls=3":                    "valid",
 		head + "name=a":                                 "left out the required body.photoUrls",
 		head + "name=a&photoUrls=u&age=old":             "sent an invalid body.age (expected an integer)",
+		head + "name=a&photoUrls=u&age=":                "doubtful",
 		head + "name=a&photoUrls=u&x=1":                 "sent body.x, which the schema does not allow",
 		head + `name=a&photoUrls=u&owner={"name":"b"}`:  "valid",
 		head + `name=a&photoUrls=u&owner={}`:            "left out the required body.owner.name",
