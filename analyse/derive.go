@@ -11,6 +11,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/derived"
 	"github.com/rejudge/rejudge/analyse/facts"
 	"github.com/rejudge/rejudge/analyse/rules"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
@@ -21,6 +22,7 @@ type established struct {
 	facts.Overview
 	Title            string
 	DeclaresSecurity bool
+	Schemes          []mask.Scheme
 	Operations       []queries.Operation
 	Places           []place
 	Issues           []report.DocumentIssue
@@ -72,7 +74,7 @@ func describe(d *contract.Document) (e established) {
 	if d == nil {
 		return e
 	}
-	e.Title, e.DeclaresSecurity = d.Title, len(d.Schemes) > 0
+	e.Title, e.DeclaresSecurity, e.Schemes = d.Title, len(d.Schemes) > 0, d.MaskSchemes()
 	for _, o := range d.Operations {
 		// No recording shows a client certificate, so an operation that takes one may seem open.
 		unseen := slices.ContainsFunc(o.Security, func(r contract.Requirement) bool {

@@ -38,7 +38,7 @@ func (r *Judged) Rows(ctx context.Context) (report.Rows, error) {
 	}
 	e, j := r.facts, r.judge
 	rows.Version, rows.CreatedAt, rows.FailOn = Version(), time.Now().UTC(), j.Options.FailOn
-	rows.RunPath, rows.Manifest, rows.API.Title = r.Input.Path, r.Run.Manifest, e.Title
+	rows.RunPath, rows.Manifest, rows.API.Title, rows.Schemes = r.Input.Path, r.Run.Manifest, e.Title, e.Schemes
 	rows.HasDocument, rows.DocumentIssues, rows.Notes = r.DocumentHash != "", e.Issues, append(e.Notes(), r.strayOperations(rows)...)
 	rows.Provenance = report.Provenance{Run: r.Run.Hash(), Document: r.DocumentHash, Rules: j.Selection.Hash(), Settings: r.settings()}
 	for i, o := range e.Operations {
