@@ -144,8 +144,12 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 	format := r.Run.Manifest.Source.Format
 	o.Send.Recording = replay.Recording{Verbatim: format == "capture" || format == "replay", BasePath: r.facts.BasePath, Schemes: document.MaskSchemes()}
 	if len(o.Send.Headers) > 0 {
-		if o.Send.HadCallers, err = r.hadCallers(); err != nil {
+		callers, err := r.acceptedCallers()
+		if err != nil {
 			return err
+		}
+		if o.Send.HadCallers = callers > 0; callers > 1 && len(o.Send.Auth) == 0 {
+			c.remarks = append(c.remarks, "the run has several callers; a credential given with --header makes them one, and --auth keeps them apart")
 		}
 	}
 	player, err := replay.New(sequence, o.Send)
@@ -177,17 +181,24 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 	closeErr := recorder.CloseCutShort()
 	// What was answered before the target went down is still worth a verdict.
 	if _, down := errors.AsType[*replay.UnreachableError](err); down && closeErr == nil {
-		c.stopped = err.Error()
+		c.remarks = append(c.remarks, err.Error())
 		return nil
 	}
 	return err
 }
 
-func (r *Judged) hadCallers() (bool, error) {
-	for x, err := range r.Run.All("caller") {
-		if err != nil || x.Caller != "" && x.Caller != run.Anonymous {
-			return true, err
+// acceptedCallers counts, up to two, the callers that were not always answered 401.
+func (r *Judged) acceptedCallers() (int, error) {
+	callers := map[string]bool{}
+	for x, err := range r.Run.All("caller", "status") {
+		if err != nil {
+			return 0, err
+		}
+		if x.Caller != "" && x.Caller != run.Anonymous && x.Status != 401 {
+			if callers[x.Caller] = true; len(callers) == 2 {
+				break
+			}
 		}
 	}
-	return false, nil
+	return len(callers), nil
 }

@@ -36,7 +36,7 @@ type replayCheck struct {
 	changes         map[[2]int]int64
 	unsent, doubted map[string]int64
 	counts          record.Counts
-	stopped         string
+	remarks         []string
 }
 
 func newReplayCheck(all, tried []fault) *replayCheck {
@@ -233,10 +233,7 @@ func (c *replayCheck) statusChanges() []StatusChange {
 }
 
 func (c *replayCheck) notes() []string {
-	notes := []string{}
-	if c.stopped != "" {
-		notes = append(notes, c.stopped)
-	}
+	notes := append([]string{}, c.remarks...)
 	for _, reason := range slices.Sorted(maps.Keys(c.unsent)) {
 		notes = append(notes, fmt.Sprintf("%d not sent: %s", c.unsent[reason], reason))
 	}

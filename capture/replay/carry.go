@@ -18,7 +18,7 @@ func (c *carried) learn(j *job) {
 		switch {
 		case at >= 0:
 			c.put(old.key, string(j.given[at].value))
-		case j.method == "POST" && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
+		case j.method == "POST" && old.place != entityTagPlace && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
 			// The reply may only have repeated an identifier that is known already, such as an owner's.
 			if _, known := c.get(old.key); !known {
 				c.put(old.key, "")
@@ -27,16 +27,14 @@ func (c *carried) learn(j *job) {
 	}
 }
 
-// apply rewrites the job's target and body, and reports whether every identifier was there to carry.
+// apply rewrites the job's request, and reports whether every identifier was there to carry.
 func (c *carried) apply(j *job) (complete bool) {
 	complete = true
-	targetFrom, bodyFrom := len(j.target), len(j.body)
+	texts := [...]*[]byte{inTarget: &j.target, inHeaders: (*[]byte)(&j.headers), inBody: &j.body}
+	untouched := [...]int{len(j.target), len(j.headers), len(j.body)}
 	// From the end, so that the places still to come stay where they are.
 	for _, m := range slices.Backward(j.mentions) {
-		text, from := &j.target, &targetFrom
-		if m.inBody {
-			text, from = &j.body, &bodyFrom
-		}
+		text, from := texts[m.in], &untouched[m.in]
 		value, known := c.get(m.key)
 		switch {
 		case !known || m.end > *from:

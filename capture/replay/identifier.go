@@ -101,14 +101,32 @@ type handout struct {
 	own bool
 }
 
-// handsOut reports whether x is a write that succeeded. Reads are left out: the items of a list need
-// not come in the same order twice, and a wrong match could send a DELETE astray.
-func handsOut(x *run.Exchange) bool {
-	return writes(x.Method) && x.Status >= 200 && x.Status < 400
+func succeeded(x *run.Exchange) bool { return x.Status >= 200 && x.Status < 400 }
+
+// entityTag is the noun of an ETag. The places of headers are far from any other.
+const (
+	entityTag noun = 1
+
+	entityTagPlace, locationPlace = 1 << 62, 1 << 63
+)
+
+// handouts appends the identifiers that a reply hands out. From a read it takes the ETag alone: the
+// items of a list need not come in the same order twice, and a wrong match could send a DELETE astray.
+func handouts(found []handout, x *run.Exchange) []handout {
+	if !succeeded(x) {
+		return found
+	}
+	if tag := x.Reply.Headers.Get("ETag"); len(tag) > 0 && len(tag) <= longestID {
+		found = append(found, handout{key: keyOf(entityTag, tag), place: entityTagPlace, value: tag})
+	}
+	if !writes(x.Method) {
+		return found
+	}
+	return named(found, x, false)
 }
 
-// handouts appends the identifiers in a reply. With listed, those inside arrays count too.
-func handouts(found []handout, x *run.Exchange, listed bool) []handout {
+// named appends the identifiers in a reply's body and Location. With listed, those inside arrays count too.
+func named(found []handout, x *run.Exchange, listed bool) []handout {
 	subject, body := subjectOf(x.Target), x.Reply.Body
 	add := func(of noun, place uint64, value []byte) {
 		if len(value) > 0 && len(value) <= longestID && len(found) < mostPerReply {
@@ -138,7 +156,7 @@ func handouts(found []handout, x *run.Exchange, listed bool) []handout {
 		if at > 0 {
 			subject = nounOf([]byte(path[strings.LastIndexByte(path[:at], '/')+1 : at]))
 		}
-		add(subject, 1<<63, unescaped([]byte(path[at+1:])))
+		add(subject, locationPlace, unescaped([]byte(path[at+1:])))
 	}
 	return found
 }
@@ -158,66 +176,6 @@ func unescaped(b []byte) []byte {
 		}
 	}
 	return b
-}
-
-// mention is a place in a request that may hold an identifier.
-type mention struct {
-	key        key
-	start, end int
-	inBody     bool
-	// inURL values are percent-encoded; bare ones are JSON numbers.
-	inURL, bare bool
-}
-
-// mentions appends the places of x's request, in order: its target's, then its body's.
-func mentions(found []mention, target, body []byte, headers run.Headers) []mention {
-	path, _, _ := bytes.Cut(target, []byte{'?'})
-	var before []byte
-	at := 0
-	for segment := range bytes.SplitSeq(path, []byte{'/'}) {
-		if len(segment) > 0 {
-			of := nounOf(before)
-			found = append(found, mention{key: keyOf(of, unescaped(segment)), start: at, end: at + len(segment), inURL: true})
-			// As in /pets/7.json and /pets/7:adopt.
-			if cut := bytes.IndexAny(segment, ".:;"); cut > 0 {
-				found = append(found, mention{key: keyOf(of, unescaped(segment[:cut])), start: at, end: at + cut, inURL: true})
-			}
-		}
-		before, at = segment, at+len(segment)+1
-	}
-	if len(path) == len(target) && len(body) == 0 {
-		return found
-	}
-	subject := subjectOf(string(path))
-	found = pairs(found, target, len(path)+1, subject, false)
-	switch {
-	case len(body) == 0 || len(body) > mostScanBytes:
-	case mayBeJSON(body):
-		scalars(body, func(s scalar) {
-			of, _ := nounAt(s.parent, s.name, subject)
-			found = append(found, mention{key: keyOf(of, body[s.start:s.end]), start: s.start, end: s.end, inBody: true, bare: !s.quoted})
-		})
-	case bytes.Contains(headers.Get("Content-Type"), []byte("x-www-form-urlencoded")):
-		found = pairs(found, body, 0, subject, true)
-	}
-	return found
-}
-
-// pairs appends the values of a query or form that begins at from. A value may be a list with commas.
-func pairs(found []mention, text []byte, from int, subject noun, inBody bool) []mention {
-	for pair := range bytes.SplitSeq(text[min(from, len(text)):], []byte{'&'}) {
-		name, values, _ := bytes.Cut(pair, []byte{'='})
-		of, _ := nounAt(nil, name, subject)
-		at := from + len(name) + 1
-		for value := range bytes.SplitSeq(values, []byte{','}) {
-			if len(value) > 0 {
-				found = append(found, mention{key: keyOf(of, unescaped(value)), start: at, end: at + len(value), inBody: inBody, inURL: true})
-			}
-			at += len(value) + 1
-		}
-		from += len(pair) + 1
-	}
-	return found
 }
 
 // mostRemembered bounds each table of identifiers or paths. Past twice as many, the least recently

@@ -14,9 +14,7 @@ func carry(creation, then, now string, later *run.Exchange) (j *job, complete bo
 	var c carried
 	j = new(job)
 	j.load(exchange(creation, then))
-	if x := exchange(creation, now); handsOut(x) {
-		j.given = handouts(nil, x, false)
-	}
+	j.given = handouts(nil, exchange(creation, now))
 	c.learn(j)
 	j.load(later)
 	return j, c.apply(j)
@@ -49,6 +47,13 @@ func TestIdentifiersAreCarried(t *testing.T) {
 		if got != c[4] {
 			t.Errorf("after %s, %s became %s", c[1], c[3], got)
 		}
+	}
+}
+
+func TestAnETagIsCarried(t *testing.T) {
+	j, _ := carry("GET /pets/1", `200 ETag: "a"||`, `200 ETag: W/"bb"||`, exchange(`PUT /pets/1 HTTP/1.1|A: "a"|if-match: "a"|B: 1||`, ""))
+	if string(j.headers) != written(`A: "a"|if-match: W/"bb"|B: 1|`) {
+		t.Errorf("the headers became %q", j.headers)
 	}
 }
 

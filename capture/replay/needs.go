@@ -10,7 +10,7 @@ import (
 // mostHistory is how many of the earlier changes to a thing are sent again before a request about it.
 const mostHistory = 10
 
-// step is a write that succeeded, with the steps that made the things it mentions.
+// step is an exchange that succeeded, with the steps that made the things it mentions.
 type step struct {
 	seq    int64
 	path   string
@@ -31,7 +31,7 @@ func (s *Sequence) Needs(wanted []int64) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if left[x.Seq] || handsOut(x) {
+		if left[x.Seq] || succeeded(x) && (writes(x.Method) || x.Reply.Headers.Get("ETag") != nil) {
 			n.see(x, left[x.Seq])
 		}
 		if delete(left, x.Seq); len(left) == 0 {
@@ -59,29 +59,28 @@ func (n *needs) see(x *run.Exchange, wanted bool) {
 	var onAThing bool
 	for _, m := range mentions(nil, []byte(x.Target), x.Request.Body, x.Request.Headers) {
 		if maker, known := n.makers.get(m.key); known {
-			if this.makers = append(this.makers, maker); !m.inBody && m.end < len(this.path) {
+			if this.makers = append(this.makers, maker); m.in == inTarget && m.end < len(this.path) {
 				things = append(things, this.path[:m.end])
 			}
-			onAThing = onAThing || !m.inBody && m.end <= len(this.path)
+			onAThing = onAThing || m.in == inTarget && m.end <= len(this.path)
 		}
 	}
 	if wanted {
 		n.choose(this)
 		n.chooseHistory(this, onAThing)
-		for _, h := range handouts(nil, x, true) {
+		for _, h := range named(nil, x, true) {
 			if maker, known := n.makers.get(h.key); known && !writes(x.Method) {
 				n.choose(maker)
 			}
 		}
 	}
-	if !handsOut(x) {
-		return
+	if succeeded(x) && writes(x.Method) {
+		for _, path := range append(things, this.path) {
+			earlier, _ := n.history.get(path)
+			n.history.put(path, append(earlier[max(0, len(earlier)-mostHistory+1):], this))
+		}
 	}
-	for _, path := range append(things, this.path) {
-		earlier, _ := n.history.get(path)
-		n.history.put(path, append(earlier[max(0, len(earlier)-mostHistory+1):], this))
-	}
-	for _, h := range handouts(nil, x, false) {
+	for _, h := range handouts(nil, x) {
 		// A thing that is made again under the same name has a new maker. One that is only named has not.
 		if _, known := n.makers.get(h.key); !known || h.own && this.isPost && !onAThing {
 			n.makers.put(h.key, this)

@@ -57,7 +57,7 @@ type Options struct {
 type Recording struct {
 	// Verbatim means that requests were stored as they went on the wire, so what one lacks is not added.
 	Verbatim bool
-	// HadCallers means that some requests had credentials, so those without are left without.
+	// HadCallers means that some credentials were accepted, so the requests with none, or with bad ones, are left so.
 	HadCallers bool
 	// BasePath is replaced by the path of the target's URL, if that has one.
 	BasePath string
@@ -89,7 +89,7 @@ type Player struct {
 	credentials *credentials
 	sequence    *Sequence
 	readOnly    bool
-	moves bool
+	moves       bool
 	hostLine    run.Headers
 
 	// turn is held from taking a request until it may go, which keeps requests in order.
@@ -250,8 +250,8 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 		x.Ending, x.TimedOut, x.Reason = run.CaptureEnded, "", "the replay ended first"
 	}
 	// Identifiers are taken before masking can hide one.
-	if run.DecodeReply(x); len(j.promised) > 0 && handsOut(x) {
-		j.given = handouts(j.given, x, false)
+	if run.DecodeReply(x); len(j.promised) > 0 {
+		j.given = handouts(j.given, x)
 	}
 	recorder.AddDecoded(x)
 	j.result.Exchange = x

@@ -159,6 +159,7 @@ func TestWhatGoesOnTheWire(t *testing.T) {
 		{given, "GET /a HTTP/1.1|Authorization: Bearer §.2|x-a: 0|X-A: 2||", "GET /a HTTP/1.1|Authorization: Bearer new|x-a: 1||", "", nil},
 		{given, "GET /a HTTP/1.1|Authorization: Bearer §.1||", "GET /a HTTP/1.1|Authorization: Bearer one|X-A: 1||", "", nil},
 		{given, "GET /a HTTP/1.1||", "GET /a HTTP/1.1|X-A: 1||", "", nil},
+		{given, "GET /a HTTP/1.1|Authorization: Bearer §.2||", "GET /a HTTP/1.1|X-A: 1||", noCredential, func(x *run.Exchange) { x.Status = 401 }},
 		{Options{Headers: given.Headers[:1]}, "GET /a HTTP/1.1||", "GET /a HTTP/1.1|Host: TARGET|authorization: Bearer new||", "", nil},
 	} {
 		url, received := bareServer(t)

@@ -50,10 +50,7 @@ func (j *job) load(x *run.Exchange) {
 	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
 	j.target, j.body = append(j.target[:0], x.Target...), append(j.body[:0], request.Body...)
 	j.headers, j.trailers = append(j.headers[:0], request.Headers...), append(j.trailers[:0], request.Trailers...)
-	j.mentions, j.promised, j.given = mentions(j.mentions[:0], j.target, j.body, j.headers), j.promised[:0], j.given[:0]
-	if handsOut(x) {
-		j.promised = handouts(j.promised, x, false)
-	}
+	j.mentions, j.promised, j.given = mentions(j.mentions[:0], j.target, j.body, j.headers), handouts(j.promised[:0], x), j.given[:0]
 	switch {
 	case x.Method == "" || strings.ContainsAny(x.Method, "\r\n"):
 		j.result.Unsent = noRequest
@@ -149,6 +146,9 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 		name, value, _ := bytes.Cut(line, []byte{':'})
 		value = bytes.TrimSpace(value)
 		own := p.credentials.header(name)
+		if own >= 0 && p.withholds(j, own) {
+			own = -1
+		}
 		switch isHost := run.SameName(name, "Host"); {
 		case len(bytes.TrimRight(line, "\r\n")) == 0, len(name) == 0 && !p.options.Verbatim: // HTTP/2's pseudo-headers
 			continue
@@ -187,7 +187,7 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 		}
 	}
 	for i, h := range p.credentials.headers {
-		if !given[i] && (!h.isCredential || !p.options.HadCallers || j.caller != run.Anonymous) {
+		if !given[i] && !p.withholds(j, i) {
 			out, hasHost = run.AppendHeader(out, h.name, h.value), hasHost || strings.EqualFold(h.name, "Host")
 		}
 	}
@@ -200,6 +200,12 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 	}
 	j.sent = out
 	return chunked
+}
+
+// withholds keeps a credential given with --header from a request that was meant to have none, or a bad one.
+func (p *Player) withholds(j *job, header int) bool {
+	h := p.credentials.headers[header]
+	return h.isCredential && p.options.HadCallers && (j.result.WasStatus == 401 || j.caller == run.Anonymous && !mask.Holds(j.headers.Get(h.name)))
 }
 
 // withoutMask appends what can be sent of a header whose mask has no value.

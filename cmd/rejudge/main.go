@@ -44,6 +44,7 @@ func commands() []*cobra.Command {
 		analyseCommand(),
 		queryCommand(),
 		explainCommand(),
+		captureCommand(),
 		replayCommand(),
 		verifyCommand(),
 	}

@@ -50,16 +50,24 @@ func (s *status) pause() time.Duration {
 }
 
 func (s *status) progress(stage string, done, total int64) {
+	s.show(func() string {
+		line := fmt.Sprintf("%s: %d", escape.Terminal(escape.Cut(stage, 50)), done)
+		if total > 0 {
+			line += fmt.Sprintf(" of %d", total)
+		}
+		return line
+	})
+}
+
+// show draws a line of progress, if one is due.
+func (s *status) show(compose func() string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Now().Before(s.next) {
 		return
 	}
 	s.next = time.Now().Add(s.pause())
-	line := fmt.Sprintf("%s: %d", escape.Terminal(escape.Cut(stage, 50)), done)
-	if total > 0 {
-		line += fmt.Sprintf(" of %d", total)
-	}
+	line := compose()
 	if s.drawn = s.terminal; s.terminal {
 		_, _ = fmt.Fprint(s.w, "\r\x1b[K", line)
 	} else {

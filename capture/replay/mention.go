@@ -1,0 +1,83 @@
+package replay
+
+import (
+	"bytes"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// part is a part of a request.
+type part uint8
+
+const (
+	inTarget part = iota
+	inHeaders
+	inBody
+)
+
+// mention is a place in a request that may hold an identifier.
+type mention struct {
+	key        key
+	start, end int
+	in         part
+	// inURL values are percent-encoded; bare ones are JSON numbers.
+	inURL, bare bool
+}
+
+// mentions appends the places of x's request, each part's in order.
+func mentions(found []mention, target, body []byte, headers run.Headers) []mention {
+	path, _, _ := bytes.Cut(target, []byte{'?'})
+	var before []byte
+	at := 0
+	for segment := range bytes.SplitSeq(path, []byte{'/'}) {
+		if len(segment) > 0 {
+			of := nounOf(before)
+			found = append(found, mention{key: keyOf(of, unescaped(segment)), start: at, end: at + len(segment), inURL: true})
+			// As in /pets/7.json and /pets/7:adopt.
+			if cut := bytes.IndexAny(segment, ".:;"); cut > 0 {
+				found = append(found, mention{key: keyOf(of, unescaped(segment[:cut])), start: at, end: at + cut, inURL: true})
+			}
+		}
+		before, at = segment, at+len(segment)+1
+	}
+	for _, name := range [...]string{"If-Match", "If-None-Match"} {
+		if tag := headers.Get(name); len(tag) > 0 {
+			start := cap(headers) - cap(tag)
+			found = append(found, mention{key: keyOf(entityTag, tag), start: start, end: start + len(tag), in: inHeaders})
+			break
+		}
+	}
+	if len(path) == len(target) && len(body) == 0 {
+		return found
+	}
+	subject := subjectOf(string(path))
+	found = pairs(found, target, len(path)+1, subject, inTarget)
+	switch {
+	case len(body) == 0 || len(body) > mostScanBytes:
+	case mayBeJSON(body):
+		scalars(body, func(s scalar) {
+			of, _ := nounAt(s.parent, s.name, subject)
+			found = append(found, mention{key: keyOf(of, body[s.start:s.end]), start: s.start, end: s.end, in: inBody, bare: !s.quoted})
+		})
+	case bytes.Contains(headers.Get("Content-Type"), []byte("x-www-form-urlencoded")):
+		found = pairs(found, body, 0, subject, inBody)
+	}
+	return found
+}
+
+// pairs appends the values of a query or form that begins at from. A value may be a list with commas.
+func pairs(found []mention, text []byte, from int, subject noun, in part) []mention {
+	for pair := range bytes.SplitSeq(text[min(from, len(text)):], []byte{'&'}) {
+		name, values, _ := bytes.Cut(pair, []byte{'='})
+		of, _ := nounAt(nil, name, subject)
+		at := from + len(name) + 1
+		for value := range bytes.SplitSeq(values, []byte{','}) {
+			if len(value) > 0 {
+				found = append(found, mention{key: keyOf(of, unescaped(value)), start: at, end: at + len(value), in: in, inURL: true})
+			}
+			at += len(value) + 1
+		}
+		from += len(pair) + 1
+	}
+	return found
+}

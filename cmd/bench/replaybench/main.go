@@ -1,0 +1,120 @@
+// Command replaybench measures rejudge replay beside vegeta, on the same requests. The whole command
+// counts for rejudge: reading the run, sending, storing and judging. It needs Linux and nginx.
+//
+//	go install github.com/tsenart/vegeta/v12@latest
+//	go run ./cmd/bench/replaybench -rejudge ./rejudge
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/cmd/bench/loopback"
+	"github.com/rejudge/rejudge/cmd/bench/traffic"
+)
+
+func main() {
+	rejudge := flag.String("rejudge", "rejudge", "the program to measure")
+	vegeta := flag.String("vegeta", "vegeta", "the peer")
+	requests := flag.Int("requests", 200_000, "requests in the run")
+	rounds := flag.Int("rounds", 3, "rounds for each program; the median counts")
+	connections := flag.Int("connections", 16, "connections")
+	flag.Parse()
+	if err := compare(*rejudge, *vegeta, *requests, max(1, *rounds), strconv.Itoa(*connections)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func compare(rejudge, vegeta string, requests, rounds int, connections string) error {
+	dir, err := os.MkdirTemp("", "replaybench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	api, err := loopback.API(dir)
+	if err != nil {
+		return err
+	}
+	defer api.Stop()
+	origin, in := "http://"+api.Address, func(name string) string { return filepath.Join(dir, name) }
+	if err := traffic.Usual().Store(in("run"), requests, 1, nil); err != nil {
+		return err
+	}
+	if err := writeTargets(in("run"), origin, in("targets.json")); err != nil {
+		return err
+	}
+	commands := [][]string{
+		{rejudge, "replay", in("run"), "--target", origin, "-o", in("replay"), "--force", "--fail-on", "never",
+			"--concurrency", connections, "--header", "Authorization: " + credential},
+		{vegeta, "attack", "-format=json", "-lazy", "-targets", in("targets.json"), "-rate=0", "-workers", connections,
+			"-max-workers", connections, "-output", in("results.bin")},
+	}
+	var rates [2][]float64
+	for range rounds {
+		for i, command := range commands {
+			// The first run's findings are worked out anew each time.
+			if err := os.RemoveAll(filepath.Join(in("run"), "derived")); err != nil {
+				return err
+			}
+			cmd := exec.Command(command[0], command[1:]...)
+			sent, err := loopback.Count(api, cmd.Run)
+			if err != nil {
+				return fmt.Errorf("%s: %w", command[0], err)
+			}
+			rate := float64(sent) / (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+			fmt.Printf("%-8s %8d requests  %7.0f a CPU-second\n", filepath.Base(command[0]), sent, rate)
+			rates[i] = append(rates[i], rate)
+		}
+	}
+	median := func(i int) float64 { return slices.Sorted(slices.Values(rates[i]))[rounds/2] }
+	fmt.Printf("requests a CPU-second: %.2f times vegeta's\n", median(0)/median(1))
+	return nil
+}
+
+const credential = "Bearer 6a3e9b221eb250de6e79101239eeac16"
+
+// writeTargets writes the run's requests in vegeta's JSON format, the one that can hold their bodies.
+func writeTargets(dir, origin, path string) error {
+	r, err := run.Open(dir)
+	if err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = errors.Join(file.Close(), r.Close()) }()
+	out := bufio.NewWriter(file)
+	for x, err := range r.All() {
+		if err != nil {
+			return err
+		}
+		target := struct {
+			Method string      `json:"method"`
+			URL    string      `json:"url"`
+			Header http.Header `json:"header"`
+			Body   []byte      `json:"body,omitempty"`
+		}{x.Method, origin + x.Target, http.Header{}, x.Request.Body}
+		for name, value := range x.Request.Headers.All() {
+			target.Header.Add(string(name), string(value))
+		}
+		if target.Header.Del("Host"); target.Header.Get("Authorization") != "" {
+			target.Header.Set("Authorization", credential)
+		}
+		if err := json.NewEncoder(out).Encode(target); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
