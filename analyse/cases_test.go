@@ -119,6 +119,8 @@ func (s *transcript) setRun(settings []string) {
 			s.source.Credentials = run.Credentials(value)
 		case "redirectsHidden":
 			s.source.RedirectsHidden = true
+		case "repeatsDropped":
+			s.source.RepeatsDropped = true
 		case "incomplete":
 			s.source.Incomplete = true
 		case "noDocument":

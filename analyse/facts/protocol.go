@@ -25,7 +25,7 @@ func protocolProbe(setting *setting) ([]column, func(*subject)) {
 			text("path_template", "For OPTIONS or an undeclared method, the declared template that the path fits.", &f.pathTemplate),
 			text("path_methods", "The methods declared for that template.", &f.pathMethods),
 			text("allowed_methods", "The methods in the Allow of a reply to OPTIONS, without HEAD and OPTIONS.", &f.allowed),
-			flag("allow_agrees", "Whether they are the declared ones.", &f.allowAgrees),
+			flag("allow_agrees", "Whether they are the declared ones; NULL if the recording may have lost some.", &f.allowAgrees),
 			text("write_only_member", "A pointer to the first writeOnly member in the reply.", &f.writeOnly),
 		}, func(s *subject) {
 			f = protocolFacts{requestHasBody: requestHasBody(s.Exchange), hasDemandedHeader: hasDemandedHeader(s.Exchange), writeOnly: s.shape.writeOnly}
@@ -39,7 +39,7 @@ func protocolProbe(setting *setting) ([]column, func(*subject)) {
 				return
 			}
 			if allowed, stated := allowedMethods(s.Reply.Headers); stated {
-				f.allowed, f.allowAgrees = cmp.Or(strings.Join(allowed, ", "), "no other method"), known(allowAgrees(allowed, s, setting.router))
+				f.allowed, f.allowAgrees = cmp.Or(strings.Join(allowed, ", "), "no other method"), allowAgrees(allowed, s, setting)
 			}
 		}
 }
@@ -83,11 +83,17 @@ func allowedMethods(h run.Headers) (methods []string, stated bool) {
 }
 
 // allowAgrees accepts a list that has every method of the best template, and none that no fitting template declares.
-func allowAgrees(allowed []string, s *subject, router *contract.Router) bool {
+func allowAgrees(allowed []string, s *subject, setting *setting) truth {
+	if slices.ContainsFunc(allowed, func(method string) bool { return setting.router.Route(method, s.Target).Operation == nil }) {
+		return no
+	}
 	lacks := slices.ContainsFunc(s.route.Path.Operations, func(o *contract.Operation) bool {
 		return !isImplied(o.Method) && !slices.Contains(allowed, o.Method)
 	})
-	return !lacks && !slices.ContainsFunc(allowed, func(method string) bool { return router.Route(method, s.Target).Operation == nil })
+	if lacks && (setting.source.RepeatsDropped && len(allowed) <= 1 || !s.Reply.HeadersState.Complete()) {
+		return unknown
+	}
+	return known(!lacks)
 }
 
 // hardeningProbe lists the usual hardening headers that a reply lacks.

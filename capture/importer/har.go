@@ -75,6 +75,8 @@ func readHAR(s *session, in *stream) error {
 		s.gap("Chrome's export drops Authorization and cookies, so their absence does not show an anonymous request.")
 	}
 	if dialect.schemathesis && sawCases {
+		source.RepeatsDropped = true
+		s.gap("Schemathesis's HAR keeps only the first value of a repeated reply header.")
 		s.describeSchemathesis()
 	}
 	if o.err == nil && !listed {

@@ -51,6 +51,8 @@ type Source struct {
 	Credentials Credentials `json:"credentials"`
 	// RedirectsHidden marks a client that follows redirects and records one hop of them.
 	RedirectsHidden bool `json:"redirectsHidden,omitempty"`
+	// RepeatsDropped marks a source that keeps one value of a repeated reply header.
+	RepeatsDropped bool `json:"repeatsDropped,omitempty"`
 	// Incomplete marks a source known to leave some exchanges out.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Gaps are sentences on what the source cannot show.
