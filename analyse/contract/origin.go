@@ -150,7 +150,7 @@ func (o *origin) fetch(ctx context.Context, u *url.URL, allowed func(*url.URL) e
 	if err != nil {
 		return nil, nil, withoutPath(err)
 	}
-	defer reply.Body.Close()
+	defer func() { _ = reply.Body.Close() }()
 	if reply.StatusCode != http.StatusOK {
 		return nil, nil, fmt.Errorf("the server answered %d; check the address, or save the document and name the file", reply.StatusCode)
 	}
@@ -162,7 +162,7 @@ func (o *origin) readFile(f *os.File, err error) ([]byte, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	return o.readAll(f)
 }
 

@@ -13,19 +13,19 @@ import (
 	"github.com/rejudge/rejudge/capture/fixture"
 )
 
-func compileWith(tb testing.TB, d schema.Dialect, text string, read func(string) ([]byte, error)) (*schema.Schema, []schema.Flaw) {
+func compileWith(tb testing.TB, d schema.Dialect, text string, read func(string) ([]byte, error)) *schema.Schema {
 	tb.Helper()
 	f, err := tree.Parse("schema.json", []byte(text))
 	if err != nil {
 		tb.Fatal(err)
 	}
 	c := schema.NewCompiler(tree.NewFiles(f, read), d)
-	return c.Compile(f.Root), c.Flaws
+	return c.Compile(f.Root)
 }
 
 func compile(tb testing.TB, d schema.Dialect, text string) *schema.Schema {
 	tb.Helper()
-	s, _ := compileWith(tb, d, text, func(string) ([]byte, error) { return nil, os.ErrNotExist })
+	s := compileWith(tb, d, text, func(string) ([]byte, error) { return nil, os.ErrNotExist })
 	return s
 }
 
@@ -60,7 +60,7 @@ func TestJSONSchemaTestSuite(t *testing.T) {
 				t.Fatal(file, err)
 			}
 			for _, g := range groups {
-				s, _ := compileWith(t, draft.dialect, string(g.Schema), remote)
+				s := compileWith(t, draft.dialect, string(g.Schema), remote)
 				for _, c := range g.Tests {
 					ran++
 					want := map[bool]schema.Verdict{true: schema.Valid, false: schema.Invalid}[c.Valid]

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command ajv times rejudge's validator beside Ajv, on the same schemas and bodies: one core,
 // parsing included, nothing remembered. Both sides report CPU time, and the best of several rounds.
 //
