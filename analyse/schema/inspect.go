@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse/tree"
+)
 
 // Member is a property that a schema declares.
 type Member struct {
@@ -63,6 +67,14 @@ func (s *Schema) Additional() *Schema {
 		}
 	}
 	return nil
+}
+
+// Enumerated lists the values of every enum, with those of allOf, anyOf and oneOf.
+func (s *Schema) Enumerated() (values []*tree.Node) {
+	for _, part := range s.parts(true) {
+		values = append(values, part.source.Get("enum").Items()...)
+	}
+	return values
 }
 
 // Alternatives counts the branches of anyOf and oneOf that admit a type.
