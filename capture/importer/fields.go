@@ -123,6 +123,9 @@ func setEnd(x *run.Exchange, end time.Time) {
 func (b *batch) readHeaderList(m *run.Message) {
 	c := &b.json
 	for more := c.Array(); more; more = c.Next() {
+		if b.headers, more = c.AppendPairs(b.headers); !more {
+			break
+		}
 		if name, value, enabled := b.readPair(); enabled {
 			b.addHeader(name, value)
 		}

@@ -43,7 +43,7 @@ func readWFD(s *session, in *stream) error {
 	s.summary.Source.Credentials = run.CredentialsRemoved
 	s.gap("The log holds only the method, the target and the status, and no request that got no reply.")
 	// A request's target cannot hold a line end, so every line is a row.
-	return s.readEntries(in, layout{boundary: lineBoundary, parse: func(b *batch) { parseWFD(b, comma) }})
+	return s.readEntries(in, layout{boundary: lineBoundary, short: true, parse: func(b *batch) { parseWFD(b, comma) }})
 }
 
 func parseWFD(b *batch, comma rune) {

@@ -26,7 +26,7 @@ const maxEchoes = 64
 
 // mask masks the credentials of x and their echoes. It returns them if keep is not nil.
 func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
-	var room [8]hidden
+	var room [4]hidden
 	var who caller
 	secrets := room[:0]
 	x.Origin, secrets = m.maskURL(x.Origin, secrets, &who)
@@ -47,7 +47,9 @@ func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
 		secrets = secrets[:maxEchoes]
 	}
 	// The longest goes first, so that none is left half masked by another that it contains.
-	slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
+	if len(secrets) > 1 {
+		slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
+	}
 	for _, s := range secrets {
 		s.maskEchoes(x)
 	}
@@ -82,8 +84,7 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 		case isMask(value):
 			m.reserve(value)
 		case isForeignMask(value):
-			s.mask(p.start, p.end, 0)
-			value = s.out[len(s.out)-len(run.Mask):]
+			value = s.mask(p.start, p.end, 0)
 		default:
 			l := m.label(value)
 			secrets = append(secrets, hidden{value, l, p.role})
@@ -96,8 +97,7 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 					secrets = append(secrets, hidden{pair, l, secret}, hidden{password, l, secret})
 				}
 			}
-			s.mask(p.start, p.end, l)
-			who.add(p.role, s.out[bytes.LastIndex(s.out, []byte(run.Mask)):])
+			who.add(p.role, s.mask(p.start, p.end, l))
 			continue
 		}
 		if who != nil && p.role >= credential && len(value) == len(run.Mask) {
@@ -113,23 +113,25 @@ func (h hidden) maskEchoes(x *run.Exchange) {
 	x.Reply.Body = h.replace(x.Reply.Body, anchor)
 	x.Reply.Headers = h.replaceInHeaders(x.Reply.Headers, anchor)
 	x.Reply.Trailers = h.replaceInHeaders(x.Reply.Trailers, anchor)
-	texts := []*string{&x.StatusText, &x.Reason, &x.Labels, &x.Mutation, &x.Series, &x.Target}
 	// A word that also serves as a key, such as a cookie naming the last page, may be part of the route.
-	if h.role >= credential && bytes.ContainsAny(h.value, "0123456789") && bytes.IndexByte(h.value, '/') < 0 {
+	if h.role >= credential && slices.ContainsFunc(h.value, isDigit) && bytes.IndexByte(h.value, '/') < 0 {
 		x.Request.Headers = h.replaceInHeaders(x.Request.Headers, anchor)
-	} else {
-		texts = texts[:len(texts)-1]
+		h.replaceInText(&x.Target, anchor)
 	}
-	for _, text := range texts {
-		if len(*text) >= len(h.value) && strings.Contains(*text, string(anchor)) {
-			*text = string(h.replace([]byte(*text), anchor))
-		}
+	for _, text := range [...]*string{&x.StatusText, &x.Reason, &x.Labels, &x.Mutation, &x.Series} {
+		h.replaceInText(text, anchor)
+	}
+}
+
+func (h hidden) replaceInText(text *string, anchor []byte) {
+	if len(*text) >= len(h.value) && hasWord(*text, anchor) {
+		*text = string(h.replace([]byte(*text), anchor))
 	}
 }
 
 // replace masks the secret however it is escaped. No escaping changes its anchor.
 func (h hidden) replace(text, anchor []byte) []byte {
-	if len(text) < len(h.value) || !bytes.Contains(text, anchor) {
+	if len(text) < len(h.value) || !hasWord(text, anchor) {
 		return text
 	}
 	mask := h.label.append(nil)
@@ -153,7 +155,7 @@ func (h hidden) replace(text, anchor []byte) []byte {
 var judgedHeaders = []string{"Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Accept", "Allow"}
 
 func (h hidden) replaceInHeaders(headers run.Headers, anchor []byte) run.Headers {
-	if len(headers) < len(h.value) || !bytes.Contains(headers, anchor) {
+	if len(headers) < len(h.value) || !hasWord(headers, anchor) {
 		return headers
 	}
 	out := make(run.Headers, 0, len(headers))
@@ -168,9 +170,38 @@ func (h hidden) replaceInHeaders(headers run.Headers, anchor []byte) run.Headers
 	return out
 }
 
+// unescaped marks the bytes that every syntax writes as they are.
+var unescaped = func() (table [256]bool) {
+	for c := range table {
+		table[c] = isWord(byte(c)) || c == '.'
+	}
+	return table
+}()
+
+// hasWord is Contains for an anchor. Every reply is searched, and few hold a word that long, so it
+// looks only at one byte in each stretch of the anchor's length, and at the word that byte is in.
+func hasWord[T ~string | ~[]byte](text T, anchor []byte) bool {
+	for i := len(anchor) - 1; i < len(text) && i >= 0; i += len(anchor) {
+		if !unescaped[text[i]] {
+			continue
+		}
+		start := i
+		for start > 0 && unescaped[text[start-1]] {
+			start--
+		}
+		for i < len(text) && unescaped[text[i]] {
+			i++
+		}
+		if i-start >= len(anchor) && bytes.Contains([]byte(text[start:i]), anchor) {
+			return true
+		}
+	}
+	return len(anchor) == 0
+}
+
 func longestWord(b []byte) (longest []byte) {
 	for start, i := 0, 0; i <= len(b); i++ {
-		if i == len(b) || !isWord(b[i]) && b[i] != '.' {
+		if i == len(b) || !unescaped[b[i]] {
 			if i-start > len(longest) {
 				longest = b[start:i]
 			}

@@ -104,31 +104,23 @@ func (l label) append(b []byte) []byte {
 	return strconv.AppendInt(append(b, '.'), int64(l), 10)
 }
 
-// foreignMasks are what Schemathesis and RESTler write in place of a secret.
-var foreignMasks = [...]string{"[Filtered]", "%5BFiltered%5D", "_OMITTED_AUTH_TOKEN_"}
+// What Schemathesis and RESTler write in place of a secret.
+const (
+	filtered      = "[Filtered]"
+	filteredInURL = "%5BFiltered%5D"
+	omitted       = "_OMITTED_AUTH_TOKEN_"
+)
 
 func isForeignMask(value []byte) bool {
-	for _, text := range foreignMasks {
-		if string(value) == text {
-			return true
-		}
-	}
-	return false
+	return string(value) == filtered || string(value) == filteredInURL || string(value) == omitted
 }
 
 // Holds reports whether some of a value is a mask, ours or another tool's. What was on the wire is
 // then unknown, so the value must not be judged or sent.
 func Holds[T ~string | ~[]byte](value T) bool {
 	b := []byte(value)
-	if len(b) < len(foreignMasks[0]) {
-		return false
-	}
-	for _, text := range foreignMasks {
-		if bytes.Contains(b, []byte(text)) {
-			return true
-		}
-	}
-	return bytes.Contains(b, []byte(run.Mask))
+	return len(b) >= len(filtered) && (bytes.Contains(b, []byte(run.Mask)) || bytes.Contains(b, []byte(filtered)) ||
+		bytes.Contains(b, []byte(filteredInURL)) || bytes.Contains(b, []byte(omitted)))
 }
 
 // Find returns where the first of our masks, or of RESTest's, lies in b, with its number or scheme
@@ -169,9 +161,12 @@ func (s *splice) skipTo(start, end int) {
 	s.out, s.done = append(s.out, s.text[s.done:start]...), end
 }
 
-func (s *splice) mask(start, end int, l label) {
+// mask returns the text that it has put in.
+func (s *splice) mask(start, end int, l label) []byte {
 	s.skipTo(start, end)
+	before := len(s.out)
 	s.out = l.append(s.out)
+	return s.out[before:]
 }
 
 func (s *splice) changed() bool { return s.out != nil }

@@ -190,3 +190,26 @@ func Example() {
 	// /pets?api_key=REDACTED-AUTH.1 REDACTED-AUTH.1
 	// {"user":"ada","password":"REDACTED-AUTH"}
 }
+
+func TestRoleOfName(t *testing.T) {
+	for name, want := range map[string]role{
+		"session_id": credential, "X-Auth": credential, "oauth": ordinary, "Content-Length": ordinary, "clientSecret": secret,
+		"password2": secret, "monkey": ordinary, "KEY": doubtful, "next_page_token": ordinary, "X-Amz-Security-Token": credential,
+	} {
+		if got := roleOf([]byte(name)); got != want {
+			t.Errorf("%s has role %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestHasWordAtEveryOffset(t *testing.T) {
+	anchor := []byte("0123456789abcdef")
+	for _, filler := range []string{"x", " ", "ab "} {
+		for n := range 40 {
+			before := strings.Repeat(filler, n)
+			if !hasWord(before+string(anchor), anchor) || hasWord(before+string(anchor[1:])+before, anchor) {
+				t.Errorf("wrong after %q", before)
+			}
+		}
+	}
+}

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -51,39 +52,56 @@ var endings = [...]struct {
 	{"passwords", secret, false},
 }
 
-// lastPairs has a bit for the last two letters of each ending, which clears most names at once.
-var lastPairs = func() (pairs [32]uint32) {
-	for _, e := range endings {
-		pairs[e.text[len(e.text)-2]&31] |= 1 << (e.text[len(e.text)-1] & 31)
+// candidates has, for a hash of a name's last three letters, a bit for each ending that they fit.
+// Most names have none.
+var candidates = func() (table [1024]uint64) {
+	for i, e := range endings {
+		table[tailHash(e.text)] |= 1 << i
 	}
-	return pairs
+	return table
 }()
+
+// The endings must fit the bits of a candidate.
+const _ = uint(64 - len(endings))
+
+func tailHash[T string | []byte](name T) uint {
+	n := len(name)
+	return (uint(name[n-3]&31)*97 + uint(name[n-2]&31)<<5 + uint(name[n-1]&31)) % 1024
+}
 
 func roleOf(name []byte) role {
 	for len(name) > 0 && !isLetter(name[len(name)-1]) {
 		name = name[:len(name)-1]
 	}
-	n := len(name)
-	if n < 3 || lastPairs[name[n-2]&31]&(1<<(name[n-1]&31)) == 0 {
+	if len(name) < 3 {
 		return ordinary
 	}
-	var room [24]byte
-	at := len(room)
-	for i := n - 1; i >= 0 && at > 0; i-- {
-		if isLetter(name[i]) {
-			at--
-			room[at] = name[i] | 0x20
-		}
+	left := candidates[tailHash(name)]
+	if len(name) > 3 && !isLetter(name[len(name)-3]) {
+		// As in session_id.
+		left = 1<<len(endings) - 1
 	}
-	letters := room[at:]
-	for i := range endings {
-		e := &endings[i]
-		if rest := len(letters) - len(e.text); rest >= 0 && letters[rest] == e.text[0] && string(letters[rest:]) == e.text &&
-			(!e.whole || rest == 0 || rest == 1 && letters[0] == 'x') {
+	for ; left != 0; left &= left - 1 {
+		e := &endings[bits.TrailingZeros64(left)]
+		if rest, fits := cutEnding(name, e.text); fits && (!e.whole || len(bytes.Trim(rest, "xX-_.$")) == 0) {
 			return e.role
 		}
 	}
 	return ordinary
+}
+
+// cutEnding compares letters alone, whatever their case.
+func cutEnding(name []byte, ending string) (rest []byte, fits bool) {
+	i := len(name) - 1
+	for j := len(ending) - 1; j >= 0; i, j = i-1, j-1 {
+		for i >= 0 && !isLetter(name[i]) {
+			i--
+		}
+		if i < 0 || name[i]|0x20 != ending[j] {
+			return nil, false
+		}
+	}
+	return name[:i+1], true
 }
 
 // roleIn is the role of a header or query parameter. A doubtful name needs a value as long as a key.

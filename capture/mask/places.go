@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"net/url"
+	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -168,9 +169,12 @@ func userInfo(text []byte, colon int) (start, end int) {
 	return 0, 0
 }
 
+// indexOrEnd finds the first of stops, which are all punctuation that no word holds.
 func indexOrEnd(b []byte, stops string) int {
-	if i := bytes.IndexAny(b, stops); i >= 0 {
-		return i
+	for i, c := range b {
+		if !unescaped[c] && strings.IndexByte(stops, c) >= 0 {
+			return i
+		}
 	}
 	return len(b)
 }
@@ -194,10 +198,5 @@ func appendTrimmed(found []place, text []byte, p place) []place {
 }
 
 func mayHoldSecret(address string) bool {
-	for i := range len(address) {
-		if c := address[i]; c == '=' || c == '@' {
-			return true
-		}
-	}
-	return false
+	return address != "" && (strings.IndexByte(address, '=') >= 0 || strings.IndexByte(address, '@') >= 0)
 }

@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -93,12 +94,14 @@ func (s *scanner) namedValue(start, end int, r role) int {
 	case s.at(i, `\u003d`):
 		return s.assignedValue(i + 6)
 	case s.at(i, "%3D") || s.at(i, "%3d"):
-		stop := s.skip(i+3, func(c byte) bool { return isToken(c) || c == '%' })
-		value, _, _ := bytes.Cut(s.text[i+3:stop], []byte("%26"))
-		return s.hide(i+3, i+3+len(value))
+		stop := i + 3
+		for stop < len(s.text) && (isToken(s.text[stop]) || s.text[stop] == '%' && !s.at(stop, "%26")) {
+			stop++
+		}
+		return s.hide(i+3, stop)
 	case s.at(end, ":"):
 		return s.headerValue(start, s.skip(end+1, isBlank), r)
-	case s.at(end, ">") && start > 0 && (s.text[start-1] == '<' || s.text[start-1] == ':'):
+	case s.at(end, ">") && s.opensElement(start):
 		if stop := end + 1 + indexOrEnd(s.text[end+1:], "<"); s.at(stop, "</") && len(bytes.TrimSpace(s.text[end+1:stop])) > 0 {
 			return s.hide(end+1, stop)
 		}
@@ -113,6 +116,16 @@ func (s *scanner) namedValue(start, end int, r role) int {
 		}
 	}
 	return 0
+}
+
+// opensElement reports whether the word at start follows "<" or "<prefix:".
+func (s *scanner) opensElement(start int) bool {
+	if start > 0 && s.text[start-1] == ':' {
+		for start--; start > 0 && isWord(s.text[start-1]); {
+			start--
+		}
+	}
+	return start > 0 && s.text[start-1] == '<'
 }
 
 // memberValue masks a JSON member's strings, and leaves the text JSON.
@@ -170,7 +183,7 @@ func (s *scanner) assignedValue(i int) int {
 		return s.hide(i, i+indexOrEnd(s.text[i:], "&#"))
 	}
 	// A quote that punctuation follows closes the string that the name is in.
-	if quote := s.quoteAt(i); len(quote) > 0 && s.skip(i+len(quote), func(c byte) bool { return !bytes.ContainsAny([]byte{c}, ",:}]>\r\n ") }) > i+len(quote) {
+	if quote := s.quoteAt(i); len(quote) > 0 && s.skip(i+len(quote), func(c byte) bool { return strings.IndexByte(",:}]>\r\n ", c) < 0 }) > i+len(quote) {
 		return s.hideQuoted(i)
 	}
 	if s.command {
@@ -199,7 +212,9 @@ func (s *scanner) headerValue(nameStart, i int, r role) int {
 		value, _, _ := bytes.Cut(s.text[i:], []byte(" -"))
 		return s.hide(i, i+indexOrEnd(value, "'\"\r\n"))
 	}
-	end := s.skip(i, func(c byte) bool { return c > ' ' && !bytes.ContainsAny([]byte{c}, "\"'\\<>,{}[]") })
+	end := s.skip(i, func(c byte) bool {
+		return c > ' ' && strings.IndexByte(`"'\<>,{}[]`, c) < 0 && (c != ':' || startsLine)
+	})
 	if startsLine || r != doubtful && end-i >= minQuoted && bytes.ContainsAny(s.text[i:end], "0123456789") {
 		return s.hide(i, end)
 	}
@@ -216,80 +231,3 @@ func (s *scanner) partValue(i int) int {
 	return s.hide(i+blank+4, i+blank+4+len(value))
 }
 
-func (s *scanner) hideArgument(i int) int {
-	if len(s.quoteAt(i)) > 0 {
-		return s.hideQuoted(i)
-	}
-	return s.hide(i, i+indexOrEnd(s.text[i:], " \t\r\n"))
-}
-
-func (s *scanner) hideQuoted(i int) int {
-	quote := s.quoteAt(i)
-	if len(quote) == 0 {
-		return 0
-	}
-	end := s.closingQuote(i+len(quote), quote)
-	s.hide(i+len(quote), end)
-	return min(len(s.text), end+len(quote))
-}
-
-// quoteAt returns the quotation mark at i, with the backslashes that it has in JSON inside JSON.
-func (s *scanner) quoteAt(i int) []byte {
-	end := i
-	for end < len(s.text) && end < i+7 && s.text[end] == '\\' {
-		end++
-	}
-	if s.at(end, `"`) || s.at(end, "'") {
-		return s.text[i : end+1]
-	}
-	return nil
-}
-
-// closingQuote returns where the string that quote opened ends, or the end of a text that was cut.
-func (s *scanner) closingQuote(i int, quote []byte) int {
-	mark, depth := quote[len(quote)-1], len(quote)
-	for slashes := 0; i < len(s.text); i++ {
-		switch c := s.text[i]; {
-		case c == '\\':
-			slashes++
-			continue
-		case c == mark && slashes%(2*depth) == depth-1:
-			return i - (depth - 1)
-		case c == '"' && slashes%2 == 0 && depth > 1:
-			return i
-		}
-		slashes = 0
-	}
-	return len(s.text)
-}
-
-// hide masks [start, end), unless it is empty or a mask already, and returns end.
-func (s *scanner) hide(start, end int) int {
-	if start >= end || start < s.done {
-		return end
-	}
-	value := s.text[start:end]
-	if !isMask(bytes.TrimRight(value[afterAuthScheme(value):], ";,")) {
-		s.mask(start, end, 0)
-		s.found = append(s.found, hidden{value: unescape(value), role: secret})
-	}
-	return end
-}
-
-func (s *scanner) at(i int, text string) bool {
-	return i <= len(s.text) && bytes.HasPrefix(s.text[i:], []byte(text))
-}
-
-func (s *scanner) skip(i int, over func(byte) bool) int {
-	for i < len(s.text) && over(s.text[i]) {
-		i++
-	}
-	return i
-}
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-func isSpace(c byte) bool { return isBlank(c) || c == '\r' || c == '\n' }
-func isHex(c byte) bool   { return isDigit(c) || (c|0x20)-'a' <= 'f'-'a' }
-func isToken(c byte) bool {
-	return isWord(c) || c == '.' || c == '+' || c == '/' || c == '=' || c == '~'
-}

@@ -82,5 +82,5 @@ func (s *scanner) privateKey(i int) int {
 		return i
 	}
 	start := i + at + len(title)
-	return s.hide(start, start+indexOrEnd(s.text[start:], `-"`))
+	return s.hide(start, s.skip(start, func(c byte) bool { return c != '"' && c != '-' }))
 }

@@ -131,6 +131,10 @@ func (c *Cursor) More() bool { return c.proceed('}', "a comma or } is missing") 
 func (c *Cursor) Next() bool { return c.proceed(']', "a comma or ] is missing") }
 
 func (c *Cursor) proceed(shut byte, otherwise string) bool {
+	if c.at < len(c.data) && c.data[c.at] == ',' {
+		c.at++
+		return true
+	}
 	switch c.Peek() {
 	case ',':
 		c.at++
@@ -145,6 +149,16 @@ func (c *Cursor) proceed(shut byte, otherwise string) bool {
 
 // Key reads a member's name and its colon.
 func (c *Cursor) Key() []byte {
+	data := c.data
+	if start := SkipSpace(data, c.at) + 1; start < len(data) && data[start-1] == '"' {
+		if end := nextSpecial(data, start); end+2 < len(data) && data[end] == '"' && data[end+1] == ':' {
+			// The one space that most writers put here would otherwise cost every value the slow path.
+			if c.at = end + 2; data[c.at] == ' ' {
+				c.at++
+			}
+			return data[start:end]
+		}
+	}
 	if c.Peek() != '"' {
 		c.Fail("a member's name is missing")
 		return nil
@@ -154,10 +168,7 @@ func (c *Cursor) Key() []byte {
 		c.Fail("a colon is missing")
 		return nil
 	}
-	// The one space that most writers put here would otherwise cost every value the slow path.
-	if c.at++; c.at < len(c.data) && c.data[c.at] == ' ' {
-		c.at++
-	}
+	c.at++
 	return key
 }
 
