@@ -18,7 +18,8 @@ const tagWindow = 2048
 func findTag(l *logicRules) *tag {
 	alternatives := slices.Concat(l.anyOf, l.oneOf)
 	for _, m := range alternatives[0].objectRules().members {
-		t := &tag{quoted: []byte(m.quoted), alternative: map[string]*Schema{}}
+		// Without the opening quote: a search that starts with the commonest byte is slow.
+		t := &tag{quoted: []byte(m.quoted[1:]), alternative: map[string]*Schema{}}
 		if !slices.ContainsFunc(alternatives, func(s *Schema) bool { return !t.add(s, m.name) }) {
 			return t
 		}
