@@ -40,6 +40,9 @@ func probes() []probe {
 		{Usual, callerProbe},
 		{Usual, requestProbe},
 		{Usual, traceProbe},
+		{Usual, stepProbe},
+		{Usual, memberProbe},
+		{Usual, linkProbe},
 		{Deep, injectionProbe},
 		{Deep, hardeningProbe},
 	}
@@ -66,6 +69,7 @@ type subject struct {
 	// Each of these is left by a probe for those after it.
 	shape  shapeVerdict
 	caller string
+	step   step
 }
 
 // column is a fact. It reads its value from the state of its probe.

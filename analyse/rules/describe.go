@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/queries"
 )
 
 // Heading names the rule as reports do.
@@ -37,9 +38,12 @@ func (r *Rule) Entries() []Entry {
 	for _, t := range r.Thresholds {
 		entries = append(entries, Entry{"Threshold", fmt.Sprintf("%s = %g. %s", t.Name, t.Value, t.Doc)})
 	}
-	reasons := maps.Clone(r.Reasons)
+	reasons, text := maps.Clone(r.Reasons), r.SQL
+	for _, view := range viewsFor(nil, queries.Trusted(r.SQL), "") {
+		text += view.statement.SQL
+	}
 	for reason, why := range commonReasons() {
-		if strings.Contains(r.SQL, "'"+reason+"'") {
+		if strings.Contains(text, "'"+reason+"'") {
 			reasons[reason] = why
 		}
 	}

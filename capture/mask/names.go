@@ -69,6 +69,9 @@ func tailHash[T string | []byte](name T) uint {
 	return (uint(name[n-3]&31)*97 + uint(name[n-2]&31)<<5 + uint(name[n-1]&31)) % 1024
 }
 
+// NamesSecret reports whether a member or parameter of this name holds a secret in any API.
+func NamesSecret(name string) bool { return roleOf([]byte(name)) >= secret }
+
 func roleOf(name []byte) role {
 	for len(name) > 0 && !isLetter(name[len(name)-1]) {
 		name = name[:len(name)-1]

@@ -47,22 +47,22 @@ func (r Recording) Store(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	capturing, endCapture := context.WithCancel(ctx)
-	defer endCapture()
-	driven := make(chan error, 1)
-	_, err = proxy.Capture{
-		Proxy: proxy.Options{Target: wire.TargetOptions{URL: origin}, Listen: "127.0.0.1:0", Host: proxy.HostTarget},
-		Dir:   dir, Record: r.Options,
-		Listening: func(url string, _ func() record.Counts) {
-			go func() {
-				defer endCapture()
-				_, err := Drive(ctx, url, r.Traffic)
-				driven <- err
-			}()
-		},
-	}.Run(capturing)
+	p, err := proxy.Listen(proxy.Options{Target: wire.TargetOptions{URL: origin}, Listen: "127.0.0.1:0", Host: proxy.HostTarget})
 	if err != nil {
 		return err
 	}
-	return errors.Join(<-driven, ctx.Err())
+	r.Options.Format = "capture"
+	recorder, err := record.Begin(dir, r.Options)
+	if err != nil {
+		return errors.Join(err, p.Close())
+	}
+	relaying, endRelay := context.WithCancel(ctx)
+	driven := make(chan error, 1)
+	go func() {
+		defer endRelay()
+		_, err := Drive(ctx, p.URL(), r.Traffic)
+		driven <- err
+	}()
+	p.Serve(relaying, recorder.Add)
+	return errors.Join(<-driven, recorder.Close())
 }
