@@ -17,7 +17,7 @@ func play(mode HostMode, requests, replies []byte, size int) (sent []byte, rows 
 		target: &wire.Target{Origin: "http://t", Authority: "t", Host: "t", Port: "80"}, replaceHost: mode == HostTarget, port: "none",
 		record: func(x *run.Exchange) { rows = append(rows, x.Clone()) },
 	}
-	l, now := &newRelay(p, nil).ledger, time.Now()
+	l, now := &ledger{proxy: p, editor: headEditor{proxy: p}}, time.Now()
 	for piece := range slices.Chunk(requests, size) {
 		sent, _ = l.fromClient(sent, piece, now)
 		l.settle(now)

@@ -25,6 +25,8 @@ const (
 // relay joins one client connection to one target connection.
 type relay struct {
 	client *net.TCPConn
+	// clientIO and targetIO carry the bytes of client and target.
+	clientIO, targetIO io.ReadWriter
 	// writing is held while bytes go to the target, and guards writeErr.
 	writing  sync.Mutex
 	writeErr error
@@ -42,7 +44,7 @@ type relay struct {
 }
 
 func newRelay(p *Proxy, client *net.TCPConn) *relay {
-	return &relay{client: client, ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
+	return &relay{client: client, clientIO: wire.Quick(client), ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
 }
 
 func (r *relay) run(dialing context.Context) {
@@ -62,7 +64,7 @@ func (r *relay) forwardRequests(dialing context.Context) {
 	defer in.release()
 	defer scratch.release()
 	for {
-		n, err := r.client.Read(in[:])
+		n, err := r.clientIO.Read(in[:])
 		if n > 0 && !r.forward(dialing, scratch[:0], in[:n]) {
 			return
 		}
@@ -112,7 +114,7 @@ func (r *relay) send(dialing context.Context, b []byte) bool {
 		return false
 	}
 	r.writing.Lock()
-	_, r.writeErr = r.target.Write(b)
+	_, r.writeErr = r.targetIO.Write(b)
 	r.writing.Unlock()
 	if r.writeErr != nil {
 		// The target may have replied before it stopped reading.
@@ -145,7 +147,7 @@ func (r *relay) connect(dialing context.Context) bool {
 		return false
 	}
 	// The time to connect is no part of the wait for a reply.
-	r.target, l.askedAt = target, time.Now()
+	r.target, r.targetIO, l.askedAt = target, wire.Quick(target), time.Now()
 	for _, e := range l.open {
 		e.sentAt = l.askedAt
 	}
@@ -199,7 +201,7 @@ func (r *relay) forwardReplies() {
 	in := takeBuffer()
 	defer in.release()
 	for {
-		n, err := r.target.Read(in[:])
+		n, err := r.targetIO.Read(in[:])
 		if n > 0 && !r.deliver(in[:n]) {
 			return
 		}
@@ -221,7 +223,7 @@ func (r *relay) deliver(b []byte) bool {
 		l.fromTarget(b, now)
 	}
 	r.mu.Unlock()
-	if _, err := r.client.Write(b); err != nil || inDoubt && !listens(r.client) {
+	if _, err := r.clientIO.Write(b); err != nil || inDoubt && !listens(r.client) {
 		r.mu.Lock()
 		if l.leftAt.IsZero() && !r.stopped {
 			l.leftAt = time.Now()

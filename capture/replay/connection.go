@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -25,6 +26,7 @@ const (
 // connection carries one request at a time.
 type connection struct {
 	conn    net.Conn
+	stream  io.ReadWriter
 	unwatch func() bool
 	uses    int
 	usedAt  time.Time
@@ -47,15 +49,15 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 			wire.DialFailure(err).Fill(x)
 			return false
 		}
-		c.conn, c.uses, x.SentAt = conn, 0, time.Now()
+		c.conn, c.stream, c.uses, x.SentAt = conn, wire.Quick(conn), 0, time.Now()
 		c.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
 	}
 	_ = c.conn.SetDeadline(x.SentAt.Add(p.options.Timeout))
-	_, err := c.conn.Write(request)
+	_, err := c.stream.Write(request)
 	if err != nil {
 		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
 	}
-	reusable := c.replies.Read(c.conn, x)
+	reusable := c.replies.Read(c.stream, x)
 	c.uses, c.usedAt = c.uses+1, time.Now()
 	// Many servers close after a failure of their own, and do not say that they will.
 	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil || x.Status >= http.StatusInternalServerError {
