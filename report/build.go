@@ -22,7 +22,7 @@ func Build(rows Rows, c *catalogue.Catalogue) *Report {
 		FaultCatalogue: Release{catalogue.Name, c.Version},
 		CreatedAt:      Moment{rows.CreatedAt},
 		API:            API{mask.ShareText(rows.API.Title), mask.ShareText(rows.API.BaseURL)},
-		Run:            Run{rows.RunPath, shareValues(rows.Manifest.Labels), source.Format, shareTexts(source.Gaps), source.Skipped},
+		Run:            Run{rows.RunPath, ShareLabels(rows.Manifest.Labels), source.Format, shareTexts(source.Gaps), source.Skipped},
 		CutShort:       rows.Manifest.CutShort,
 		DocumentIssues: append([]DocumentIssue{}, rows.DocumentIssues...),
 		Limits:         Limits{WriteUpsPerOperationAndKind, WriteUpsInTotal, MostBodyBytesKept},

@@ -80,12 +80,12 @@ func NewInteraction(x *run.Exchange, operation OperationName, mostBytes int) Int
 			ID: id, Operation: operation, Parameters: []json.RawMessage{}, Intent: cmp.Or(x.Intent, run.UnknownIntent),
 			Mutation: rawJSON(x.Mutation), Sequence: rawJSON(x.Series),
 		},
-		Request: Request{x.Method, x.URL(), headerList(x.Request.Headers), newBody(&x.Request, mostBytes)},
+		Request: Request{x.Method, x.URL(), HeaderList(x.Request.Headers), newBody(&x.Request, mostBytes)},
 		Outcome: Outcome{Kind: x.Outcome, Reason: cmp.Or(x.Reason, string(x.Ending)), TimedOutWaitingFor: x.TimedOut},
 	}
 	if o := &in.Outcome; x.Outcome != run.Failed {
 		o.Status, o.StatusText, o.Protocol = x.Status, x.StatusText, strings.ToLower(x.Protocol)
-		o.Headers, o.Body = headerList(x.Reply.Headers), newBody(&x.Reply, mostBytes)
+		o.Headers, o.Body = HeaderList(x.Reply.Headers), newBody(&x.Reply, mostBytes)
 		o.BodyNotRecorded = x.Reply.BodyState == run.NotRecorded
 	}
 	return in
@@ -98,7 +98,8 @@ func rawJSON(text string) json.RawMessage {
 	return nil
 }
 
-func headerList(headers run.Headers) []Header {
+// HeaderList lists headers in their order, with their repeats.
+func HeaderList(headers run.Headers) []Header {
 	list := []Header{}
 	for name, value := range headers.All() {
 		list = append(list, Header{string(name), string(value)})

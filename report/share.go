@@ -1,15 +1,65 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
 )
+
+// shared returns a masked copy of x, and the mask for sentences about it.
+func shared(x *run.Exchange, schemes []mask.Scheme) (*run.Exchange, func(string) string) {
+	masked := *x
+	mask.Share(&masked, schemes...)
+	return &masked, mask.ShareAbout(x, schemes...)
+}
+
+// shareDetails masks lines of the form "POINTER: expected A, found B". B is a piece of the reply, cut
+// anywhere and away from its name, so no mask can judge it by itself: it is shown only if it is still
+// in the masked reply.
+func shareDetails(details []string, masked *run.Exchange, share func(string) string) []string {
+	return mapTexts(details, func(detail string) string {
+		place, found, quotes := strings.Cut(detail, ", found ")
+		if !quotes || found == "" || unicode.IsLower(rune(found[0])) { // such as "an object"
+			return share(detail)
+		}
+		piece := strings.TrimSuffix(found, "…")
+		if quoted, err := strconv.QuotedPrefix(found); err == nil && strings.HasPrefix(found[len(quoted):], " at byte ") {
+			piece, _ = strconv.Unquote(quoted)
+			piece = strings.TrimSuffix(piece, "…")
+		}
+		// A number may be a length, which no body has, so it goes by the name that it is under.
+		isNumber := strings.IndexByte("-0123456789", found[0]) >= 0
+		if isUnderSecretName(place, isNumber) || !isNumber && !bytes.Contains(masked.Reply.Body, []byte(piece)) {
+			found = "a value that is not shown"
+		}
+		return share(place + ", found " + found)
+	})
+}
+
+func isUnderSecretName(place string, isNumber bool) bool {
+	pointer, _, _ := strings.Cut(place, ": expected ")
+	nested := `"value"`
+	if isNumber {
+		nested = "1234"
+	}
+	for _, name := range slices.Backward(strings.Split(pointer, "/")[1:]) {
+		if _, err := strconv.Atoi(name); err == nil {
+			nested = "[" + nested + "]"
+		} else {
+			nested = "{" + strconv.Quote(name) + ":" + nested + "}"
+		}
+	}
+	return mask.ShareText(nested) != nested
+}
 
 func writeUps(rows *Rows, k kinds) []Finding {
 	findings := make([]Finding, len(rows.Samples))
@@ -29,14 +79,12 @@ func writeUps(rows *Rows, k kinds) []Finding {
 }
 
 func writeUp(sample Sample, category Category, rows *Rows) Finding {
-	x := new(*sample.Exchange)
-	share := mask.ShareAbout(x, rows.Schemes...)
-	mask.Share(x, rows.Schemes...)
+	x, share := shared(sample.Exchange, rows.Schemes)
 	finding := Finding{
 		Category:    category,
 		Operation:   OperationName(sample.Operation),
 		Summary:     share(cmp.Or(sample.Summary, category.Title)),
-		Details:     mapTexts(sample.Details, share),
+		Details:     shareDetails(sample.Details, x, share),
 		Curl:        exportCommand(rows.RunPath, x.Seq),
 		Status:      x.Status,
 		StatusClass: Class(x.Status),
@@ -60,8 +108,8 @@ func mapTexts(texts []string, change func(string) string) []string {
 	return changed
 }
 
-// shareValues shows the mask each value behind its key, which may be what marks it as secret.
-func shareValues(values map[string]string) map[string]string {
+// ShareLabels masks a run's labels. It shows the mask each value behind its key, which may be what marks it as secret.
+func ShareLabels(values map[string]string) map[string]string {
 	shared := make(map[string]string, len(values))
 	for key, value := range values {
 		prefix := "?" + key + "="

@@ -23,7 +23,8 @@ func unsafe(r rune) bool {
 // UTF-8 are spelt out, as \n, \x1b or \u202e.
 func Terminal(s string) string { return spell(s, false) }
 
-// Lines is Terminal for text that may keep its line feeds and tabs.
+// Lines is Terminal for text that may keep its line feeds and tabs. What either returns is legal in
+// XML 1.0, and still goes through encoding/xml or html/template, which escape markup.
 func Lines(s string) string { return spell(strings.ReplaceAll(s, "\r\n", "\n"), true) }
 
 func spell(s string, keepLayout bool) string {
@@ -55,10 +56,6 @@ func spell(s string, keepLayout bool) string {
 	}
 	return out.String() + s[written:]
 }
-
-// XML returns s with every character that XML 1.0 cannot hold spelt out. The result still goes
-// through encoding/xml or html/template, which escape markup.
-func XML(s string) string { return Lines(s) }
 
 // Markdown returns s as one line of plain text for a paragraph, heading or table cell. It makes no
 // link, image, tag, mention, formula or emphasis.

@@ -1,0 +1,148 @@
+package report_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rejudge/rejudge/report"
+)
+
+func inOrder(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	rest := text
+	for _, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
+		}
+	}
+}
+
+func TestAMillionWarningsDoNotHideOneError(t *testing.T) {
+	r := build(shop(), "0.8.0")
+	inOrder(t, written(t, "text", r),
+		"error  Internal server error (F100)", "getPet  1 fault; exchange 4 got 500", "curl -i -X GET 'http://localhost:8080/pets/-1'", "Read the log.",
+		"error  Other server error (HTTP_OTHER_STATUS_5XX)", "no number", "warning  Reply off schema (F200)", "/age: expected",
+		"(F920)", "1,000,000 faults", "Attempts by class (counts requests)", "418 (1,000,000)", "Faults by status class (counts faults",
+		"1 operation answered 500; 2 answered any 5xx", "5 replies for the shape (F200)", "switched off: SECURITY_CALL_TIMEOUT", "4 × PUT /nowhere", "7 errors")
+	inOrder(t, written(t, "markdown", r), "**7 errors", "## error: Internal server error (F100)", "| getPet | 1 | 500 |", "```sh\ncurl",
+		"## warning", "| requests | 10 | 1,000,000 | 7 | 1 | 3 | 1,000,021 |", "| Reply off schema (F200) | 2 | - | 1 | - | - | 3 |")
+	var coloured bytes.Buffer
+	if err := report.Write(&coloured, "text", r, report.Options{Colour: true}); err != nil || !strings.Contains(coloured.String(), "\x1b[1;31merror") {
+		t.Errorf("no colour: %v", err)
+	}
+}
+
+type junit struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Cases    []struct {
+		Name    string    `xml:"name,attr"`
+		Failure string    `xml:"failure"`
+		Skipped *struct{} `xml:"skipped"`
+		Output  string    `xml:"system-out"`
+	} `xml:"testsuite>testcase"`
+}
+
+func readJUnit(t *testing.T, reports ...*report.Report) (got junit) {
+	t.Helper()
+	if err := xml.Unmarshal([]byte(written(t, "junit", reports...)), &got); err != nil {
+		t.Fatal(err)
+	}
+	return got
+}
+
+func TestJUnitFailsWhatTheGateFails(t *testing.T) {
+	got := readJUnit(t, build(shop(), "0.8.0"))
+	if got.Tests != 4 || got.Failures != 3 || got.Cases[2].Skipped == nil {
+		t.Errorf("%+v", got)
+	}
+	if c := got.Cases[1]; !strings.Contains(c.Failure, "F100") || strings.Contains(c.Failure, "F200") || !strings.Contains(c.Output, "F200") {
+		t.Errorf("%+v", c)
+	}
+	rows := shop()
+	rows.FailOn = report.FailOnWarning
+	strict := build(rows, "")
+	if c := readJUnit(t, strict).Cases[1]; !strings.Contains(c.Failure, "F200") {
+		t.Errorf("%+v", c)
+	}
+	compare(strict, build(shop(), ""))
+	if got := readJUnit(t, strict, build(report.Rows{}, "")); got.Failures != 0 || got.Errors != 1 || got.Tests != 5 {
+		t.Errorf("known faults, and an empty run: %+v", got)
+	}
+}
+
+func TestSARIFPointsAtTheOperation(t *testing.T) {
+	var log struct {
+		Version string
+		Runs    []struct {
+			Tool struct {
+				Driver struct{ Rules []struct{ ID string } }
+			}
+			Results []struct {
+				RuleID, Level              string
+				RuleIndex, OccurrenceCount int
+				Locations                  []struct {
+					PhysicalLocation struct {
+						ArtifactLocation struct{ URI string }
+						Region           struct{ StartLine int }
+					}
+				}
+				PartialFingerprints map[string]string
+			}
+		}
+	}
+	if err := json.Unmarshal([]byte(written(t, "sarif", build(shop(), "0.9.0"), build(shop(), "0.7.0"))), &log); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for i, result := range log.Runs[0].Results {
+		got = append(got, fmt.Sprint(result.Level, " ", result.OccurrenceCount, result.Locations))
+		if log.Runs[0].Tool.Driver.Rules[result.RuleIndex].ID != result.RuleID {
+			t.Errorf("result %d points at another rule", i)
+		}
+		if fmt.Sprint(result.PartialFingerprints) != fmt.Sprint(log.Runs[1].Results[i].PartialFingerprints) {
+			t.Errorf("result %d is another alert under another catalogue", i)
+		}
+	}
+	const file = " [{{{api/open%20api.yaml} "
+	want := []string{"error 4" + file + "{1}}}]", "error 1" + file + "{21}}}]", "error 2" + file + "{7}}}]", "warning 3" + file + "{21}}}]", "warning 1000000" + file + "{7}}}]"}
+	if log.Version != "2.1.0" || fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWFCKeepsItsSchemasRules(t *testing.T) {
+	var got struct {
+		Faults struct {
+			TotalNumber int
+			FoundFaults []struct {
+				OperationID, TestCaseID string
+				FaultCategories         []struct{ Code int }
+			}
+		}
+		ProblemDetails struct {
+			REST struct {
+				EndpointIDs       []string
+				CoveredHTTPStatus []struct{ HTTPStatus json.RawMessage }
+			}
+		}
+		TestCases      []struct{ ID string }
+		NotInCatalogue []struct{ ID string }
+	}
+	if err := json.Unmarshal([]byte(written(t, "wfc", build(shop(), "0.8.0"))), &got); err != nil {
+		t.Fatal(err)
+	}
+	rest := got.ProblemDetails.REST
+	summary := fmt.Sprint(got.Faults, got.TestCases, got.NotInCatalogue, rest.EndpointIDs, strings.Fields(string(rest.CoveredHTTPStatus[1].HTTPStatus)))
+	want := "{5 [{(no operation) exchange-5 [{100}]} {GET:/pets/{id} exchange-4 [{100}]} {GET:/pets/{id} exchange-3 [{200}]} {GET:/pets exchange-1 [{920}]}]} " +
+		"[{exchange-5} {exchange-4} {exchange-2} {exchange-3} {exchange-1}] [{HTTP_OTHER_STATUS_5XX}] [GET:/pets GET:/pets/{id} DELETE:/pets/{id}] [[ 200, 500, null ]]"
+	if summary != want {
+		t.Errorf("got  %s\nwant %s", summary, want)
+	}
+}
