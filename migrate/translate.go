@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 
@@ -98,6 +99,33 @@ func Translate(r *Report, o Options) (*Translation, error) {
 		set(root, "faults", faults)
 	}
 	return &Translation{r, after, record}, nil
+}
+
+// TranslateFile translates each report in a file. from and to are versions or catalogue files, and
+// from may be empty.
+func TranslateFile(path, from, to string, fold bool) (translations []*Translation, err error) {
+	o := Options{Fold: fold}
+	if o.To, err = catalogue.Load(to); err != nil {
+		return nil, err
+	}
+	var source *catalogue.Catalogue
+	if from != "" {
+		if source, err = catalogue.Load(from); err != nil {
+			return nil, err
+		}
+	}
+	reports, err := Read(path, source)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range reports {
+		t, err := Translate(r, o)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		translations = append(translations, t)
+	}
+	return translations, nil
 }
 
 // WriteJSON writes the translated reports: one as an object, several as an array.
