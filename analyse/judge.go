@@ -35,6 +35,8 @@ type Options struct {
 	// IgnoreIntent judges every request from the wire alone, as a comparison of tools must.
 	IgnoreIntent bool
 	FailOn       report.FailOn
+	// KeepSecrets leaves the credentials in a recording as they are, for an export that must have them.
+	KeepSecrets bool
 	// Memory is how many bytes DuckDB may hold; 0 is its default.
 	Memory int64
 	// Progress is told how far a long stage has come; total is 0 when it is not known. Note is

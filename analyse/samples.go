@@ -2,7 +2,6 @@ package analyse
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -38,9 +37,7 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 		if samples[i] = c.Sample; i == 0 || c.seq != chosen[i-1].seq {
 			seqs, starts = append(seqs, c.seq), append(starts, i)
 		}
-		// A user's rule may put NULL among its evidence, which reads as 0.
-		_ = json.Unmarshal(c.evidence, &samples[i].Evidence)
-		samples[i].Evidence = slices.DeleteFunc(samples[i].Evidence, func(seq int64) bool { return seq == 0 })
+		samples[i].Evidence = evidenceList(c.evidence)
 		if c.ID == catalogue.OffSchema && document == nil {
 			if document, err = r.Document(); err != nil {
 				return nil, err

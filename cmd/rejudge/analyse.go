@@ -2,6 +2,8 @@ package main
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +13,11 @@ import (
 
 func analyseCommand() *cobra.Command {
 	var (
-		judging      judgeFlags
-		format, path string
-		force        bool
+		judging  judgeFlags
+		baseline analyse.Baseline
+		format   string
+		outputs  []string
+		force    bool
 	)
 	c := &cobra.Command{
 		Use:     "analyse RUN...",
@@ -21,31 +25,32 @@ func analyseCommand() *cobra.Command {
 		Short:   "Judge runs or recordings, and report their faults",
 		Example: `  rejudge analyse traffic.har --spec openapi.yaml
   rejudge analyse runs/a --catalogue 0.8.0 --format json -o report.json
-  rejudge analyse runs/a --checks default,-F920 --fail-on warning`,
+  rejudge analyse runs/a --checks default,-F920 --fail-on warning
+  rejudge analyse runs/b --baseline runs/a -o - -o report.html -o junit.xml -o report.sarif`,
 		Args: atLeast(1, "a run, a recording or a folder of them"),
 		RunE: func(c *cobra.Command, paths []string) error {
 			inputs, err := analyse.Find(paths)
 			if err != nil {
 				return err
 			}
-			if err := report.CheckFormat(format, len(inputs)); err != nil {
+			destinations, err := report.Destinations(format, outputs, len(inputs))
+			if err != nil {
 				return err
 			}
-			if err := checkOutput(path, force); err != nil {
-				return err
+			for _, d := range destinations {
+				if err := checkOutput(d.Path, force); err != nil {
+					return err
+				}
 			}
 			judge, err := judging.judge(c)
 			if err != nil {
 				return err
 			}
-			reports, err := judge.Reports(c.Context(), inputs)
+			reports, err := judge.ReportsAgainst(c.Context(), inputs, baseline)
 			if err != nil {
 				return err
 			}
-			err = writeOutput(c, path, force, func(w io.Writer) error {
-				return report.WriteAll(w, format, reports, report.Options{Colour: colourFor(c, path)})
-			})
-			if err != nil {
+			if err := writeReports(c, destinations, force, reports); err != nil {
 				return err
 			}
 			return worstExit(reports)
@@ -54,10 +59,31 @@ func analyseCommand() *cobra.Command {
 	judging.add(c)
 	judging.FailOn = report.FailOnError
 	c.Flags().Var(&judging.FailOn, "fail-on", "exit with 1 on an error, on a warning too, or never")
-	c.Flags().StringVar(&format, "format", "text", "the report's format")
-	c.Flags().StringVarP(&path, "output", "o", "", "write the report to this `file`")
+	c.Flags().StringVar(&baseline.Path, "baseline", "", "fail only on what is new since this `run` or report")
+	c.Flags().StringVar(&baseline.Spec, "baseline-spec", "", "judge the baseline, or else the same run, against this older `document`")
+	c.Flags().StringVar(&format, "format", "", "one of "+strings.Join(report.Formats(), ", ")+" (default: by the ending of -o, else text)")
+	c.Flags().StringArrayVarP(&outputs, "output", "o", nil, "write a report to this `file`, or FORMAT=FILE; repeat it for several, with - for standard output")
+	_ = c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
 	c.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
 	return c
+}
+
+func writeReports(c *cobra.Command, destinations []report.Destination, force bool, reports []*report.Report) error {
+	for _, d := range destinations {
+		err := writeOutput(c, d.Path, force, func(w io.Writer) error {
+			return report.WriteAll(w, d.Format, reports, report.Options{Colour: colourFor(c, d.Path)})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// A log should say why a step failed, even when every report went to a file.
+	if !slices.ContainsFunc(destinations, func(d report.Destination) bool { return d.Path == "-" }) {
+		for _, r := range reports {
+			statusOf(c).note(r.Run.Path + ": " + r.Headline())
+		}
+	}
+	return nil
 }
 
 func worstExit(reports []*report.Report) error {

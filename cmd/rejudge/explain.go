@@ -1,20 +1,34 @@
 package main
 
 import (
+	"fmt"
+	"strconv"
+
 	"github.com/spf13/cobra"
 
+	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
 func explainCommand() *cobra.Command {
-	var judging judgeFlags
+	var (
+		judging judgeFlags
+		format  string
+	)
 	c := &cobra.Command{
-		Use:     "explain KIND",
-		Short:   "Describe a kind of fault in plain words",
-		Example: `  rejudge explain F113`,
-		Args:    cobra.MatchAll(atLeast(1, "a kind, such as F200"), cobra.MaximumNArgs(1)),
+		Use:   "explain KIND | explain RUN SEQ",
+		Short: "Describe a kind of fault in plain words, or show one exchange with every verdict on it",
+		Example: `  rejudge explain F113
+  rejudge explain runs/a 12`,
+		Args: cobra.MatchAll(atLeast(1, "a kind, such as F200, or a run and an exchange's number"), cobra.MaximumNArgs(2)),
 		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) == 2 {
+				return explainExchange(c, &judging, args[0], args[1], format)
+			}
+			if format != "text" {
+				return fmt.Errorf("a kind is explained only as text; `rejudge catalogue show %s --format json` has its codes", args[0])
+			}
 			judge, err := judging.judge(c)
 			if err != nil {
 				return err
@@ -28,5 +42,23 @@ func explainCommand() *cobra.Command {
 		},
 	}
 	judging.add(c)
+	c.Flags().StringVar(&format, "format", "text", "text or json, for an exchange")
 	return c
+}
+
+func explainExchange(c *cobra.Command, judging *judgeFlags, path, number, format string) error {
+	seq, err := strconv.ParseInt(number, 10, 64)
+	if err != nil {
+		return fmt.Errorf("%q is not an exchange's number: write `rejudge explain RUN 12`", number)
+	}
+	if err := checkTextOrJSON(format); err != nil {
+		return err
+	}
+	return judging.open(c, path, func(r *analyse.Judged) error {
+		explanation, err := r.Explain(c.Context(), seq)
+		if err != nil {
+			return err
+		}
+		return printResult(c, format, explanation)
+	})
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -68,4 +69,22 @@ func (f *judgeFlags) judge(c *cobra.Command) (*analyse.Judge, error) {
 	status := statusOf(c)
 	o.Progress, o.Note = status.progress, status.note
 	return analyse.NewJudge(c.Context(), o)
+}
+
+// open hands use the one run or recording that path names, and closes it.
+func (f *judgeFlags) open(c *cobra.Command, path string, use func(*analyse.Judged) error) error {
+	in, err := analyse.FindOne(path)
+	if err != nil {
+		return err
+	}
+	judge, err := f.judge(c)
+	if err != nil {
+		return err
+	}
+	r, err := judge.Open(c.Context(), in)
+	if err != nil {
+		return err
+	}
+	defer statusOf(c).wipe()
+	return errors.Join(use(r), r.Close())
 }

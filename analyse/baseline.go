@@ -1,0 +1,121 @@
+package analyse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/migrate"
+	"github.com/rejudge/rejudge/report"
+)
+
+// Baseline names the earlier result that runs are compared with. The zero value is none.
+type Baseline struct {
+	// Path is a run, a recording or any tool's report.
+	Path string
+	// Spec is the document that Path is judged against. With no Path, each run is its own baseline
+	// under that document.
+	Spec string
+}
+
+// ReportsAgainst is Reports, with each report compared with the baseline.
+func (j *Judge) ReportsAgainst(ctx context.Context, inputs []Input, b Baseline) (reports []*report.Report, err error) {
+	if b == (Baseline{}) {
+		return j.Reports(ctx, inputs)
+	}
+	before := j
+	if b.Spec != "" {
+		o := j.Options
+		o.Spec = b.Spec
+		if before, err = NewJudge(ctx, o); err != nil {
+			return nil, err
+		}
+	}
+	if b.Path == "" {
+		return j.reportsAcrossDocuments(ctx, inputs, before)
+	}
+	earlier, err := before.earlier(ctx, b)
+	if err != nil {
+		return nil, fmt.Errorf("--baseline: %w", err)
+	}
+	if reports, err = j.Reports(ctx, inputs); err != nil {
+		return nil, err
+	}
+	for _, r := range reports {
+		r.Compare(earlier, j.Catalogue)
+	}
+	return reports, nil
+}
+
+func (j *Judge) earlier(ctx context.Context, b Baseline) (report.Earlier, error) {
+	// A folder with both a recording and a report is judged again, by the same rules as the run.
+	if isRegular(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
+		if b.Spec != "" {
+			return report.Earlier{}, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
+		}
+		return earlierReport(b.Path)
+	}
+	in, err := FindOne(b.Path)
+	if err != nil {
+		return report.Earlier{}, err
+	}
+	reports, err := j.Reports(ctx, []Input{in})
+	if err != nil {
+		return report.Earlier{}, err
+	}
+	return reports[0].AsEarlier(b.Path), nil
+}
+
+func earlierReport(path string) (report.Earlier, error) {
+	reports, err := migrate.Read(path, nil)
+	switch {
+	case errors.Is(err, migrate.ErrAmbiguous):
+		err = fmt.Errorf("%w; `rejudge migrate` takes --from, and writes a report that needs none", err)
+	case err != nil:
+	case len(reports) > 1:
+		err = fmt.Errorf("%s reports on %d runs; a baseline is one", path, len(reports))
+	case !reports[0].ByOperation:
+		err = fmt.Errorf("%s has no faultsByOperation, so it does not say where its faults were: give the whole report", path)
+	default:
+		return reports[0].AsEarlier(path), nil
+	}
+	return report.Earlier{}, err
+}
+
+// reportsAcrossDocuments shows what a change to the document does to the same traffic.
+func (j *Judge) reportsAcrossDocuments(ctx context.Context, inputs []Input, before *Judge) ([]*report.Report, error) {
+	for _, in := range inputs {
+		if info, err := os.Stat(in.Path); in.Recording && (err != nil || !info.IsDir() && !info.Mode().IsRegular()) {
+			return nil, fmt.Errorf("--baseline-spec reads the traffic twice, and %s can be read only once: import it first", in.Path)
+		}
+	}
+	earlier, err := before.Reports(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	reports, err := j.Reports(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	for i, r := range reports {
+		if r.Provenance.Document == "" {
+			return nil, fmt.Errorf("%s has no document to set beside --baseline-spec: give the new one with --spec", r.Run.Path)
+		}
+		r.Compare(earlier[i].AsEarlier(mask.ShareText(before.Options.Spec)), j.Catalogue)
+		if was, now := earlier[i].Unmatched.Requests, r.Unmatched.Requests; was != now {
+			r.Notes = append(r.Notes, fmt.Sprintf("Requests that fit no operation: %s under the old document, %s under the new.",
+				report.Number(was), report.Number(now)))
+		}
+	}
+	return reports, nil
+}
+
+// isRegular keeps a pipe from being used up by a look at its start.
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,96 @@
+// Package export writes exchanges out again as HAR, NDJSON or curl lines. It streams, and masks
+// nothing: the caller does.
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/escape"
+)
+
+// Traffic is what is exported.
+type Traffic struct {
+	Exchanges iter.Seq2[*run.Exchange, error]
+	// Source says what the recording cannot show, and Version is rejudge's own.
+	Source  run.Source
+	Version string
+}
+
+// Write writes traffic as "har", "ndjson" or "curl".
+func Write(w io.Writer, format string, traffic Traffic) error {
+	out := &writer{Writer: bufio.NewWriterSize(w, 256<<10)}
+	out.encoder = json.NewEncoder(&out.encoded)
+	out.encoder.SetEscapeHTML(false)
+	var err error
+	switch format {
+	case "har":
+		err = out.har(traffic)
+	case "ndjson":
+		err = each(traffic, func(x *run.Exchange) error { return out.json("", newLine(x), "\n") })
+	case "curl":
+		err = each(traffic, func(x *run.Exchange) error {
+			_, err := fmt.Fprintln(out, report.Curl(x))
+			return err
+		})
+	default:
+		err = fmt.Errorf("there is no format %q: use har, ndjson or curl", format)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func each(traffic Traffic, write func(*run.Exchange) error) error {
+	for x, err := range traffic.Exchanges {
+		if err == nil {
+			err = write(x)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type writer struct {
+	*bufio.Writer
+	encoded bytes.Buffer
+	encoder *json.Encoder
+}
+
+// json writes value on one printable line, between two pieces of text.
+func (w *writer) json(before string, value any, after string) error {
+	w.encoded.Reset()
+	if err := w.encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s%s%s", before, escape.JSON(bytes.TrimSpace(w.encoded.Bytes())), after)
+	return err
+}
+
+// line is an exchange as findings show it, with what people filter on at the top.
+type line struct {
+	Seq    int64  `json:"seq"`
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	Status *int   `json:"status"`
+	Caller string `json:"caller,omitempty"`
+	report.Interaction
+}
+
+func newLine(x *run.Exchange) line {
+	l := line{x.Seq, x.Method, x.URL(), nil, x.Caller, report.NewInteraction(x, report.OperationName(x.Operation), math.MaxInt)}
+	if x.Status != 0 {
+		l.Status = &x.Status
+	}
+	return l
+}

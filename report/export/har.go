@@ -1,0 +1,165 @@
+package export
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report"
+)
+
+// harEntry has every member that HAR 1.2 requires. A size of -1 is unknown.
+type harEntry struct {
+	StartedDateTime string      `json:"startedDateTime"`
+	Time            float64     `json:"time"`
+	Request         harRequest  `json:"request"`
+	Response        harResponse `json:"response"`
+	Cache           struct{}    `json:"cache"`
+	Timings         struct {
+		Send    float64 `json:"send"`
+		Wait    float64 `json:"wait"`
+		Receive float64 `json:"receive"`
+	} `json:"timings"`
+	Extension importer.HARExtension `json:"_rejudge"`
+}
+
+type harMessage struct {
+	HTTPVersion string          `json:"httpVersion"`
+	Cookies     [0]struct{}     `json:"cookies"`
+	Headers     []report.Header `json:"headers"`
+	HeadersSize int             `json:"headersSize"`
+	BodySize    int64           `json:"bodySize"`
+}
+
+type harRequest struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	harMessage
+	QueryString []report.Header `json:"queryString"`
+	PostData    *harBody        `json:"postData,omitempty"`
+}
+
+type harResponse struct {
+	Status     int    `json:"status"`
+	StatusText string `json:"statusText"`
+	harMessage
+	Content struct {
+		Size int64 `json:"size"`
+		harBody
+	} `json:"content"`
+	RedirectURL string `json:"redirectURL"`
+	Error       string `json:"_error,omitempty"`
+}
+
+type harBody struct {
+	MimeType string  `json:"mimeType"`
+	Text     *string `json:"text,omitempty"`
+	Encoding string  `json:"encoding,omitempty"`
+}
+
+func (w *writer) har(traffic Traffic) error {
+	if err := w.json(`{"log":{"version":"1.2","creator":`, report.Release{Name: "rejudge", Version: traffic.Version}, ","); err != nil {
+		return err
+	}
+	source := traffic.Source
+	source.Command = ""
+	if err := w.json(`"_rejudge":`, source, `,"entries":[`); err != nil {
+		return err
+	}
+	separator := "\n"
+	err := each(traffic, func(x *run.Exchange) error {
+		defer func() { separator = ",\n" }()
+		return w.json(separator, newHAREntry(x), "")
+	})
+	if err == nil {
+		_, err = w.WriteString("\n]}}\n")
+	}
+	return err
+}
+
+func newHAREntry(x *run.Exchange) *harEntry {
+	e := &harEntry{Time: float64(x.Elapsed) / float64(time.Millisecond), Extension: importer.ExtensionOf(x)}
+	e.Timings.Wait = e.Time
+	e.StartedDateTime = cmp.Or(x.SentAt, time.Unix(0, 0)).UTC().Format("2006-01-02T15:04:05.000000Z")
+	e.Request = harRequest{Method: x.Method, URL: harURL(x), harMessage: newHARMessage(x, &x.Request), QueryString: harQuery(x.Target)}
+	if len(x.Request.Body) > 0 {
+		e.Request.PostData = new(newHARBody(&x.Request))
+	}
+	reply := &e.Response
+	reply.Status, reply.StatusText, reply.harMessage = x.Status, x.StatusText, newHARMessage(x, &x.Reply)
+	reply.Content.Size, reply.Content.harBody = bodyLength(&x.Reply), newHARBody(&x.Reply)
+	reply.RedirectURL = string(x.Reply.Headers.Get("Location"))
+	if x.Outcome != run.Answered {
+		reply.Error = cmp.Or(x.Reason, string(x.Ending), string(x.Outcome))
+	}
+	return e
+}
+
+func newHARMessage(x *run.Exchange, m *run.Message) harMessage {
+	message := harMessage{HTTPVersion: x.Protocol, Headers: report.HeaderList(m.Headers), HeadersSize: -1, BodySize: bodyLength(m)}
+	if m.BodyState == run.Decoded {
+		message.BodySize = -1
+	}
+	return message
+}
+
+func bodyLength(m *run.Message) int64 {
+	if m.BodyState == run.NotRecorded {
+		return cmp.Or(m.FullLength, -1)
+	}
+	return max(m.FullLength, int64(len(m.Body)))
+}
+
+func newHARBody(m *run.Message) harBody {
+	body := harBody{MimeType: string(m.Headers.Get("Content-Type"))}
+	switch {
+	case m.BodyState == run.NotRecorded && len(m.Body) == 0:
+	case utf8.Valid(m.Body):
+		body.Text = new(string(m.Body))
+	default:
+		body.Text, body.Encoding = new(base64.StdEncoding.EncodeToString(m.Body)), "base64"
+	}
+	return body
+}
+
+// harURL percent-encodes the bytes that JSON cannot hold, which a server reads alike.
+func harURL(x *run.Exchange) string {
+	address := x.URL()
+	if !strings.HasPrefix(x.Target, "/") && x.Target != "" { // as "*", which would pass for part of the host
+		address = x.Target
+	}
+	if utf8.ValidString(address) {
+		return address
+	}
+	var out []byte
+	for _, c := range []byte(address) {
+		if c < utf8.RuneSelf {
+			out = append(out, c)
+		} else {
+			out = fmt.Appendf(out, "%%%02X", c)
+		}
+	}
+	return string(out)
+}
+
+// harQuery keeps the order and the flaws that url.ParseQuery would lose.
+func harQuery(target string) []report.Header {
+	decode := func(text string) string {
+		decoded, _ := url.QueryUnescape(text)
+		return cmp.Or(decoded, text)
+	}
+	pairs := []report.Header{}
+	_, query, _ := strings.Cut(target, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if name, value, _ := strings.Cut(pair, "="); pair != "" {
+			pairs = append(pairs, report.Header{Name: decode(name), Value: decode(value)})
+		}
+	}
+	return pairs
+}
