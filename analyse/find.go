@@ -22,6 +22,9 @@ type Input struct {
 	Labels map[string]string
 }
 
+// ErrNoRuns is what Find says of a folder with nothing to judge.
+var ErrNoRuns = errors.New("is not a run, and holds no run or recording")
+
 // Find lists the runs and recordings that paths, globs and study folders name, each once.
 func Find(paths []string) (inputs []Input, err error) {
 	seen := map[string]bool{}
@@ -80,7 +83,7 @@ func under(path string) ([]Input, error) {
 		return nil, err
 	}
 	if len(w.runs)+len(w.recordings) == 0 {
-		return nil, fmt.Errorf("%s is not a run, and holds no run or recording", path)
+		return nil, fmt.Errorf("%s %w", path, ErrNoRuns)
 	}
 	folders := map[string][]string{}
 	for _, in := range w.recordings {

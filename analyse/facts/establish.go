@@ -148,3 +148,20 @@ func (o *operations) of(x *run.Exchange, route contract.Route) (*contract.Operat
 	}
 	return nil, x.Operation
 }
+
+// Locator returns a function that gives an exchange the operation and name that its facts have, and
+// its path if it fits one. The document and basePath are those that the facts were written with.
+func (o Overview) Locator(document *contract.Document, basePath *string) func(*run.Exchange) (*contract.Path, *contract.Operation, string) {
+	operations, router := newOperations(document), &contract.Router{}
+	if o.Inferred {
+		basePath = &o.BasePath
+	}
+	if document != nil {
+		router = document.Router(basePath)
+	}
+	return func(x *run.Exchange) (*contract.Path, *contract.Operation, string) {
+		route := router.Route(x.Method, x.Target)
+		operation, name := operations.of(x, route)
+		return route.Path, operation, name
+	}
+}

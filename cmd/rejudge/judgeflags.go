@@ -46,6 +46,14 @@ func (f *judgeFlags) addRules(c *cobra.Command) {
 
 // judge returns a judge that shows its progress and notes on standard error.
 func (f *judgeFlags) judge(c *cobra.Command) (*analyse.Judge, error) {
+	o, err := f.options(c)
+	if err != nil {
+		return nil, err
+	}
+	return analyse.NewJudge(c.Context(), o)
+}
+
+func (f *judgeFlags) options(c *cobra.Command) (analyse.Options, error) {
 	o := f.Options
 	if c.Flags().Changed("base-path") {
 		o.BasePath = &f.basePath
@@ -55,20 +63,20 @@ func (f *judgeFlags) judge(c *cobra.Command) (*analyse.Judge, error) {
 		name, text, _ := strings.Cut(setting, "=")
 		value, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return nil, fmt.Errorf("--threshold %s: write it as NAME=NUMBER, such as no_reply_seconds=10", setting)
+			return o, fmt.Errorf("--threshold %s: write it as NAME=NUMBER, such as no_reply_seconds=10", setting)
 		}
 		o.Thresholds[name] = value
 	}
 	if f.memory != "" {
 		size, err := humanize.ParseBytes(f.memory)
 		if err != nil || size < leastMemory*9/10 || size > 1<<60 {
-			return nil, fmt.Errorf("--memory %s: give a size of at least 256MB", f.memory)
+			return o, fmt.Errorf("--memory %s: give a size of at least 256MB", f.memory)
 		}
 		o.Memory = analyse.LimitMemory(int64(size))
 	}
 	status := statusOf(c)
 	o.Progress, o.Note = status.progress, status.note
-	return analyse.NewJudge(c.Context(), o)
+	return o, nil
 }
 
 // open hands use the one run or recording that path names, and closes it.

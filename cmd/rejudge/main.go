@@ -43,6 +43,7 @@ func commands() []*cobra.Command {
 		importCommand(),
 		analyseCommand(),
 		queryCommand(),
+		compareCommand(),
 		explainCommand(),
 		exportCommand(),
 		migrateCommand(),

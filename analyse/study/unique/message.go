@@ -15,8 +15,9 @@ import (
 
 // Messages counts distinct messages once timestamps, ids and echoed input are removed.
 type Messages struct {
-	// Declared reports whether the document uses a name. A name that it does not is input too. It may be nil.
-	Declared func(name string) bool
+	// Names are those that the document uses: any other name that a request has is input too.
+	// Headers are the document's header parameters, in lower case. Either may be nil.
+	Names, Headers map[string]bool
 
 	// whole holds the messages with their echoes, and bare the fullest that each has been left without them.
 	whole firsts
@@ -113,7 +114,7 @@ func (m *Messages) longestEcho(words []string) int {
 
 func (m *Messages) eachInput(x *run.Exchange, template string, use func(text string)) {
 	name := func(text string) {
-		if m.Declared == nil || !m.Declared(text) {
+		if !m.Names[text] {
 			use(text)
 		}
 	}
@@ -135,14 +136,14 @@ func (m *Messages) eachInput(x *run.Exchange, template string, use func(text str
 	sent.Fields(query, field)
 	for key, value := range x.Request.Headers.All() {
 		// Clients add headers of their own, whose words are nobody's input.
-		if m.Declared != nil && m.Declared(string(key)) || strings.EqualFold(string(key), "Content-Type") {
+		if len(m.Headers) > 0 && m.Headers[strings.ToLower(string(key))] {
 			use(string(value))
 		}
 	}
 	if !sent.Form(&x.Request, field) {
 		walkJSON(x.Request.Body, name, func(_, text string) { use(text) })
 	}
-	if essence := contract.Essence(string(x.Request.Headers.Get("Content-Type"))); essence != "" {
-		use(essence)
-	}
+	contentType := string(x.Request.Headers.Get("Content-Type"))
+	use(contentType)
+	use(contract.Essence(contentType))
 }

@@ -199,7 +199,7 @@ func TestMessages(t *testing.T) {
 		"unusual members are read":  {2, [][3]string{{"/a", "", `{"why":"full"}`}, {"/a", "", `{"why":"gone"}`}}},
 		"an empty body is one more": {2, [][3]string{{"/a", "", ""}, {"/b", "", ""}, {"/a", "", "full"}}},
 	} {
-		m := Messages{Declared: func(name string) bool { return len(name) == 1 }}
+		m := Messages{Names: map[string]bool{"a": true, "n": true, "m": true}}
 		for i, x := range test.exchanges {
 			m.Add(failed(x[0], x[1], x[2]), "", curve.Moment{Request: int64(i + 1)})
 		}

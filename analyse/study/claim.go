@@ -1,0 +1,126 @@
+package study
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/migrate"
+	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/comparison"
+)
+
+// claim is what a tool's own report says.
+type claim = migrate.Claim
+
+func (s *study) enterClaims(like *entry, from *catalogue.Catalogue) error {
+	reports, err := migrate.Read(like.Path, nil)
+	if errors.Is(err, migrate.ErrAmbiguous) && from != nil {
+		reports, err = migrate.Read(like.Path, from)
+	}
+	for i, r := range reports {
+		e := *like
+		e.claim, e.OwnClaim, e.labels = &r.Claim, true, maps.Clone(like.labels)
+		maps.Copy(e.labels, r.Labels)
+		if len(reports) > 1 {
+			e.Path = fmt.Sprintf("%s[%d]", e.Path, i)
+		}
+		s.entries = append(s.entries, &e)
+	}
+	return err
+}
+
+// evaluateClaim takes from a report the metrics that it supports. others are the entries of its API.
+func (s *study) evaluateClaim(e *entry, others []*entry) {
+	c := e.claim
+	if s.Budget.given() {
+		s.notes.add("A report cannot be cut to a budget, so it has no values", e.Path)
+		return
+	}
+	s.notes.add("What is marked \"own claim\" comes from a tool's report, not from traffic: the tool's own oracles judged it, and it has only some of the metrics", e.Path)
+	set := func(id string, n int64, known bool) {
+		if known {
+			e.Values[id] = comparison.Number(n)
+		}
+	}
+	set(requests, c.Requests, c.Requests > 0)
+	if c.Elapsed > 0 {
+		e.Values[duration] = comparison.Number(c.Elapsed.Seconds())
+	}
+	with2xx, told := int64(0), false
+	for _, o := range c.Operations {
+		told = told || len(o.Statuses) > 0 || len(o.Replies.ByClass) > 0
+		if o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, func(status int) bool { return status/100 == 2 }) {
+			with2xx++
+		}
+	}
+	set(operations2xx, with2xx, told)
+	if counted := c.ServerErrors; counted != nil && counted.OperationsAnswering500 != nil && counted.OperationsAnsweringAny5xx != nil {
+		set(operations500, int64(*counted.OperationsAnswering500), true)
+		set(operations5xx, int64(*counted.OperationsAnsweringAny5xx), true)
+	}
+	if c.Format == migrate.WFC {
+		s.notes.add("A WFC report gives the statuses of the tests that the tool wrote out, not of all that it sent", e.Path)
+	}
+	if c.ByOperation {
+		s.claimedFaults(e, newMatcher(others))
+	}
+}
+
+func (s *study) claimedFaults(e *entry, match func(report.Operation) (string, bool)) {
+	earlier := e.claim.AsEarlier(e.Path).Faults
+	e.found, e.kinds = map[fault]bool{}, []string{}
+	for _, kind := range s.kinds() {
+		if e.claim.Measures(kind.ID) || slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.ID == kind.ID }) {
+			e.kinds = append(e.kinds, kind.ID)
+		}
+	}
+	if e.claim.Folded {
+		s.notes.add("The tool counts undeclared statuses and content types as replies off their schema; they were told apart by each fault's text, which is approximate", e.Path)
+	}
+	for _, f := range earlier {
+		switch name, matched := match(f.Operation); {
+		case name == "" || f.Count == 0:
+		case !slices.Contains(e.kinds, f.ID):
+			s.notes.add("Claimed faults of the kind "+f.ID+" are left out, since it is not among the chosen checks", e.Path)
+		default:
+			if e.found[fault{name, f.ID}] = true; !matched {
+				s.notes.add("A report names an operation that the document lacks, so no run can share its faults", e.Path)
+			}
+		}
+	}
+	e.Values[faults] = comparison.Number(len(e.found))
+	for _, id := range e.kinds {
+		e.Values[faults+"."+id] = 0
+	}
+	for f := range e.found {
+		e.Values[faults+"."+f.ID]++
+	}
+}
+
+// newMatcher returns a function that gives a report's operation the name that the API's runs have
+// for it. Reports name parameters as they like, and some put the base path first.
+func newMatcher(entries []*entry) func(report.Operation) (name string, matched bool) {
+	names, basePath := map[string]string{}, ""
+	for _, e := range entries {
+		if e.measures != nil && len(names) == 0 {
+			basePath = e.measures.BasePath
+			for _, o := range slices.Backward(e.measures.Operations) {
+				names[o.key()], names[o.Name] = o.String(), o.String()
+			}
+			for _, o := range e.measures.Operations {
+				names[o.String()] = o.String()
+			}
+		}
+	}
+	return func(claimed report.Operation) (string, bool) {
+		o := operation{string(claimed.Name), claimed.Method, claimed.Path}
+		below := operation{o.Name, o.Method, strings.TrimPrefix(o.Template, basePath)}
+		name := cmp.Or(names[o.String()], names[o.key()], names[below.String()], names[below.key()])
+		return cmp.Or(name, o.String()), name != "" || len(names) == 0
+	}
+}

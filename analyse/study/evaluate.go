@@ -1,0 +1,164 @@
+package study
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/analyse/study/curve"
+	"github.com/rejudge/rejudge/report/comparison"
+)
+
+// frame is what the runs of one API are measured against.
+type frame struct {
+	limit limit
+	// requests and seconds are where the curves end: at the budget, else with the longest run.
+	requests, seconds float64
+	// fewest is RESTgym's M, the requests of the shortest run.
+	fewest int64
+}
+
+// growth is a metric through one run. byTime counts only if the run is timed.
+type growth struct {
+	byRequests, byTime curve.Steps
+	final              float64
+}
+
+// cut sets the extent of each run, and returns those that can be held to the budget.
+func (s *study) cut(entries []*entry) (runs []*entry, f frame) {
+	f = frame{limit: s.Budget.limit(entries), fewest: math.MaxInt64}
+	for _, e := range entries {
+		m := e.measures
+		if m == nil {
+			continue
+		}
+		if s.Budget.Time != 0 && !m.Timed {
+			s.notes.add("A recording with no times cannot be cut to a time, so it has no values", e.Path)
+			continue
+		}
+		if e.extent = m.Whole; s.Budget.given() {
+			e.extent, e.timeline = e.timeline.within(f.limit, m.Start), nil
+		}
+		// A tool's last request always comes a little before its time is up.
+		if s.Budget.Requests > m.Whole.Requests || s.Budget.Time.Microseconds()*9/10 > m.Whole.Micros {
+			s.notes.add("A run that ended before the budget counts with what it had found", e.Path)
+		}
+		runs, f.requests = append(runs, e), max(f.requests, float64(e.extent.Requests))
+		if m.Timed {
+			f.seconds = max(f.seconds, seconds(e.extent.Micros))
+		}
+		if m.Answered {
+			f.fewest = min(f.fewest, e.extent.Requests)
+		}
+	}
+	if f.limit.requests < math.MaxInt64 {
+		f.requests = float64(f.limit.requests)
+	}
+	if f.limit.micros < math.MaxInt64 {
+		f.seconds = seconds(f.limit.micros)
+	}
+	return runs, f
+}
+
+// evaluate fills a run's values, and shows each metric's growth to draw.
+func (s *study) evaluate(e *entry, f frame, metrics []metric, draw func(id string, g growth)) {
+	m := e.measures
+	if e.Values[requests] = comparison.Number(e.extent.Requests); m.Timed {
+		e.Values[duration] = comparison.Number(seconds(e.extent.Micros))
+	}
+	for _, class := range []int{2, 4, 5} {
+		e.Values[replies(class)] = comparison.Number(e.extent.Replies[class])
+	}
+	if m.Unknown[faults] == "" {
+		e.found, e.kinds = map[fault]bool{}, append([]string{}, m.Kinds...)
+		for _, first := range m.Faults {
+			if f.limit.admits(first.At, m.Start) {
+				e.found[first.Fault] = true
+			}
+		}
+	}
+	unknown := map[string][]string{}
+	for _, metric := range metrics {
+		g, known := s.growth(e, f, metric.ID)
+		if known {
+			e.Values[metric.ID] = comparison.Number(g.final)
+			s.areas(e, f, metric.ID, g)
+			if metric.Focus {
+				draw(metric.ID, g)
+			}
+		} else if why := m.Unknown[metric.ID]; why != "" {
+			unknown[why] = append(unknown[why], metric.ID)
+		}
+	}
+	s.notes.unknown(unknown, e.Path)
+}
+
+// growth follows a metric through the part of a run that counts.
+func (s *study) growth(e *entry, f frame, id string) (g growth, known bool) {
+	m := e.measures
+	if samples := m.Code[id]; samples != nil {
+		return codeGrowth(e, samples), true
+	}
+	counted, known := m.Series[id]
+	if old, differs := m.Series[errorsOldRESTgym]; differs && s.OldRESTgym && id == errorsRESTgym {
+		counted = old
+	}
+	if kind, perKind := strings.CutPrefix(id, faults+"."); perKind || id == faults {
+		known = known || slices.Contains(e.kinds, kind)
+		for _, first := range m.Faults {
+			if !perKind || first.Fault.ID == kind {
+				counted.First = append(counted.First, first.At)
+			}
+		}
+	}
+	var positions, times []float64
+	for _, at := range counted.First {
+		if f.limit.admits(at, m.Start) {
+			positions, times = append(positions, float64(at.Request)), append(times, seconds(at.Micros-m.Start))
+		}
+	}
+	of := float64(max(1, counted.Of))
+	return growth{curve.Counting(positions, 1/of), curve.Counting(times, 1/of), float64(len(positions)) / of}, known
+}
+
+// codeGrowth reads samples that were taken by the clock. As in RESTgym, a checkpoint has the nearest,
+// and so does the end of a run that is cut.
+func codeGrowth(e *entry, samples curve.Steps) growth {
+	m := e.measures
+	g := growth{byTime: samples, final: samples[len(samples)-1].Y}
+	if end := seconds(e.extent.Micros); e.extent.Requests < m.Whole.Requests {
+		g.final = samples.Nearest(end)
+		g.byTime = slices.DeleteFunc(slices.Clone(samples), func(p curve.Point) bool { return p.X > end })
+	}
+	for i, c := range m.Checkpoints[:e.extent.Requests/curve.Stride] {
+		middle := (c.Middle + 500_000) / 1e6 * 1e6
+		g.byRequests = append(g.byRequests, curve.Point{X: float64((i + 1) * curve.Stride), Y: samples.Nearest(seconds(middle - m.Start))})
+	}
+	return g
+}
+
+// areas fills in those of a metric's areas that are metrics themselves.
+func (s *study) areas(e *entry, f frame, id string, g growth) {
+	m := e.measures
+	set := func(area string, value float64, defined bool) {
+		if _, wanted := e.Values[id+area]; wanted && defined {
+			e.Values[id+area] = comparison.Number(value)
+		}
+	}
+	set(areaTime, g.byTime.Area(f.seconds)/f.seconds, m.Timed && f.seconds > 0)
+	// What the nth request shows holds from n - 1 to n too, so a fault in the first has a mean of 1.
+	set(areaRequests, g.byRequests.Area(f.requests+1)/f.requests, f.requests > 0)
+	if _, wanted := e.Values[id+restgymTimeArea]; !wanted {
+		return
+	}
+	checkpoints := make([]curve.Point, e.extent.Requests/curve.Stride)
+	for i := range checkpoints {
+		checkpoints[i] = curve.Point{X: seconds(m.Checkpoints[i].Sent - m.Start), Y: g.byRequests.At(float64((i + 1) * curve.Stride))}
+	}
+	area, defined := curve.Trapezoids(checkpoints)
+	set(restgymTimeArea, area, defined && m.Timed)
+	if area = curve.Heights(checkpoints, f.fewest); !s.OldRESTgym {
+		area /= float64(f.fewest)
+	}
+	set(restgymRequestArea, area, len(checkpoints) > 0 && f.fewest >= curve.Stride)
+}

@@ -1,0 +1,78 @@
+package study
+
+import (
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/comparison"
+)
+
+// fill turns the measures into a comparison whose groups are known.
+func (s *study) fill(c *comparison.Comparison, metrics []metric) {
+	c.Tool = report.Release{Name: "rejudge", Version: analyse.Version()}
+	c.FaultCatalogue = report.Release{Name: catalogue.Name, Version: s.judge.Catalogue.Version}
+	c.Rules, c.Budget = s.judge.Selection.Hash(), s.Budget.String()
+	for _, kind := range s.kinds() {
+		c.Checks = append(c.Checks, kind.ID)
+	}
+	for _, e := range s.entries {
+		e.Values = make(map[string]comparison.Number, len(metrics))
+		for _, m := range metrics {
+			e.Values[m.ID] = comparison.Unknown()
+		}
+	}
+	c.Overlaps, c.Curves = []comparison.Overlap{}, []comparison.Curve{}
+	for _, api := range c.APIs {
+		entries := s.byAPI(api)
+		runs, f := s.cut(entries)
+		curves := newCurves(api, f)
+		for _, e := range runs {
+			s.evaluate(e, f, metrics, func(id string, g growth) { curves.add(id, e, g) })
+		}
+		for _, e := range entries {
+			if e.claim != nil {
+				s.evaluateClaim(e, entries)
+			}
+		}
+		c.Curves = append(c.Curves, curves.finish(metrics, c.Tools)...)
+		if overlap, known := s.overlap(api, c.Tools, entries); known {
+			c.Overlaps = append(c.Overlaps, overlap)
+		}
+		s.remark(api, c, entries)
+	}
+	for _, m := range metrics {
+		if s.keeps(&m) {
+			s.summarise(c, &m)
+			c.Metrics = append(c.Metrics, m.Metric)
+		}
+	}
+	for _, e := range s.entries {
+		c.Runs = append(c.Runs, e.Run)
+	}
+	if !c.SideBySide {
+		c.League = league(c)
+	}
+	s.remarkOnTests(c)
+	c.Methods, c.Notes = s.methods(c), s.notes.sentences()
+}
+
+// keeps drops the code coverage of a study that has none, and keeps out of the tables the kinds that
+// nobody found and the areas that nobody has.
+func (s *study) keeps(m *metric) bool {
+	known := slices.ContainsFunc(s.entries, func(e *entry) bool { return e.Values[m.ID].Known() })
+	found := slices.ContainsFunc(s.entries, func(e *entry) bool { return e.Values[m.ID] > 0 })
+	base := baseOf(m.ID)
+	if !known && slices.Contains(codeCoverage(), base) {
+		for _, e := range s.entries {
+			delete(e.Values, m.ID)
+		}
+		return false
+	}
+	if m.PerKind && !found || base != m.ID && !known {
+		m.Minor, m.Focus = true, false
+	}
+	m.Focus = m.Focus && known
+	return true
+}

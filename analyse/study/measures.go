@@ -1,0 +1,136 @@
+package study
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/study/curve"
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/report"
+)
+
+// measures is what is kept of a run. No budget, grouping or catalogue changes it.
+type measures struct {
+	Whole extent
+	// Start is when the first request was sent. It and every other time count only if Timed.
+	Start                     int64
+	Timed, Answered, CutShort bool
+	// Series and Unknown are by metric. Unknown says why a metric is not.
+	Series  map[string]series
+	Unknown map[string]string
+	Faults  []firstFault
+	// Kinds are those that the run could have shown. Unplaced are those shown by a request that fits no operation.
+	Kinds, Unplaced []string
+	Checkpoints     []checkpoint
+	// Code holds samples of code coverage, by metric, against seconds from Start.
+	Code map[string]curve.Steps
+
+	// BasePath and Operations let a report's operations be matched with the document's.
+	BasePath   string
+	Operations []operation
+	Notes      []string
+}
+
+// series is when each of the things that a metric counts was first seen.
+type series struct {
+	First []curve.Moment
+	// Of is how many there could be, for a metric that is a share.
+	Of int
+}
+
+// fault is one kind on one operation, which is "METHOD /template" or, outside the document, a name.
+type fault struct{ Operation, ID string }
+
+type firstFault struct {
+	Fault fault
+	At    curve.Moment
+}
+
+// checkpoint is every hundredth exchange: when it was sent, and when it was half done.
+type checkpoint struct{ Sent, Middle int64 }
+
+type operation struct{ Name, Method, Template string }
+
+func (o operation) String() string {
+	if o.Method == "" {
+		return o.Name
+	}
+	return o.Method + " " + o.Template
+}
+
+func (o operation) key() string { return report.Operation{Method: o.Method, Path: o.Template}.Key() }
+
+var (
+	//go:embed faults.sql
+	faultsSQL string
+	//go:embed unchecked.sql
+	uncheckedSQL string
+)
+
+func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, timeline, error) {
+	faults, unchecked, err := s.verdicts(ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := s.newPass(ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := errors.Join(p.read(ctx, r.Run), p.close()); err != nil {
+		return nil, nil, err
+	}
+	m := p.measures
+	shown := map[string]bool{}
+	for _, f := range faults {
+		if shown[f.Fault.ID] = true; f.Fault.Operation == "" {
+			m.Unplaced = append(m.Unplaced, f.Fault.ID)
+		} else {
+			f.Fault.Operation, f.At.Request = p.operations[f.Fault.Operation].String(), p.position(f.At.Request)
+			m.Faults = append(m.Faults, f)
+		}
+	}
+	// In a recording with no bodies or no headers at all, a rule that wanted them has seen nothing.
+	blind := !p.sawBody || !p.sawHeaders
+	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool { return blind && !shown[id] && slices.Contains(unchecked, id) })
+	m.CutShort = r.Run.Manifest.CutShort
+	return m, p.timeline, m.readCode(r)
+}
+
+// verdicts returns the first of each fault, by Seq and by the name of its operation.
+func (s *study) verdicts(ctx context.Context, r *analyse.Judged) (faults []firstFault, unchecked []string, err error) {
+	s.judging <- struct{}{}
+	defer func() { err = errors.Join(err, r.Release()); <-s.judging }()
+	session, err := r.SQL(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	faults, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFault) []any {
+		return []any{&f.Fault.Operation, &f.Fault.ID, &f.At.Request, &f.At.Micros}
+	})
+	if err == nil {
+		unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(id *string) []any { return []any{id} })
+	}
+	return faults, unchecked, err
+}
+
+func (m *measures) readCode(r *analyse.Judged) error {
+	samples, err := importer.Coverage(r.Run)
+	if err != nil || !m.Timed {
+		return err
+	}
+	slices.SortStableFunc(samples, func(a, b importer.CoverageSample) int { return a.Time.Compare(b.Time) })
+	m.Code = map[string]curve.Steps{}
+	for _, sample := range samples {
+		for id, share := range map[string]float64{branchCoverage: sample.Branch, lineCoverage: sample.Line, methodCoverage: sample.Method} {
+			if share >= 0 {
+				m.Code[id] = append(m.Code[id], curve.Point{X: seconds(sample.Time.UnixMicro() - m.Start), Y: share})
+			}
+		}
+	}
+	return nil
+}
+
+func seconds(micros int64) float64 { return float64(micros) / 1e6 }

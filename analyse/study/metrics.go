@@ -1,0 +1,158 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/comparison"
+)
+
+// The metrics' IDs. Those of a kind and of an area are made from these, as in "faults.areaTime".
+const (
+	requests          = "requests"
+	duration          = "seconds"
+	operations2xx     = "operations2xx"
+	operations500     = "operations500"
+	operations5xx     = "operations5xx"
+	faults            = "faults"
+	errorsRESTgym     = "errorsRestgym"
+	errorsARATRL      = "errorsAratrl"
+	errorsMessage     = "errorsMessage"
+	restgymOperations = "restgymOperations"
+	branchCoverage    = "branchCoverage"
+	lineCoverage      = "lineCoverage"
+	methodCoverage    = "methodCoverage"
+
+	areaTime           = ".areaTime"
+	areaRequests       = ".areaRequests"
+	restgymTimeArea    = ".restgymTimeArea"
+	restgymRequestArea = ".restgymRequestArea"
+
+	// errorsOldRESTgym stands in for errorsRESTgym, on the few APIs where version 2.0.1 differs.
+	errorsOldRESTgym = errorsRESTgym + "2.0.1"
+)
+
+// interfaceCoverage lists the metrics of each coverage.Criterion, in order.
+func interfaceCoverage() []string {
+	return []string{
+		"pathCoverage", "operationCoverage", "parameterCoverage", "parameterValueCoverage",
+		"requestTypeCoverage", "responseTypeCoverage", "statusCodeCoverage", "statusClassCoverage",
+	}
+}
+
+func codeCoverage() []string { return []string{branchCoverage, lineCoverage, methodCoverage} }
+
+func replies(class int) string { return fmt.Sprintf("replies%dxx", class) }
+
+type metric struct {
+	comparison.Metric
+	// effort marks one that says how much a tool did and not how well, and so is not tested unless asked for.
+	effort bool
+	// tag is a kind's code, by which its metric can be asked for too.
+	tag string
+}
+
+// metrics lists all that is measured, with those in focus marked.
+func (s *study) metrics() ([]metric, error) {
+	var all []metric
+	add := func(id, title string, unit comparison.Unit) *metric {
+		all = append(all, metric{Metric: comparison.Metric{ID: id, Title: title, Unit: unit}})
+		return &all[len(all)-1]
+	}
+	add(requests, "Requests", comparison.Count).effort = true
+	add(duration, "Seconds", comparison.Seconds).effort = true
+	for _, class := range []int{2, 4, 5} {
+		m := add(replies(class), fmt.Sprintf("Replies of %dxx", class), comparison.Count)
+		m.effort, m.Minor = true, true
+	}
+	add(operations2xx, "Operations with a 2xx", comparison.Count)
+	add(operations500, "Operations answering 500", comparison.Count)
+	add(operations5xx, "Operations answering any 5xx", comparison.Count)
+	add(faults, "Distinct (operation, kind)", comparison.Count)
+	for _, kind := range s.kinds() {
+		m := add(faults+"."+kind.ID, "Operations with "+describe(kind), comparison.Count)
+		m.tag, m.PerKind = kind.Tag(), true
+	}
+	add(errorsRESTgym, "Unique 5xx by RESTgym's similarity", comparison.Count)
+	add(errorsARATRL, "Unique 5xx by ARAT-RL's key", comparison.Count)
+	add(errorsMessage, "Unique 5xx by message", comparison.Count)
+	for i, what := range []string{"Path", "Operation", "Parameter", "Parameter value", "Request content type", "Response content type", "Status code", "Status class"} {
+		add(interfaceCoverage()[i], what+" coverage", comparison.Share)
+	}
+	add(restgymOperations, "Operations covered, as RESTgym counts", comparison.Count)
+	for i, what := range []string{"branches", "lines", "methods"} {
+		add(codeCoverage()[i], "Code coverage of "+what, comparison.Share)
+	}
+	for _, m := range slices.Clone(all) {
+		byRESTgym := slices.Contains(append(codeCoverage(), errorsRESTgym, restgymOperations), m.ID)
+		if byRESTgym || slices.Contains([]string{operations2xx, operations500, faults, errorsARATRL, errorsMessage}, m.ID) {
+			add(m.ID+areaTime, m.Title+": mean over time", m.Unit).Minor = true
+			add(m.ID+areaRequests, m.Title+": mean over requests", m.Unit).Minor = true
+		}
+		if byRESTgym {
+			add(m.ID+restgymTimeArea, m.Title+": RESTgym's time area", comparison.Area).Minor = true
+			add(m.ID+restgymRequestArea, m.Title+": RESTgym's request area", comparison.Area).Minor = true
+		}
+	}
+	return all, focus(all, s.Focus)
+}
+
+func focus(all []metric, names []string) error {
+	if len(names) == 0 {
+		names = []string{operations2xx, operations500, faults, errorsMessage, lineCoverage}
+	}
+	for _, name := range names {
+		found := false
+		for i, m := range all {
+			if name == "all" && !m.effort || strings.EqualFold(name, m.ID) || m.PerKind && strings.EqualFold(name, m.tag) {
+				all[i].Focus, found = true, true
+			}
+		}
+		if !found {
+			var plain []string
+			for _, m := range all {
+				if !strings.Contains(m.ID, ".") {
+					plain = append(plain, m.ID)
+				}
+			}
+			return fmt.Errorf("there is no metric %q: use all, a chosen kind such as F100, an area such as %s, or one of %s", name, faults+areaTime, strings.Join(plain, ", "))
+		}
+	}
+	for i, m := range all {
+		of := baseOf(m.ID)
+		ownArea := m.ID == of+areaTime || m.ID == of+areaRequests
+		if m.Focus || ownArea && slices.ContainsFunc(all, func(base metric) bool { return base.ID == of && base.Focus }) {
+			all[i].Minor = false
+		}
+	}
+	return nil
+}
+
+// kinds lists those of the chosen rules, by code, and then those that the catalogue has no code for.
+func (s *study) kinds() (kinds []report.Ref) {
+	for _, rule := range s.judge.Selection.Chosen {
+		kinds = append(kinds, report.Ref{ID: rule.ID, Code: report.Code(rule.Number(s.judge.Catalogue))})
+	}
+	slices.SortFunc(kinds, func(a, b report.Ref) int {
+		if (a.Code == 0) != (b.Code == 0) {
+			return int(b.Code - a.Code)
+		}
+		return strings.Compare(a.Tag()+a.ID, b.Tag()+b.ID)
+	})
+	return kinds
+}
+
+func describe(kind report.Ref) string {
+	if kind.Code == 0 {
+		return kind.ID
+	}
+	return kind.Tag() + " " + kind.ID
+}
+
+// baseOf is the metric that a kind's or an area's is made from.
+func baseOf(id string) string {
+	base, _, _ := strings.Cut(id, ".")
+	return base
+}

@@ -1,0 +1,82 @@
+package study
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse/study/stats"
+	"github.com/rejudge/rejudge/report/comparison"
+)
+
+// overlap says who found what on one API. It is not known if no run's faults are.
+func (s *study) overlap(api string, tools []string, entries []*entry) (o comparison.Overlap, known bool) {
+	o = comparison.Overlap{API: api, Groups: []comparison.Group{}, Faults: []comparison.Fault{}}
+	runs, all := map[string][]*entry{}, map[fault]bool{}
+	for _, e := range entries {
+		if e.kinds != nil {
+			runs[e.Tool] = append(runs[e.Tool], e)
+			maps.Copy(all, e.found)
+		}
+	}
+	for _, tool := range tools {
+		if len(runs[tool]) > 0 {
+			o.Finders = append(o.Finders, comparison.Finder{Tool: tool, Runs: len(runs[tool])})
+		}
+	}
+	found := slices.SortedFunc(maps.Keys(all), func(a, b fault) int { return cmp.Compare(a.Operation, b.Operation) })
+	for _, kind := range s.kinds() {
+		for _, f := range found {
+			if f.ID == kind.ID {
+				row := comparison.Fault{Operation: f.Operation, ID: f.ID, Code: kind.Code}
+				tally(&o, &row, runs)
+				o.Faults = append(o.Faults, row)
+			}
+		}
+	}
+	slices.SortFunc(o.Groups, func(a, b comparison.Group) int { return cmp.Or(b.Faults-a.Faults, slices.Compare(a.Tools, b.Tools)) })
+	return o, len(runs) > 0
+}
+
+// tally counts one fault for each tool that found it.
+func tally(o *comparison.Overlap, row *comparison.Fault, runs map[string][]*entry) {
+	row.FoundIn, row.Fisher = map[string]comparison.Number{}, comparison.Unknown()
+	var finders []string
+	var last *comparison.Finder
+	hits, tries := make([]int, len(o.Finders)), make([]int, len(o.Finders))
+	for i := range o.Finders {
+		finder := &o.Finders[i]
+		for _, e := range runs[finder.Tool] {
+			if slices.Contains(e.kinds, row.ID) {
+				tries[i]++
+			}
+			if e.found[fault{row.Operation, row.ID}] {
+				hits[i]++
+			}
+		}
+		if row.FoundIn[finder.Tool] = comparison.Number(hits[i]); tries[i] == 0 {
+			row.FoundIn[finder.Tool] = comparison.Unknown()
+		}
+		if hits[i] > 0 {
+			finder.Union++
+			finders, last = append(finders, finder.Tool), finder
+		}
+		if hits[i] == finder.Runs {
+			finder.InEveryRun++
+		}
+	}
+	if len(finders) == 1 {
+		last.Only++
+	}
+	if len(finders) == len(o.Finders) {
+		o.ByAll++
+	}
+	if len(tries) == 2 && min(tries[0], tries[1]) > 0 {
+		row.Fisher = comparison.Number(stats.Fisher(hits[0], tries[0], hits[1], tries[1]))
+	}
+	at := slices.IndexFunc(o.Groups, func(g comparison.Group) bool { return slices.Equal(g.Tools, finders) })
+	if at < 0 {
+		at, o.Groups = len(o.Groups), append(o.Groups, comparison.Group{Tools: finders})
+	}
+	o.Groups[at].Faults++
+}

@@ -1,0 +1,251 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/study/coverage"
+	"github.com/rejudge/rejudge/analyse/study/curve"
+	"github.com/rejudge/rejudge/analyse/study/unique"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// pass is one reading of a run, for all that needs no rule.
+type pass struct {
+	*measures
+	timeline timeline
+	scope    analyse.Scope
+	// plan and tally are nil with no document.
+	plan  *plan
+	tally *coverage.Tally
+
+	// operations holds those that were requested, by name.
+	operations map[string]*requested
+	credited   []curve.Moment
+	similar    []*unique.Similar
+	keyed      unique.Keyed
+	messages   unique.Messages
+
+	// setAside lists the Seq of each exchange that does not count.
+	setAside                           []int64
+	last                               curve.Moment
+	end                                int64
+	sawBody, sawHeaders, errorsUnheard bool
+}
+
+// requested is an operation, and when it first gave each answer of interest.
+type requested struct {
+	operation
+	with2xx, with500, with5xx curve.Moment
+}
+
+func (s *study) newPass(ctx context.Context, r *analyse.Judged) (*pass, error) {
+	scope, err := r.Scope(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{scope: scope, operations: map[string]*requested{}, measures: &measures{
+		Timed: r.Run.Manifest.Source.ClockStep > 0, Series: map[string]series{}, Unknown: map[string]string{},
+		BasePath: scope.BasePath, Notes: scope.Notes(),
+	}}
+	for _, rule := range restgymRules(r.Labels["api"]) {
+		p.similar = append(p.similar, unique.NewSimilar(rule))
+	}
+	document, err := r.Document()
+	if document != nil {
+		p.plan = s.plan(r.DocumentHash, document)
+		p.tally, p.credited = p.plan.declared.Start(), make([]curve.Moment, len(document.Operations))
+		p.messages.Names, p.messages.Headers = p.plan.names, p.plan.headers
+		for _, o := range document.Operations {
+			p.Operations = append(p.Operations, operation{o.Name, o.Method, o.Template})
+		}
+	}
+	return p, err
+}
+
+func (p *pass) read(ctx context.Context, r *run.Run) error {
+	columns := []string{
+		"seq", "sent_at", "elapsed_nanos", "method", "origin", "target", "outcome", "status", "recorded_operation",
+		"request_headers", "request_headers_state", "request_body", "response_headers", "response_headers_state", "response_body", "response_body_state",
+	}
+	for x, err := range r.All(columns...) {
+		if err == nil && x.Seq%1024 == 0 {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = p.add(x)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return p.finish()
+}
+
+// position turns a Seq into a place among the exchanges that count.
+func (p *pass) position(seq int64) int64 {
+	before, _ := slices.BinarySearch(p.setAside, seq)
+	return seq - int64(before)
+}
+
+func (p *pass) add(x *run.Exchange) error {
+	if _, aside := p.scope.SetAside[x.Origin]; aside {
+		p.setAside = append(p.setAside, x.Seq)
+		return nil
+	}
+	at := p.advance(x)
+	path, declared, name := p.scope.Locate(x)
+	o := p.operations[name]
+	if o == nil {
+		if o = (&requested{operation: operation{Name: name}}); declared != nil {
+			o.Method, o.Template = declared.Method, declared.Template
+		}
+		p.operations[name] = o
+	}
+	if p.tally != nil {
+		p.tally.Add(x, path, declared, at)
+	}
+	switch {
+	case x.Status/100 == 2:
+		o.with2xx.See(at)
+		p.credit(x, at)
+	case x.Status == 500:
+		o.with500.See(at)
+		fallthrough
+	case x.Status/100 == 5:
+		o.with5xx.See(at)
+	}
+	// A reply that broke off has no message, and the proxies of RESTgym and ARAT-RL never log one.
+	if x.Status >= 500 && x.Outcome == run.Answered {
+		return p.addError(x, o.Template, at)
+	}
+	return nil
+}
+
+// advance counts an exchange, and returns its moment.
+func (p *pass) advance(x *run.Exchange) curve.Moment {
+	// One with no time of its own is taken to have been sent with the one before it.
+	at := curve.Moment{Request: p.last.Request + 1, Micros: p.last.Micros}
+	if !x.SentAt.IsZero() {
+		at.Micros = x.SentAt.UnixMicro()
+	} else if at.Request == 1 {
+		p.Timed = false
+	}
+	if at.Request == 1 {
+		p.Start, p.end = at.Micros, at.Micros
+	}
+	class := min(x.Status/100, classes-1)
+	p.Start, p.end = min(p.Start, at.Micros), max(p.end, at.Micros)
+	p.Whole.add(class, p.end-p.Start)
+	p.timeline, p.last = p.timeline.add(class, at.Micros-p.last.Micros), at
+	if at.Request%curve.Stride == 0 {
+		p.Checkpoints = append(p.Checkpoints, checkpoint{at.Micros, at.Micros + x.Elapsed.Microseconds()/2})
+	}
+	p.Answered = p.Answered || x.Status != 0
+	p.sawBody = p.sawBody || x.Reply.BodyState != run.NotRecorded
+	p.sawHeaders = p.sawHeaders || x.Reply.HeadersState != run.NotRecorded
+	return at
+}
+
+func (p *pass) credit(x *run.Exchange, at curve.Moment) {
+	if p.plan == nil || p.plan.restgym == nil {
+		return
+	}
+	wanted := func(i int) bool { return p.credited[i].Request == 0 || p.credited[i].Micros > at.Micros }
+	if i := p.plan.restgym.Credit(x.Method, x.Target, wanted); i >= 0 {
+		p.credited[i].See(at)
+	}
+}
+
+func (p *pass) addError(x *run.Exchange, template string, at curve.Moment) error {
+	if x.Reply.BodyState == run.NotRecorded && x.Method != "HEAD" && string(x.Reply.Headers.Get("Content-Length")) != "0" {
+		p.errorsUnheard = true
+	}
+	if p.errorsUnheard {
+		return nil
+	}
+	if x.Status < 600 {
+		p.keyed.Add(x, at)
+		p.messages.Add(x, template, at)
+	}
+	for _, s := range p.similar {
+		if err := s.Add(x.Status, x.Reply.Body, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keep stores a metric's series, or why it has none.
+func (p *pass) keep(id string, first []curve.Moment, of int, unknown string) {
+	if unknown != "" {
+		p.Unknown[id] = unknown
+		return
+	}
+	p.Series[id] = series{slices.DeleteFunc(first, func(m curve.Moment) bool { return m.Request == 0 }), of}
+}
+
+func unless(known bool, why string) string {
+	if known {
+		return ""
+	}
+	return why
+}
+
+func (p *pass) finish() error {
+	var with2xx, with500, with5xx []curve.Moment
+	for _, name := range slices.Sorted(maps.Keys(p.operations)) {
+		if o := p.operations[name]; name != "" {
+			with2xx, with500, with5xx = append(with2xx, o.with2xx), append(with500, o.with500), append(with5xx, o.with5xx)
+		}
+	}
+	unnamed := unless(p.plan != nil || p.scope.HasNames, "neither a document nor the recording names the operations; give a document with --spec")
+	p.keep(operations2xx, with2xx, 0, unnamed)
+	p.keep(operations500, with500, 0, unnamed)
+	p.keep(operations5xx, with5xx, 0, unnamed)
+	p.keep(faults, nil, 0, unnamed)
+	p.finishCoverage()
+
+	unheard := unless(!p.errorsUnheard, "the body of a server error was not recorded")
+	p.keep(errorsARATRL, p.keyed.Finish(), 0, unheard)
+	p.keep(errorsMessage, p.messages.Finish(), 0, unheard)
+	for i, s := range p.similar {
+		first, err := s.Finish()
+		if err != nil {
+			return err
+		}
+		why := unheard
+		if undefined := s.Undefined(); undefined != nil {
+			why = undefined.Error()
+		}
+		p.keep([]string{errorsRESTgym, errorsOldRESTgym}[i], first, 0, why)
+	}
+	return nil
+}
+
+func (p *pass) finishCoverage() {
+	if p.plan == nil {
+		for _, id := range append(interfaceCoverage(), restgymOperations) {
+			p.Unknown[id] = "there is no document; give one with --spec"
+		}
+		return
+	}
+	p.keep(restgymOperations, p.credited, 0, unless(p.plan.restgym != nil, "a path of the document is no regular expression, which RESTgym needs it to be"))
+	for criterion, id := range interfaceCoverage() {
+		// With nothing declared there is no share, and nothing to remark on.
+		if of := p.plan.declared.Items[criterion]; of > 0 {
+			first, known := p.tally.Covered(coverage.Criterion(criterion))
+			p.keep(id, first, of, unless(known, "the recording lacks the headers"))
+		}
+	}
+}
+
+func (p *pass) close() (err error) {
+	for _, s := range p.similar {
+		err = errors.Join(err, s.Close())
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package figure
+
+import (
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Boxes is a box plot. The boxes lie on their sides, which leaves room for any name.
+type Boxes struct {
+	Title, Label string
+	Samples      []Sample
+}
+
+// Sample is one box. It has at least one value.
+type Sample struct {
+	Series
+	Values []float64
+}
+
+// SVG draws each box with its values on it, since quartiles of a few runs mislead.
+func (b Boxes) SVG() ([]byte, error) {
+	p := newPlot(b.Title, b.Label, "")
+	names := make([]string, len(b.Samples))
+	for i, s := range b.Samples {
+		row := len(names) - 1 - i
+		box, err := plotter.NewBoxPlot(14, float64(row), plotter.Values(s.Values))
+		if err != nil {
+			return nil, err
+		}
+		box.Horizontal, box.FillColor, box.GlyphStyle.Radius = true, s.colour(70), 0
+		box.BoxStyle, box.WhiskerStyle = thin(), thin()
+		dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: s.colour(255), Radius: 1.6, Shape: draw.CircleGlyph{}}}
+		for j, value := range s.Values {
+			// Fanned out a little, so that equal values all show.
+			dots.XYs = append(dots.XYs, plotter.XY{X: value, Y: float64(row) + 0.24*((float64(j)+0.5)/float64(len(s.Values))-0.5)})
+		}
+		names[row] = s.label()
+		p.Add(box, dots)
+	}
+	p.NominalY(names...)
+	p.Y.Min, p.Y.Max = -0.5, float64(len(names))-0.5
+	room := (p.X.Max - p.X.Min) / 10
+	if room == 0 {
+		room = 1
+	}
+	p.X.Min, p.X.Max = max(0, p.X.Min-room), p.X.Max+room
+	return render(max(height, 60+vg.Length(len(names))*22), p.Draw)
+}

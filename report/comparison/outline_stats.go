@@ -1,0 +1,112 @@
+package comparison
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/report"
+)
+
+func (c *Comparison) tests(m *Metric) section {
+	s := section{Title: m.Title, plots: topic{metric: m.ID}}
+	if len(c.APIs) > 1 {
+		s.Tables = append(s.Tables, c.acrossAPIs(m))
+	}
+	if r := m.Ranking; r != nil {
+		s.Remarks = append(s.Remarks, r.describe())
+		t := table{Caption: m.Title + ": Nemenyi's test", Head: []string{"A", "B", "A's lead in mean rank", "p"}, Words: 2, Long: "nemenyi"}
+		for _, p := range r.Nemenyi {
+			t.add(p.A, p.B, p.Difference.fixed(2), p.P.asP())
+		}
+		s.Tables = append(s.Tables, t)
+	}
+	t := table{
+		Caption: m.Title + ": Mann-Whitney U test and A12", Words: 6, Long: "tests",
+		Head: []string{"API", "A", "B", "Verdict", "Effect", "Method", "A12", "U", "p", "Holm's p"},
+	}
+	for _, p := range m.Pairs {
+		t.add(p.API, p.A, p.B, p.verdict(), p.Effect, strings.Replace(p.Method, "allEqual", "all equal", 1), p.A12.fixed(2), p.U.String(), p.P.asP(), p.Holm.asP())
+	}
+	if len(t.Rows) > 0 {
+		s.Tables = append(s.Tables, t)
+	}
+	return s
+}
+
+func (p Pair) verdict() string {
+	switch {
+	case p.TooFew:
+		return "too few runs"
+	case p.Higher == "":
+		return "not significant"
+	case p.Higher == p.A:
+		return "A higher"
+	}
+	return "B higher"
+}
+
+func (r *Ranking) describe() string {
+	over := fmt.Sprintf("Friedman's test over %s", report.Counted(len(r.APIs), "API"))
+	if !r.P.Known() {
+		return over + " is undefined, since all are tied on each."
+	}
+	text := fmt.Sprintf("%s: chi-squared = %s with %s of freedom, p = %s. Nemenyi's critical difference is %s.",
+		over, r.ChiSquared.fixed(3), report.Counted(r.Freedom, "degree"), r.P.asP(), r.CriticalDifference.fixed(2))
+	if r.TooFew {
+		text += " There are too few APIs to conclude."
+	}
+	return text
+}
+
+func (c *Comparison) acrossAPIs(m *Metric) table {
+	t := table{Caption: m.heading() + ": mean (rank)", Head: append([]string{"API"}, c.Tools...), Words: 1}
+	for _, api := range c.APIs {
+		row := t.add(append([]string{api}, slices.Repeat([]string{none}, len(c.Tools))...)...)
+		highest, lowest := Number(len(c.Tools)), Number(0)
+		for _, cell := range m.Cells {
+			if cell.API == api && cell.Rank.Known() {
+				highest, lowest = min(highest, cell.Rank), max(lowest, cell.Rank)
+			}
+		}
+		for i, tool := range c.Tools {
+			if cell := m.Cell(api, tool); cell.Mean.Known() {
+				row[i+1] = entry{fmt.Sprintf("%s (%s)", m.Unit.show(cell.Mean), cell.Rank), cell.Rank == highest && highest < lowest}
+			}
+		}
+	}
+	if r := m.Ranking; r != nil {
+		texts := []string{"Mean rank"}
+		for _, tool := range c.Tools {
+			texts = append(texts, r.meanRank(tool).fixed(2))
+		}
+		t.add(texts...)
+	}
+	return t
+}
+
+func (r *Ranking) meanRank(tool string) Number {
+	if i := slices.Index(r.Tools, tool); i >= 0 {
+		return r.MeanRanks[i]
+	}
+	return Unknown()
+}
+
+func (c *Comparison) league() section {
+	l := c.League
+	t := table{
+		Caption: fmt.Sprintf("REST League's Z-scores over %s: averaged first (scored per API first)", report.Counted(len(l.APIs), "API")),
+		Head:    []string{title(c.noun()), "Fault detection", "Effectiveness", "Efficiency"}, Words: 1,
+	}
+	both := func(a, b Number) string {
+		if !a.Known() {
+			return none
+		}
+		return a.fixed(3) + " (" + b.fixed(3) + ")"
+	}
+	for i, s := range l.Scores {
+		other := l.PerAPI[i]
+		t.add(s.Tool, both(s.FaultDetection, other.FaultDetection), both(s.Effectiveness, other.Effectiveness), both(s.Efficiency, other.Efficiency))
+	}
+	return section{Title: "REST League", Tables: []table{t}, Remarks: []string{l.Reading}}
+}
