@@ -3,6 +3,7 @@ package importer
 import (
 	"encoding/base64"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -53,7 +54,7 @@ func (b *batch) readForm() (form []byte) {
 		if len(form) > 0 {
 			form = append(form, '&')
 		}
-		form = append(form, url.QueryEscape(string(name))+"="+url.QueryEscape(string(value))...)
+		form = append(form, strings.ReplaceAll(url.QueryEscape(string(name))+"="+url.QueryEscape(string(value)), "+", "%20")...)
 	}
 	return form
 }

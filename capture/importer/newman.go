@@ -23,7 +23,7 @@ func isNewman(head []byte) bool {
 func readNewman(s *session, in *stream) error {
 	o, listed := outline{session: s, in: in}, false
 	s.summary.Source.Creator, s.summary.Source.RedirectsHidden = "newman", true
-	s.gap("newman loses the status of a reply that broke off, and files the last reply of a redirect under the first URL.")
+	s.gap("newman records a reply that broke off or stalled as if none had come, and files the last reply of a redirect under the first URL.")
 	// A request that a script sends overwrites the item's own, and the one execution is listed for each.
 	previous, position := "", 0
 	store := func(e *entry) error {
@@ -102,62 +102,6 @@ func readRequestError(c *jsonscan.Cursor) string {
 		}
 	}
 	return string(bytes.TrimSpace(bytes.Join([][]byte{during, code, detail}, []byte(" "))))
-}
-
-func readNewmanRequest(b *batch, x *run.Exchange) string {
-	c, m := &b.json, &x.Request
-	var method, url, body []byte
-	exact := true
-	for more := c.Object(); more; more = c.More() {
-		switch string(c.Key()) {
-		case "method":
-			method = c.String()
-		case "url":
-			url = readNewmanURL(b)
-		case "header":
-			b.readHeaderList(m)
-		case "body":
-			body, exact = readNewmanBody(b)
-		default:
-			c.Skip()
-		}
-	}
-	switch f := framingOf(m.Headers); {
-	case f.length == 0 || f.length < 0 && !f.chunked && m.Headers.Get("Host") != nil:
-		// These are the headers as sent, and they announce no body: newman drops that of a GET.
-		m.BodyState = run.Whole
-	case exact || int64(len(body)) == f.length && len(body) > 0:
-		f.setText(m, body, f.plainLength())
-	case len(body) > 0:
-		m.Body, m.BodyState = body, run.Lossy
-	default:
-		m.FullLength = max(f.length, 0)
-	}
-	return b.setRequestLine(x, method, url)
-}
-
-func readNewmanBody(b *batch) (body []byte, exact bool) {
-	c := &b.json
-	var mode, raw, form []byte
-	for more := c.Object(); more; more = c.More() {
-		switch string(c.Key()) {
-		case "mode":
-			mode = c.String()
-		case "raw":
-			raw = c.String()
-		case "urlencoded":
-			form = b.readForm()
-		default:
-			c.Skip()
-		}
-	}
-	switch string(mode) {
-	case "", "raw":
-		return raw, true
-	case "urlencoded":
-		return form, false
-	}
-	return nil, false
 }
 
 func readNewmanReply(b *batch, x *run.Exchange) (reason string) {

@@ -5,12 +5,13 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
 
 // ReportAttachment names the RESTest report that lay beside an imported run.sqlite. The run keeps it
-// without its findings and settings, which can quote credentials.
+// without its findings, and of its settings only checks.*, because the rest can quote credentials.
 const ReportAttachment = "report.json"
 
 // restestLayout is the newest PRAGMA user_version that is known.
@@ -53,7 +54,22 @@ func (s *session) countsOfReport(data []byte) []byte {
 	}
 	s.writer.CutShort = string(report["cutShort"]) == "true"
 	report["findings"] = json.RawMessage("[]")
-	delete(report, "settings")
+	var settings []struct {
+		Key    string `json:"key"`
+		Value  string `json:"value"`
+		Source string `json:"source"`
+	}
+	if json.Unmarshal(report["settings"], &settings) == nil {
+		checks := settings[:0]
+		for _, setting := range settings {
+			if strings.HasPrefix(setting.Key, "checks.") {
+				checks = append(checks, setting)
+			}
+		}
+		report["settings"], _ = json.Marshal(checks)
+	} else {
+		delete(report, "settings")
+	}
 	if api := report["api"]; api != nil {
 		if masked := s.masker.Text(string(api)); json.Valid([]byte(masked)) {
 			report["api"] = json.RawMessage(masked)

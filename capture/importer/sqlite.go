@@ -3,7 +3,7 @@ package importer
 import (
 	"bytes"
 	"database/sql/driver"
-	"embed"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +14,6 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 )
-
-//go:embed sql
-var queries embed.FS
 
 func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
 
@@ -63,6 +60,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 			}
 		}
 	}
+	pageSize, wholeSize := databaseSize(in.pending)
 	path, options := realPath(in.path), "mode=ro&immutable=1&"
 	if in.path == "" || len(logs) > 0 {
 		dir, err := os.MkdirTemp("", "rejudge-import-")
@@ -74,6 +72,10 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		if err := s.copyDatabase(in, path, logs); err != nil {
 			return nil, err
 		}
+	}
+	// SQLite reads the missing end of a page as zeros, and a log may hold pages that the file lacks.
+	if info, err := os.Stat(path); err == nil && len(logs) == 0 && (info.Size() < wholeSize || info.Size()%pageSize != 0) {
+		return nil, s.damage(fmt.Sprint("byte ", info.Size()), cutShort)
 	}
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options + "_mutex=no"}
 	conn, err := new(sqlite3.SQLiteDriver).Open(address.String())
@@ -88,6 +90,21 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	}
 	in.database = db
 	return db, nil
+}
+
+// databaseSize reads the header. wholeSize is 0 if the header's count of pages is out of date.
+func databaseSize(head []byte) (pageSize, wholeSize int64) {
+	const headerSize = 100
+	if len(head) < headerSize {
+		return headerSize, headerSize
+	}
+	if pageSize = int64(binary.BigEndian.Uint16(head[16:])); pageSize < 512 {
+		pageSize = 1 << 16
+	}
+	if bytes.Equal(head[24:28], head[92:96]) {
+		wholeSize = pageSize * int64(binary.BigEndian.Uint32(head[28:]))
+	}
+	return pageSize, wholeSize
 }
 
 func (s *session) copyDatabase(in *stream, path string, logs map[string]string) error {
@@ -142,81 +159,6 @@ func (s *session) chooseDatabase(in *stream) error {
 
 func (s *session) databaseDamage(place string, err error) error {
 	return s.damage(place, "the database is cut short or damaged, or has another layout ("+err.Error()+")")
-}
-
-func (db *database) query(name string) (driver.Rows, error) {
-	text, err := queries.ReadFile("sql/" + name)
-	if err != nil {
-		return nil, err
-	}
-	return db.conn.Query(string(bytes.TrimSpace(text)), nil)
-}
-
-func (db *database) each(name string, visit func([]driver.Value)) error {
-	rows, err := db.query(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for row := make([]driver.Value, len(rows.Columns())); ; visit(row) {
-		if err := rows.Next(row); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-// readRows stores a query's rows, whose first column names the row.
-func (s *session) readRows(db *database, name string, read func(b *batch, row []driver.Value) string) error {
-	rows, err := db.query(name)
-	if err != nil {
-		return s.databaseDamage("its table of exchanges", err)
-	}
-	defer func() { _ = rows.Close() }()
-	width, done := len(rows.Columns()), int64(0)
-	var broken error
-	err = s.pipeline(func(b *batch) (bool, error) {
-		b.cells = b.cells[:0]
-		for b.size = 0; b.size < batchSize; b.size += 256 {
-			b.cells = slices.Grow(b.cells, width)
-			row := b.cells[len(b.cells):][:width]
-			if broken = rows.Next(row); broken != nil {
-				return false, nil
-			}
-			b.cells = b.cells[:len(b.cells)+width]
-			for _, cell := range row {
-				b.size += len(cellBytes(cell))
-			}
-		}
-		return true, nil
-	}, func(b *batch) {
-		for row := range slices.Chunk(b.cells, width) {
-			b.settle(0, read(b, row))
-		}
-	}, func(b *batch) (bool, error) {
-		done += b.records
-		s.progress(0)
-		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return fmt.Sprint("row ", b.cells[int(record)*width]) })
-	})
-	if err == nil && !errors.Is(broken, io.EOF) {
-		return s.databaseDamage("after "+count(done, "row", "rows"), broken)
-	}
-	return err
-}
-
-// cellBytes is nil for NULL.
-func cellBytes(cell driver.Value) []byte {
-	value, _ := cell.([]byte)
-	return value
-}
-
-func cellNumber(cell driver.Value) float64 {
-	if whole, ok := cell.(int64); ok {
-		return float64(whole)
-	}
-	value, _ := cell.(float64)
-	return value
 }
 
 // attachBeside stores a file that lies beside the recording, if there is one.

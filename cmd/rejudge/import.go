@@ -37,7 +37,12 @@ of one run. A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repe
 				exchanges += s.Stored
 				status.wipe()
 				s.Write(c.OutOrStdout())
-				return nil
+				recount, err := analyse.RecountOf(c.Context(), s.Dir, analyse.Options{Progress: status.progress})
+				if status.wipe(); err != nil {
+					status.note("The run is stored, but its counts could not be set beside those of report.json: " + err.Error())
+					return c.Context().Err()
+				}
+				return recount.Write(c.OutOrStdout())
 			})
 			if err == nil && exchanges == 0 {
 				return exitNothingAnswered

@@ -1,0 +1,145 @@
+package importer
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+const interactionSample = `{"id":"e1","sentAt":"2027-01-01T00:00:00Z","elapsed":"PT1M0.5S",
+"testCase":{"operation":"addPet","intent":"refusalExpected","mutation":{"operator":"sendNull"},"sequence":{"step":2}},
+"request":{"method":"POST","url":"http://h/pets","headers":[{"name":"X-Api-Key","value":"REDACTED-AUTH.key"}],"body":{"base64":"e30="}},
+"outcome":{"kind":"answered","status":201,"headers":[],"body":{"text":"ab","wireLength":9}}}`
+
+func makeDatabase(t *testing.T, path string, statements ...string) *sql.DB {
+	t.Helper()
+	write(t, path, "")
+	db, err := sql.Open("sqlite3", path+"?_sync=0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	db.SetMaxOpenConns(1)
+	t.Cleanup(func() { _ = db.Close() })
+	for _, statement := range statements {
+		if _, err := db.Exec(statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return db
+}
+
+func contents(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		data, _ := os.ReadFile(filepath.Join(dir, e.Name()))
+		files[e.Name()] = string(data)
+	}
+	return files
+}
+
+const restestTable = "CREATE TABLE interaction (sent_at_nanos INTEGER, document TEXT)"
+
+func TestRESTestKilledWithItsRowsInTheLog(t *testing.T) {
+	row := func(at int, outcome string) string {
+		document := interactionSample
+		if outcome != "" {
+			document = document[:strings.Index(document, `"outcome"`)] + `"outcome":` + outcome + "}"
+		}
+		return fmt.Sprintf("INSERT INTO interaction VALUES (%d, '%s')", at, document)
+	}
+	live := t.TempDir()
+	makeDatabase(t, filepath.Join(live, "run.sqlite"), "PRAGMA journal_mode = WAL", restestTable,
+		row(2, `{"kind":"failed","reason":"x","timedOutWaitingFor":"reply"}`), row(1, ""), row(3, `{"kind":"failed","reason":"Read timed out"}`),
+		row(4, `{"kind":"malformed","status":500,"reason":"x","headers":[]}`), row(5, `{"kind`))
+	killed := filepath.Join(t.TempDir(), "out #1?")
+	for name, data := range contents(t, live) {
+		write(t, filepath.Join(killed, name), data)
+	}
+	write(t, filepath.Join(killed, "report.json"), `{"totals":{},"findings":["canary"],"settings":[{"key":"auth","value":"canary"},{"key":"checks.a","value":"false"}]}`)
+	before := contents(t, killed)
+
+	got := mustImport(t, killed)
+	got.want(t, "POST /pets whole:{} > 201 answered cut:ab", "POST /pets whole:{} > 0 failed reply -", "POST /pets whole:{} > 0 failed -",
+		"POST /pets whole:{} > 500 malformed brokeOff cut:", "Skipped 1, a document that is not JSON: row 5")
+	x := got.exchanges[0]
+	if x.Operation != "addPet" || x.Intent != run.RefusalExpected || x.Mutation != `{"operator":"sendNull"}` || x.Series != `{"step":2}` ||
+		x.Elapsed != 60500*time.Millisecond || x.Reply.FullLength != 9 || x.Caller != "REDACTED-AUTH.key" {
+		t.Errorf("%+v", x)
+	}
+	if report, _ := got.run.Attachment(ReportAttachment); !strings.Contains(string(report), "checks.a") || strings.Contains(string(report), "canary") {
+		t.Errorf("the attached report is %s", report)
+	}
+	if !reflect.DeepEqual(contents(t, killed), before) {
+		t.Error("the source was written to")
+	}
+	if _, err := tryImport(t, Options{}, file(t, before["run.sqlite"])); err == nil || !strings.Contains(err.Error(), "-wal") {
+		t.Errorf("without its log: %v", err)
+	}
+}
+
+func TestSQLiteCompressedOrCut(t *testing.T) {
+	dir := t.TempDir()
+	_ = makeDatabase(t, filepath.Join(dir, "run.sqlite"), "PRAGMA journal_mode = WAL", restestTable,
+		"WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 900) INSERT INTO interaction SELECT i, '"+interactionSample+"' FROM n").Close()
+	before := contents(t, dir)
+	data := before["run.sqlite"]
+	for _, path := range []string{dir, file(t, data), file(t, gzipped(data))} {
+		if got := mustImport(t, path); got.Stored != 900 || !IsRecording(path) {
+			t.Errorf("%s gave %d", path, got.Stored)
+		}
+	}
+	if !reflect.DeepEqual(contents(t, dir), before) {
+		t.Error("the source was written to")
+	}
+	for _, cut := range []int{len(data) / 2, len(data) - 100} {
+		if _, err := tryImport(t, Options{}, file(t, data[:cut])); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("cut at %d: %v", cut, err)
+		}
+	}
+	const page = 4096
+	if _, err := tryImport(t, Options{}, file(t, data[:20*page]+strings.Repeat("x", page)+data[21*page:])); err == nil || !strings.Contains(err.Error(), "damaged") {
+		t.Errorf("with a page overwritten: %v", err)
+	}
+}
+
+func TestRESTgymTree(t *testing.T) {
+	root := t.TempDir()
+	first, second := filepath.Join(root, "results", "pets", "a", "run-1"), filepath.Join(root, "results", "pets", "b", "run-2")
+	const rows = `CREATE TABLE interactions (id INTEGER PRIMARY KEY, request_method, request_path, request_headers, request_content,
+		request_timestamp, response_status_code, response_headers, response_content, response_timestamp);
+		INSERT INTO interactions VALUES (1, 'PUT', '/a', 'Host: h' || char(13, 10), 'a' || char(0) || 'b', 100.5, 500, 'Content-Encoding: gzip', 'x', 101),
+		(2, 'GET', '/b', '', '', 102, 204, '', '', 102)`
+	makeDatabase(t, filepath.Join(first, "results.db"), rows)
+	makeDatabase(t, filepath.Join(second, "results.db"), rows, "CREATE TABLE code_coverage (id, sample_time, branch_coverage, line_coverage, method_coverage)",
+		"INSERT INTO code_coverage VALUES (1, '2027-01-01T00:00:05', 0.25, 0.5, 1)")
+	write(t, filepath.Join(first, "started.txt"), "")
+	write(t, filepath.Join(first, "code-coverage", "jacoco_2027-01-01T00.00.05.csv"), "G,P,C,a,b,c,d,e,f,g,h,i,j\ng,p,A,0,0,3,0,1,1,9,9,0,1\ng,p,B,0,0,0,1,1,1,9,9,0,1\n")
+	document := write(t, filepath.Join(root, "apis", "pets", "specifications", "pets-openapi.json"), "{}")
+
+	members, err := Study([]string{filepath.Join(root, "results")})
+	if want := []Member{{first, filepath.Join("pets", "a", "run-1"), "pets"}, {second, filepath.Join("pets", "b", "run-2"), "pets"}}; err != nil || !reflect.DeepEqual(members, want) {
+		t.Fatalf("%v, %v", members, err)
+	}
+	for _, m := range members {
+		got := mustImport(t, m.Path)
+		got.want(t, "PUT /a whole:a\x00b > 500 answered decoded:x", "GET /b whole: > 204 answered whole:")
+		samples, err := Coverage(got.run)
+		if want := "[{2027-01-01 00:00:05 +0000 UTC 0.25 0.5 1}]"; err != nil || fmt.Sprint(samples) != want {
+			t.Errorf("coverage %v, %v", samples, err)
+		}
+		labels := got.run.Manifest.Labels
+		if filepath.Join(labels["api"], labels["tool"], labels["repetition"]) != m.Dir || got.run.Manifest.CutShort != (m.Path == first) ||
+			DocumentBeside(m.Path) != document || got.exchanges[0].Origin != "http://h" {
+			t.Errorf("%+v", got.run.Manifest)
+		}
+	}
+}
