@@ -31,6 +31,7 @@ type Writer[R any] struct{ file *file.Writer }
 func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Writer[R], error) {
 	properties := []parquet.WriterProperty{
 		parquet.WithCreatedBy("rejudge"),
+		parquet.WithAllocator(new(recycler)),
 		parquet.WithDictionaryPageSizeLimit(dictionaryLimit),
 		parquet.WithBatchSize(8192),
 		parquet.WithCompression(compress.Codecs.Zstd),
