@@ -144,7 +144,7 @@ func (e *Explanation) concluded(result Result) []Conclusion {
 func (c Conclusion) lines() []string {
 	lines := append([]string{c.Why}, mapTexts(c.Details, func(detail string) string { return "  " + detail })...)
 	if len(c.Evidence) > 0 {
-		lines = append(lines, "Evidence: exchanges "+strings.Trim(fmt.Sprint(c.Evidence), "[]"))
+		lines = append(lines, "Evidence: exchanges "+seqList(c.Evidence))
 	}
 	if c.Advice != "" {
 		lines = append(lines, "What to do: "+c.Advice)

@@ -28,7 +28,7 @@ func TestAMillionWarningsDoNotHideOneError(t *testing.T) {
 		"error  Internal server error (F100)", "getPet  1 fault; exchange 4 got 500", "curl -i -X GET 'http://localhost:8080/pets/-1'", "Read the log.",
 		"error  Other server error (HTTP_OTHER_STATUS_5XX)", "no number", "warning  Reply off schema (F200)", "/age: expected",
 		"(F920)", "1,000,000 faults", "Attempts by class (counts requests)", "418 (1,000,000)", "Faults by status class (counts faults",
-		"1 operation answered 500; 2 answered any 5xx", "5 replies for the shape (F200)", "switched off: SECURITY_CALL_TIMEOUT", "4 × PUT /nowhere", "7 errors")
+		"1 operation answered 500; 2 answered any 5xx", "5 replies, the shape (F200)", "switched off: SECURITY_CALL_TIMEOUT", "4 × PUT /nowhere", "7 errors")
 	inOrder(t, written(t, "markdown", r), "**7 errors", "## error: Internal server error (F100)", "| getPet | 1 | 500 |", "```sh\ncurl",
 		"## warning", "| requests | 10 | 1,000,000 | 7 | 1 | 3 | 1,000,021 |", "| Reply off schema (F200) | 2 | - | 1 | - | - | 3 |")
 	var coloured bytes.Buffer

@@ -77,7 +77,7 @@ func newPageFinding(r *Report, f Finding, b *budget) pageFinding {
 	p.Tag = b.take(escape.Terminal(f.Category.Kind().Tag()), 8)
 	p.Operation = b.take(escape.Terminal(f.Operation.Shown()), 8)
 	p.Summary = b.take(escape.Terminal(escape.Cut(f.Summary, longestSentence)), 4)
-	p.Evidence = b.take(strings.Join(each(f.Evidence, Number[int64]), "; "), 16)
+	p.Evidence = b.take(seqList(f.Evidence), 16)
 	if p.Curl = f.Curl; pageSize(f.Curl) > int(*b)/2 {
 		p.Curl = exportCommand(r.Run.Path, f.Seq)
 	}

@@ -71,7 +71,7 @@ func each[T any](rows []T, line func(T) string) []string {
 
 func (r *Report) notCheckedLines() []string {
 	return each(r.NotChecked, func(n NotChecked) string {
-		return fmt.Sprintf("%s for %s: %s", Counted(n.Replies, "reply"), strings.TrimSpace(n.What+" ("+n.Tag()+")"), cmp.Or(n.Why, n.Reason))
+		return fmt.Sprintf("%s, %s: %s", Counted(n.Replies, "reply"), strings.TrimSpace(n.What+" ("+n.Tag()+")"), cmp.Or(n.Why, n.Reason))
 	})
 }
 

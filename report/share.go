@@ -38,27 +38,12 @@ func shareDetails(details []string, masked *run.Exchange, share func(string) str
 		}
 		// A number may be a length, which no body has, so it goes by the name that it is under.
 		isNumber := strings.IndexByte("-0123456789", found[0]) >= 0
-		if isUnderSecretName(place, isNumber) || !isNumber && !bytes.Contains(masked.Reply.Body, []byte(piece)) {
+		pointer, _, _ := strings.Cut(place, ": expected ")
+		if slices.ContainsFunc(strings.Split(pointer, "/"), mask.NamesSecret) || !isNumber && !bytes.Contains(masked.Reply.Body, []byte(piece)) {
 			found = "a value that is not shown"
 		}
 		return share(place + ", found " + found)
 	})
-}
-
-func isUnderSecretName(place string, isNumber bool) bool {
-	pointer, _, _ := strings.Cut(place, ": expected ")
-	nested := `"value"`
-	if isNumber {
-		nested = "1234"
-	}
-	for _, name := range slices.Backward(strings.Split(pointer, "/")[1:]) {
-		if _, err := strconv.Atoi(name); err == nil {
-			nested = "[" + nested + "]"
-		} else {
-			nested = "{" + strconv.Quote(name) + ":" + nested + "}"
-		}
-	}
-	return mask.ShareText(nested) != nested
 }
 
 func writeUps(rows *Rows, k kinds) []Finding {

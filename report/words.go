@@ -130,13 +130,21 @@ func (f Finding) statusText() string {
 	return strconv.Itoa(f.Status)
 }
 
-// explanation is a finding's sentence and its first few details.
+// explanation is a finding's sentence, its first few details and its evidence.
 func (f Finding) explanation(details int) []string {
 	lines := append([]string{f.Summary}, head(f.Details, details)...)
 	if more := len(f.Details) - details; more > 0 {
 		lines = append(lines, "and "+Counted(more, "more place"))
 	}
+	if len(f.Evidence) > 0 {
+		lines = append(lines, "evidence: exchanges "+seqList(f.Evidence))
+	}
 	return mapTexts(lines, func(line string) string { return escape.Cut(line, longestSentence) })
+}
+
+// seqList writes numbers as they are typed after `rejudge explain RUN`.
+func seqList(seqs []int64) string {
+	return strings.Join(each(seqs, func(seq int64) string { return strconv.FormatInt(seq, 10) }), ", ")
 }
 
 // shortCurl never cuts a line, which would then send something else.

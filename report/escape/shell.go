@@ -11,14 +11,23 @@ func Shell(s string) string {
 	switch {
 	case !Printable(s):
 		return `"$(` + Printf(s) + `)"`
-	case s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") == "":
+	case s != "" && !strings.ContainsFunc(s, needsQuotes):
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+func needsQuotes(r rune) bool {
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '-' || r > '9') && r != '_' // "-./" precede the digits
+}
+
 // Printable reports whether s is UTF-8 that Terminal leaves as it is.
-func Printable(s string) bool { return utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) }
+func Printable(s string) bool {
+	for len(s) > 0 && s[0] >= ' ' && s[0] <= '~' {
+		s = s[1:]
+	}
+	return utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe)
+}
 
 // Printf returns a POSIX shell command, on one printable line, that writes exactly the bytes of s.
 func Printf(s string) string {

@@ -5,6 +5,7 @@ package export
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -49,15 +50,54 @@ func Write(w io.Writer, format string, traffic Traffic) error {
 	return out.Flush()
 }
 
+// A batch ends at either of these, so that memory stays flat whatever the bodies' sizes.
+const (
+	batchExchanges = 256
+	batchBytes     = 1 << 20
+)
+
+// each writes on one core while the next batch is read and masked on another.
 func each(traffic Traffic, write func(*run.Exchange) error) error {
-	for x, err := range traffic.Exchanges {
-		if err == nil {
-			err = write(x)
+	batches, stop := make(chan []*run.Exchange, 2), make(chan struct{})
+	var readErr error
+	go func() {
+		defer close(batches)
+		readErr = readBatches(traffic, func(batch []*run.Exchange) bool {
+			select {
+			case batches <- batch:
+				return true
+			case <-stop:
+				return false
+			}
+		})
+	}()
+	var writeErr error
+	for batch := range batches {
+		for i := 0; i < len(batch) && writeErr == nil; i++ {
+			if writeErr = write(batch[i]); writeErr != nil {
+				close(stop)
+			}
 		}
+	}
+	return cmp.Or(writeErr, readErr)
+}
+
+func readBatches(traffic Traffic, send func([]*run.Exchange) bool) error {
+	var batch []*run.Exchange
+	size := 0
+	for x, err := range traffic.Exchanges {
 		if err != nil {
 			return err
 		}
+		batch, size = append(batch, x.Clone()), size+len(x.Request.Body)+len(x.Reply.Body)
+		if len(batch) == batchExchanges || size >= batchBytes {
+			if !send(batch) {
+				return nil
+			}
+			batch, size = nil, 0
+		}
 	}
+	send(batch)
 	return nil
 }
 
