@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/study"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -15,6 +16,7 @@ func analyseCommand() *cobra.Command {
 	var (
 		judging  judgeFlags
 		baseline analyse.Baseline
+		shard    study.Shard
 		format   string
 		outputs  []string
 		force    bool
@@ -33,6 +35,10 @@ func analyseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if inputs = shard.Of(inputs); len(inputs) == 0 {
+				statusOf(c).note("There are fewer runs than shards, and this one has none.")
+				return nil
+			}
 			destinations, err := report.Destinations(format, outputs, len(inputs))
 			if err != nil {
 				return err
@@ -47,6 +53,9 @@ func analyseCommand() *cobra.Command {
 				return err
 			}
 			reports, err := judge.ReportsAgainst(c.Context(), inputs, baseline)
+			if err == nil && shard.N > 0 {
+				err = study.Prepare(c.Context(), inputs, judge.Options)
+			}
 			if err != nil {
 				return err
 			}
@@ -61,6 +70,7 @@ func analyseCommand() *cobra.Command {
 	c.Flags().Var(&judging.FailOn, "fail-on", "exit with 1 on an error, on a warning too, or never")
 	c.Flags().StringVar(&baseline.Path, "baseline", "", "fail only on what is new since this `run` or report")
 	c.Flags().StringVar(&baseline.Spec, "baseline-spec", "", "judge the baseline, or else the same run, against this older `document`")
+	c.Flags().Var(&shard, "shard", "judge only share K of N of the runs, and keep all that compare needs of them")
 	c.Flags().StringVar(&format, "format", "", "one of "+strings.Join(report.Formats(), ", ")+" (default: by the ending of -o, else text)")
 	c.Flags().StringArrayVarP(&outputs, "output", "o", nil, "write a report to this `file`, or FORMAT=FILE; repeat it for several, with - for standard output")
 	_ = c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
