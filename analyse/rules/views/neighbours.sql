@@ -1,49 +1,68 @@
 -- The ordered view. Each write stands among the steps of a resource that it bears on, with the step before it and the
 -- step after it. No other write to that resource, a parent or a child was in flight between quiet_since and quiet_until.
 WITH missed AS (SELECT DISTINCT address_key, resource_key, parent_keys FROM steps WHERE reads AND status >= 400),
-pointers AS (
-    SELECT seq, status, began, ended, resource_key AS own_key, unnest(list_distinct([location_key, created_key])) AS address_key
-    FROM steps
-    WHERE changes AND status < 400 AND coalesce(location_key, created_key) IS NOT NULL
+targets AS MATERIALIZED (
+    SELECT seq, resource_key, began, ended, min(address_key) AS address_key, any_value(parent_keys) AS parent_keys
+    FROM (
+        SELECT seq, began, ended, resource_key AS own_key, unnest([location_key, created_key]) AS address_key
+        FROM steps
+        WHERE changes AND status < 400 AND coalesce(location_key, created_key) IS NOT NULL
+    ) JOIN missed USING (address_key)
+    WHERE resource_key <> own_key
+    GROUP BY ALL
 ),
-repeated AS (
-    SELECT seq, status, began, ended, unnest(string_split(parent_keys, ',')::BIGINT[]) AS resource_key
-    FROM steps SEMI JOIN (
-        SELECT address_key, body_key FROM steps WHERE body_key IS NOT NULL GROUP BY ALL HAVING count(*) > 1
-    ) USING (address_key, body_key)
+parents AS MATERIALIZED (
+    FROM (
+        SELECT seq, began, ended, unnest(string_split(parent_keys, ',')::BIGINT[]) AS resource_key
+        FROM steps
+        SEMI JOIN (SELECT address_key, body_key FROM steps WHERE body_key IS NOT NULL GROUP BY ALL HAVING count(*) > 1) USING (address_key, body_key)
+    ) JOIN (SELECT DISTINCT resource_key, parent_keys FROM steps WHERE reads AND status < 300) USING (resource_key)
+    ANTI JOIN targets USING (seq, resource_key)
 ),
+-- The sort carries few columns. A step's cue is its seq and, in the last three digits, the status of a GET, 2 for a
+-- DELETE that found nothing, 1 for a conditional write or 0 for any other.
 placed AS (
-    SELECT seq, resource_key, address_key, parent_keys, 'own' AS place, changes, reads, status, began, ended FROM steps
+    SELECT
+        seq, resource_key, 0::TINYINT AS place, began, CASE WHEN changes THEN ended END AS write_ended,
+        seq * 1000 + CASE WHEN reads THEN if(deletes, 2, status) WHEN changes THEN conditional::INTEGER END AS cue
+    FROM steps
     UNION ALL
     -- A write also bears on what its reply points to, which matters only if that was ever missed,
-    SELECT seq, resource_key, min(address_key), any_value(parent_keys), 'target', true, false, status, began, ended
-    FROM pointers JOIN missed USING (address_key)
-    WHERE resource_key <> own_key
-    GROUP BY seq, resource_key, status, began, ended
+    SELECT seq, resource_key, 1, began, ended, seq * 1000 FROM targets
     UNION ALL
     -- and a repeated PUT on the parents that were read.
-    SELECT seq, resource_key, NULL, parent_keys, 'parent', true, false, status, began, ended
-    FROM repeated JOIN (SELECT DISTINCT resource_key, parent_keys FROM steps WHERE reads AND status < 300) USING (resource_key)
+    SELECT seq, resource_key, 2, began, ended, seq * 1000 FROM parents
 ),
 ordered AS (
     SELECT
-        seq, resource_key, address_key, parent_keys, place, changes, reads, status, began, ended,
-        -- The status rides below the seq, so that dull neighbours are dropped before anything is joined.
-        lag(CASE WHEN changes OR reads THEN seq * 1000 + coalesce(status, 0) END IGNORE NULLS) OVER in_order AS earlier,
-        lead(CASE WHEN changes OR reads THEN seq * 1000 + coalesce(status, 0) END IGNORE NULLS) OVER in_order AS later,
-        max(CASE WHEN changes THEN ended END) OVER (in_order ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS quiet_since,
-        lead(CASE WHEN changes THEN began END IGNORE NULLS) OVER in_order AS quiet_until
+        seq, resource_key, place,
+        lag(cue IGNORE NULLS) OVER in_order AS earlier,
+        lead(cue IGNORE NULLS) OVER in_order AS later,
+        max(write_ended) OVER (in_order ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS own_since,
+        lead(CASE WHEN write_ended IS NOT NULL THEN began END IGNORE NULLS) OVER in_order AS next_write
     FROM placed
     WINDOW in_order AS (PARTITION BY resource_key ORDER BY began, seq)
+    QUALIFY cue IS NULL OR write_ended IS NOT NULL
 ),
+-- Most writes have neighbours that no rule could object to, and go no further.
 subjects AS MATERIALIZED (
-    FROM ordered
-    WHERE changes AND status IS NOT NULL AND coalesce(earlier, later) IS NOT NULL
-        OR status BETWEEN 400 AND 499 AND NOT reads AND later % 1000 BETWEEN 200 AND 299 AND earlier IS NOT NULL
+    SELECT
+        o.*, s.began, s.ended,
+        CASE o.place WHEN 0 THEN s.address_key WHEN 1 THEN t.address_key END AS address_key,
+        CASE o.place WHEN 0 THEN s.parent_keys WHEN 1 THEN t.parent_keys ELSE p.parent_keys END AS parent_keys
+    FROM ordered o JOIN (FROM steps WHERE NOT reads AND status IS NOT NULL) s USING (seq)
+        LEFT JOIN targets t ON t.seq = o.seq AND t.resource_key = o.resource_key
+        LEFT JOIN parents p ON p.seq = o.seq AND p.resource_key = o.resource_key
+    WHERE CASE
+        WHEN o.place = 1 THEN later % 1000 = 2 OR later % 1000 >= 404
+        WHEN NOT changes THEN later % 1000 BETWEEN 200 AND 299 AND (earlier % 1000 BETWEEN 200 AND 299 OR earlier % 1000 = 404 AND s.status = 404)
+        WHEN later % 1000 >= 500 AND NOT deletes THEN true
+        ELSE s.status < 300 AND (conditional OR later % 1000 = 1 OR NOT posts AND (s.status = 201 OR later % 1000 BETWEEN 200 AND if(deletes, 299, 405)))
+    END
 ),
 -- A write is filed under its own key, and under the negative of each parent's. So a subject looks up its parents'
 -- keys for the writes above it, and the negative of its own for those below.
-filed AS MATERIALIZED (
+filed AS (
     SELECT seq, began, ended, unnest(list_append([-k FOR k IN string_split(parent_keys, ',')::BIGINT[]], resource_key)) AS file
     FROM steps
     WHERE changes
@@ -69,8 +88,9 @@ kin AS (
     WINDOW in_order AS (PARTITION BY file ORDER BY began, seq)
 )
 SELECT
-    seq, resource_key, address_key, place, began, ended, earlier // 1000 AS before_seq, later // 1000 AS after_seq,
-    quiet_until AS next_write, greatest(quiet_since, kin_since) AS quiet_since, least(subjects.quiet_until, kin_until) AS quiet_until
+    seq, resource_key, address_key, ['own', 'target', 'parent'][place + 1] AS place, began, ended,
+    earlier // 1000 AS before_seq, later // 1000 AS after_seq,
+    next_write, greatest(own_since, kin_since) AS quiet_since, least(next_write, kin_until) AS quiet_until
 FROM subjects LEFT JOIN (
     SELECT seq, resource_key, max(kin_since) AS kin_since, min(kin_until) AS kin_until FROM watched JOIN kin USING (file, seq) GROUP BY ALL
 ) USING (seq, resource_key)

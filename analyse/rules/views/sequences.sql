@@ -1,17 +1,26 @@
 -- What the sequence rules read: a write, the steps before and after it, and why each may prove nothing.
 -- doubt is about the write alone. doubt_before and doubt_after take in that neighbour too.
-WITH wanted AS (
-    SELECT seq, began, ended, method, caller, exchanges.status, steps.address_key, declared, path_template, content_type, etag_key,
-        response_has_body, maybe_redirected, body_kept, shown_members, shows_item, shows_deleted, reads
-    FROM exchanges JOIN (
-        SELECT seq, began, ended, address_key, reads FROM steps SEMI JOIN (SELECT unnest([before_seq, after_seq]) AS seq FROM neighbours) USING (seq)
-    ) steps USING (seq)
+WITH beside AS MATERIALIZED (
+    SELECT seq, began, ended, reads FROM steps WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
+),
+-- The wide facts are narrowed to the rows that are wanted first, so that no join has to hold them all.
+wanted AS MATERIALIZED (
+    FROM beside JOIN (
+        SELECT seq, method, caller, status, address_key, declared, path_template, content_type, etag_key,
+            response_has_body, maybe_redirected, body_kept, shown_members, shows_item, shows_deleted
+        FROM exchanges
+        WHERE seq IN (SELECT seq FROM beside)
+    ) USING (seq)
+),
+written AS MATERIALIZED (
+    SELECT seq, address_key AS sent_to, method, status, caller, declared, request_has_body, body_key, location_key, created_key,
+        if_match_key, maybe_redirected, body_kept, sent_members, expected_members, read_only_members, writable_members, merges, renames
+    FROM exchanges
+    WHERE seq IN (SELECT seq FROM neighbours)
 ),
 joined AS (
     SELECT
-        n.seq, n.resource_key, n.address_key, place, n.began, n.ended, quiet_since, quiet_until, next_write,
-        x.address_key AS sent_to, x.method, x.status, x.caller, x.declared, x.request_has_body, x.body_key, x.location_key, x.created_key, x.if_match_key,
-        x.body_kept, x.sent_members, x.expected_members, x.read_only_members, x.writable_members, x.merges, x.renames,
+        n.* EXCLUDE (before_seq, after_seq), x.* EXCLUDE (seq),
         CASE WHEN b.seq IS NOT NULL THEN b END AS before,
         CASE WHEN a.seq IS NOT NULL THEN a END AS after,
         CASE
@@ -20,7 +29,7 @@ joined AS (
         END AS doubt,
         -- A source that leaves exchanges out is trusted across a tenth of the usual gap.
         (SELECT getvariable('step_gap_seconds') * if(incomplete OR skipped > 0, 1e5, 1e6) FROM runs) AS reach
-    FROM neighbours n JOIN exchanges x USING (seq) LEFT JOIN wanted b ON b.seq = before_seq LEFT JOIN wanted a ON a.seq = after_seq
+    FROM neighbours n JOIN written x USING (seq) LEFT JOIN wanted b ON b.seq = before_seq LEFT JOIN wanted a ON a.seq = after_seq
 )
 SELECT
     * EXCLUDE (reach),
