@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +28,8 @@ type ReplayOptions struct {
 	// Send is complete but for its Recording, which comes from the run.
 	Send replay.Options
 
-	Dir                string
-	Force, KeepSecrets bool
+	Dir   string
+	Force bool
 }
 
 // fault is one row of the view findings.
@@ -79,22 +80,79 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 	if err != nil {
 		return nil, err
 	}
-	c := newReplayCheck(all, tried)
+	c := newReplayCheck(r.Run.Len(), all, tried)
 	if err := r.send(ctx, sequence, o, c); err != nil {
 		return nil, err
 	}
-	after, err := r.judge.Open(ctx, Input{Path: o.Dir})
+	found, unchecked, err := r.judge.faultsIn(ctx, o.Dir)
 	if err != nil {
 		return nil, err
 	}
-	// Not --base-path, which is the first run's.
-	after.basePath = after.Run.Manifest.BasePath
-	replayed, err := c.conclude(ctx, after)
-	if err = errors.Join(err, after.Close()); err != nil {
-		return nil, err
+	c.learn(found, unchecked)
+	if c.counts.Total() < r.Run.Len() && c.anyFixed() {
+		if c.inControl, err = r.control(ctx, sequence, c); err != nil {
+			return nil, err
+		}
 	}
+	replayed := c.conclude(r.judge)
 	replayed.Run, replayed.Replay, replayed.Chosen = r.Input.Path, o.Dir, sequence.Len()
 	return replayed, nil
+}
+
+// faultsIn judges a run that a replay has made.
+func (j *Judge) faultsIn(ctx context.Context, dir string) (found []fault, unchecked []charge, err error) {
+	r, err := j.Open(ctx, Input{Path: dir})
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	// Not --base-path, which is the first run's.
+	r.basePath = r.Run.Manifest.BasePath
+	if found, err = r.faults(ctx); err != nil {
+		return nil, nil, err
+	}
+	s, err := r.SQL(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	unchecked, err = Select(ctx, s, ownSQL("replay-unchecked"), func(c *charge) []any { return []any{&c.seq, &c.id} })
+	return found, unchecked, err
+}
+
+// control judges the recorded exchanges that were sent again, without the rest, and returns their
+// faults. A rule may have needed the rest to see a fault, and then its silence shows no fix.
+func (r *Judged) control(ctx context.Context, sequence *replay.Sequence, c *replayCheck) (map[charge]bool, error) {
+	dir := filepath.Join(r.scratch, "control")
+	stored := run.Options{Scratch: true, Force: true}
+	if document, err := r.Document(); err != nil {
+		return nil, err
+	} else if document != nil {
+		stored.Document, stored.BasePath = document.Source, &r.facts.BasePath
+	}
+	w, err := run.Create(dir, stored)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Abort()
+	original := []int64{0}
+	for x, err := range sequence.All() {
+		if err == nil && c.sent[x.Seq] {
+			original = append(original, x.Seq)
+			err = w.Add(x)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(r.Run.Manifest.Source); err != nil {
+		return nil, err
+	}
+	found, _, err := r.judge.faultsIn(ctx, dir)
+	charges := map[charge]bool{}
+	for _, f := range found {
+		charges[charge{original[f.seq], f.id}] = true
+	}
+	return charges, err
 }
 
 // chooseForReplay returns what to send, and the faults that get a verdict.
@@ -164,7 +222,8 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 		// A few requests could suggest another base path than the whole run did.
 		stored.Document, stored.BasePath = document.Source, new(player.BasePath())
 	}
-	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: mask.Options{Schemes: o.Send.Schemes, Keep: o.KeepSecrets}, Format: "replay"})
+	masking := mask.Options{Schemes: o.Send.Schemes, Keep: r.judge.Options.KeepSecrets}
+	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: masking, Format: "replay"})
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,8 @@
 package analyse
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,12 +101,12 @@ func (r *Replayed) ExitCode() int {
 // mostChangesShown keeps the summary short; the JSON form has them all.
 const mostChangesShown = 8
 
-// WriteText writes a summary for a terminal.
-func (r *Replayed) WriteText(to io.Writer) error {
-	w := bufio.NewWriter(to)
-	_, _ = fmt.Fprintf(w, "Replayed %s of %s into %s\n", r.counts, escape.Terminal(r.Run), escape.Terminal(r.Replay))
+// String is a summary for a terminal.
+func (r *Replayed) String() string {
+	w := new(strings.Builder)
+	fmt.Fprintf(w, "Replayed %s of %s into %s\n", r.counts, escape.Terminal(r.Run), escape.Terminal(r.Replay))
 	for _, note := range r.Notes {
-		_, _ = fmt.Fprintln(w, " ", escape.Terminal(note))
+		fmt.Fprintln(w, " ", escape.Terminal(note))
 	}
 	if len(r.Changes) > 0 {
 		var changes []string
@@ -118,12 +116,12 @@ func (r *Replayed) WriteText(to io.Writer) error {
 		if len(r.Changes) > mostChangesShown {
 			changes = append(changes, "and others")
 		}
-		_, _ = fmt.Fprintln(w, "  Changed status:", strings.Join(changes, ", "))
+		fmt.Fprintln(w, "  Changed status:", strings.Join(changes, ", "))
 	}
 	table, groups := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), map[ReplayVerdict]int{}
 	for i, g := range r.Groups {
 		if groups[g.Verdict]++; i == 0 {
-			_, _ = fmt.Fprintln(w)
+			fmt.Fprintln(w)
 		}
 		kind := g.ID
 		if g.Code != 0 {
@@ -133,9 +131,9 @@ func (r *Replayed) WriteText(to io.Writer) error {
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%s %s\t%s\t%s\n", g.Verdict, g.Severity, kind, escape.Terminal(g.Title), operation, escape.Terminal(g.detail()))
 	}
 	_ = table.Flush()
-	_, _ = fmt.Fprintf(w, "\n%d reproduced, %d fixed, %d inconclusive, %d new (each a kind on an operation)\n",
+	fmt.Fprintf(w, "\n%d reproduced, %d fixed, %d inconclusive, %d new (each a kind on an operation)\n",
 		groups[Reproduced], groups[Fixed], groups[Inconclusive], groups[NewlyFound])
-	return w.Flush()
+	return w.String()
 }
 
 func (g *ReplayGroup) detail() string {

@@ -1,7 +1,6 @@
 package analyse_test
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,9 +54,7 @@ func verdictsOf(r *analyse.Replayed) (verdicts []string, summary string) {
 	for _, g := range r.Groups {
 		verdicts = append(verdicts, fmt.Sprint(g.Verdict, " F", g.Code, " ", g.Operation))
 	}
-	var text bytes.Buffer
-	_ = r.WriteText(&text)
-	return verdicts, text.String()
+	return verdicts, r.String()
 }
 
 func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
@@ -87,22 +84,35 @@ func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	}
 }
 
-func TestReplayTellsEverySwitchOnFromOff(t *testing.T) {
-	judging := analyse.Options{Checks: []string{"all"}, Catalogue: "0.10.0"}
-	for _, s := range demo.Switches() {
-		if slices.Contains([]string{"sql-sleep", "hang", "no-scheme"}, s.Name) {
-			continue
+// The switches are those whose faults take several exchanges to show, and do not disturb each other.
+func TestReplayTellsFaultsOfManyKindsFromTheirFixes(t *testing.T) {
+	switches := []string{
+		"delete-ignored", "half-applied", "created-again", "put-merges", "wrong-location", "broken-read",
+		"stale-etag", "mass-assignment", "token-forgotten", "foreign-delete", "anonymous-report", "hidden-method",
+	}
+	dir, auth := capturedDemo(t, switches)
+	for want, on := range map[analyse.ReplayVerdict][]string{analyse.Reproduced: switches, analyse.Fixed: nil} {
+		o := analyse.ReplayOptions{Findings: true}
+		o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, on...))
+		r := replayed(t, dir, analyse.Options{Checks: []string{"all"}, Catalogue: "0.10.0"}, o)
+		if len(r.Groups) < len(switches) || slices.ContainsFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Verdict != want }) {
+			t.Errorf("want all %s:\n%s", want, r)
 		}
-		dir, auth := capturedDemo(t, []string{s.Name})
-		for want, switches := range map[analyse.ReplayVerdict][]string{analyse.Reproduced: {s.Name}, analyse.Fixed: nil} {
-			o := analyse.ReplayOptions{Findings: true}
-			o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, switches...))
-			r := replayed(t, dir, judging, o)
-			if slices.ContainsFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Verdict != want }) {
-				_, summary := verdictsOf(r)
-				t.Errorf("%s, want %s:\n%s", s.Name, want, summary)
-			}
-		}
+	}
+}
+
+func TestARuleThatNeedsMoreThanWasSentShowsNoFix(t *testing.T) {
+	dir, auth := capturedDemo(t, nil)
+	rule := filepath.Join(t.TempDir(), "long.sql")
+	text := "-- id: LONG_RUN\n-- code: 950\n-- title: Long run\n-- severity: error\nSELECT seq FROM exchanges WHERE seq = 1 AND (SELECT count(*) FROM exchanges) > 5"
+	if err := os.WriteFile(rule, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	o := analyse.ReplayOptions{Findings: true}
+	o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0))
+	r := replayed(t, dir, analyse.Options{Rules: []string{rule}, Checks: []string{"LONG_RUN"}}, o)
+	if len(r.Groups) != 1 || r.Groups[0].Verdict != analyse.Inconclusive || !strings.Contains(r.String(), "more of the run") {
+		t.Error(r)
 	}
 }
 
@@ -112,8 +122,7 @@ func TestReplayReproducesAlertmanagersServerErrors(t *testing.T) {
 	o.Send.Target.URL, o.Send.Concurrency = fixture.Alertmanager(t), 2
 	r := replayed(t, filepath.Join(shared, "schemathesis.ndjson.gz"), analyse.Options{Spec: filepath.Join(shared, "openapi.yaml")}, o)
 	at := slices.IndexFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Code == 100 })
-	_, summary := verdictsOf(r)
-	if t.Log(summary); r.Sent != 2296 || at < 0 || r.Groups[at].Reproduced != 105 || r.ExitCode() != 1 {
-		t.Fail()
+	if r.Sent != 2296 || at < 0 || r.Groups[at].Reproduced != 105 || r.ExitCode() != 1 {
+		t.Error(r)
 	}
 }

@@ -3,29 +3,15 @@ package analyse
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
-	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report"
 )
-
-// resent is what came of sending one exchange again.
-type resent struct {
-	// seq is in the new run, and 0 if the request did not go out.
-	seq      int64
-	was, now int
-	// doubt says why the exchange can prove no fix, whatever its status.
-	doubt string
-	// emptied marks a reply that has an empty list, and less than half of what the recorded one had.
-	emptied bool
-}
 
 // replayCheck follows a replay, and then gives the verdicts.
 type replayCheck struct {
@@ -37,12 +23,20 @@ type replayCheck struct {
 	unsent, doubted map[string]int64
 	counts          record.Counts
 	remarks         []string
+	sent            []bool
+
+	// said and again are the new run's verdicts, by exchange and by group.
+	said  map[charge]ReplayVerdict
+	again map[faultGroup]int64
+	// inControl is nil unless a part of the run was sent; see control.
+	inControl map[charge]bool
 }
 
-func newReplayCheck(all, tried []fault) *replayCheck {
+func newReplayCheck(exchanges int64, all, tried []fault) *replayCheck {
 	c := &replayCheck{
 		tried: tried, known: map[faultGroup]bool{}, watched: map[int64]resent{},
 		changes: map[[2]int]int64{}, unsent: map[string]int64{}, doubted: map[string]int64{},
+		sent: make([]bool, exchanges+1), said: map[charge]ReplayVerdict{}, again: map[faultGroup]int64{},
 	}
 	for _, f := range all {
 		c.known[f.group()] = true
@@ -61,7 +55,7 @@ func (c *replayCheck) see(result replay.Result) {
 		c.unsent[result.Unsent]++
 		r.doubt = "it was not sent: " + result.Unsent
 	} else {
-		if r.doubt != "" {
+		if c.sent[result.Seq] = true; r.doubt != "" {
 			c.doubted[r.doubt]++
 		} else if x.Outcome != run.Answered {
 			r.doubt = cmp.Or(x.Reason, "no whole reply came")
@@ -82,33 +76,28 @@ type charge struct {
 	id  string
 }
 
-func (c *replayCheck) conclude(ctx context.Context, after *Judged) (*Replayed, error) {
-	found, err := after.faults(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s, err := after.SQL(ctx)
-	if err != nil {
-		return nil, err
-	}
-	unchecked, err := Select(ctx, s, ownSQL("replay-unchecked"), func(c *charge) []any { return []any{&c.seq, &c.id} })
-	if err != nil {
-		return nil, err
-	}
-	verdicts, groups := map[charge]ReplayVerdict{}, replayGroups{after.judge, map[faultGroup]*ReplayGroup{}}
+// learn takes what the rules said of the new run.
+func (c *replayCheck) learn(found []fault, unchecked []charge) {
 	for _, u := range unchecked {
-		verdicts[u] = Inconclusive
+		c.said[u] = Inconclusive
+	}
+	for _, f := range found {
+		c.said[charge{f.seq, f.id}] = Reproduced
+		c.again[f.group()]++
+	}
+}
+
+func (c *replayCheck) anyFixed() bool {
+	return slices.ContainsFunc(c.tried, func(f fault) bool { return c.verdict(f).Verdict == Fixed })
+}
+
+func (c *replayCheck) conclude(j *Judge) *Replayed {
+	groups := replayGroups{j, map[faultGroup]*ReplayGroup{}}
+	for _, f := range c.tried {
+		groups.of(f.group()).add(c.verdict(f))
 	}
 	// A fault that has moved to another exchange of the operation is still there.
-	again := map[faultGroup]int64{}
-	for _, f := range found {
-		verdicts[charge{f.seq, f.id}] = Reproduced
-		again[f.group()]++
-	}
-	for _, f := range c.tried {
-		groups.of(f.group()).add(c.verdict(f, verdicts))
-	}
-	for key, n := range again {
+	for key, n := range c.again {
 		if !c.known[key] {
 			groups.of(key).Verdict = NewlyFound
 		}
@@ -118,13 +107,13 @@ func (c *replayCheck) conclude(ctx context.Context, after *Judged) (*Replayed, e
 	}
 	return &Replayed{
 		Sent: c.counts.Total(), Answered: c.counts.Replies(), Groups: groups.sorted(), Changes: c.statusChanges(), Notes: c.notes(),
-		counts: c.counts, failOn: after.judge.Options.FailOn,
-	}, nil
+		counts: c.counts, failOn: j.Options.FailOn,
+	}
 }
 
-func (c *replayCheck) verdict(f fault, verdicts map[charge]ReplayVerdict) ReplayFinding {
+func (c *replayCheck) verdict(f fault) ReplayFinding {
 	own := c.watched[f.seq]
-	v := ReplayFinding{Seq: f.seq, ReplaySeq: own.seq, Was: f.status, Now: own.now, Verdict: verdicts[charge{own.seq, f.id}]}
+	v := ReplayFinding{Seq: f.seq, ReplaySeq: own.seq, Was: f.status, Now: own.now, Verdict: c.said[charge{own.seq, f.id}]}
 	if v.Verdict == Reproduced {
 		return v
 	}
@@ -136,11 +125,14 @@ func (c *replayCheck) verdict(f fault, verdicts map[charge]ReplayVerdict) Replay
 			break
 		}
 	}
-	if v.Reason == "" && c.neverThere(f) {
+	switch {
+	case v.Reason != "":
+	case c.neverThere(f):
 		v.Reason = "the target does not have what the requests address"
-	}
-	if v.Reason == "" && v.Verdict == Inconclusive {
+	case v.Verdict == Inconclusive:
 		v.Reason = "the rule could not judge the new exchange"
+	case c.inControl != nil && !c.inControl[charge{f.seq, f.id}]:
+		v.Reason = "the rule needs more of the run than was sent"
 	}
 	if v.Verdict = Fixed; v.Reason != "" {
 		v.Verdict = Inconclusive
@@ -159,66 +151,6 @@ func (c *replayCheck) neverThere(f fault) bool {
 		found = found || r.was < 400
 	}
 	return found && f.id != "SECURITY_HIDDEN_ACCESSIBLE_ENDPOINT"
-}
-
-func absent(status int) bool { return status == 404 || status == 410 }
-
-// noProof says why an exchange that lacks the fault does not show it fixed; "" if it does show that.
-func (r resent) noProof(f fault) string {
-	switch {
-	case r.doubt != "":
-		return r.doubt
-	case r.emptied && f.id == catalogue.OffSchema:
-		return "the new reply has an empty list, and much less to judge"
-	case !r.reachesFault(f):
-		return fmt.Sprintf("%s in place of %s", statusName(r.now), statusName(r.was))
-	}
-	return ""
-}
-
-// reachesFault reports whether the new status shows that the request got as far as the fault once did.
-func (r resent) reachesFault(f fault) bool {
-	switch {
-	case r.now == r.was, absent(r.now) && absent(r.was), r.was != 0 && r.was < 500 && slices.Contains(refusalsThatFix(f), r.now):
-		return true
-	case r.now >= 500, turnedAway(r.now):
-		return false
-	case r.was == 0 || r.was >= 500:
-		return true
-	case f.id == catalogue.OffSchema || f.id == catalogue.UndeclaredContentType:
-		return false // another status has another schema
-	case r.was < 400:
-		return r.now < 400
-	}
-	// One that was turned away and is now let in met other data or other credentials, unless the
-	// run showed that it should have been let in.
-	return !turnedAway(r.was) || f.evidence != ""
-}
-
-// turnedAway lists the statuses that depend on who asks, when, and what the target holds.
-func turnedAway(status int) bool {
-	return slices.Contains([]int{401, 403, 404, 405, 407, 408, 409, 410, 429}, status)
-}
-
-// refusalsThatFix are for the kinds whose fault is that a request was let in.
-func refusalsThatFix(f fault) []int {
-	switch f.id {
-	case "HTTP_NONWORKING_DELETE":
-		return []int{404, 410}
-	case "SECURITY_IGNORE_ANONYMOUS", "SECURITY_ANONYMOUS_MODIFICATIONS", "SECURITY_DECLARED_AUTH_NOT_ENFORCED":
-		return []int{401, 403}
-	case "SECURITY_EXISTENCE_LEAKAGE", "SECURITY_INCONSISTENT_WRITE_AUTHORIZATION":
-		return []int{403, 404}
-	case "SECURITY_HIDDEN_ACCESSIBLE_ENDPOINT":
-		return []int{403, 404, 405}
-	}
-	if f.id == "SCHEMA_VALIDATION_BYPASS" || f.id == "SECURITY_MASS_ASSIGNMENT" || f.id == "SECURITY_SSRF" || strings.HasSuffix(f.id, "_INJECTION") {
-		return []int{400, 413, 415, 422}
-	}
-	if f.evidence != "" {
-		return []int{412}
-	}
-	return nil
 }
 
 func (c *replayCheck) statusChanges() []StatusChange {

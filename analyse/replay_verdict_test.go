@@ -46,8 +46,8 @@ func TestWhatCountsAsAFix(t *testing.T) {
 		if len(c.statuses) > 2 {
 			f.evidence = "2"
 		}
-		check := newReplayCheck(nil, []fault{f})
-		if got := check.verdict(f, nil); got.Verdict != Inconclusive {
+		check := newReplayCheck(2, nil, []fault{f})
+		if got := check.verdict(f); got.Verdict != Inconclusive {
 			t.Errorf("%s is %s with nothing sent", c.id, got.Verdict)
 		}
 		for i, seq := range f.exchanges() {
@@ -57,10 +57,11 @@ func TestWhatCountsAsAFix(t *testing.T) {
 			}
 			check.see(replay.Result{Seq: seq, WasStatus: c.statuses[2*i], WasLength: 100, Doubt: c.doubt, Exchange: x})
 		}
-		if got := check.verdict(f, nil); got.Verdict != c.want {
+		if got := check.verdict(f); got.Verdict != c.want {
 			t.Errorf("%s with %v: %+v", c.id, c.statuses, got)
 		}
-		if got := check.verdict(f, map[charge]ReplayVerdict{{1, c.id}: Inconclusive}); got.Verdict != Inconclusive {
+		check.learn(nil, []charge{{1, c.id}})
+		if got := check.verdict(f); got.Verdict != Inconclusive {
 			t.Errorf("%s is %s though its rule could not judge", c.id, got.Verdict)
 		}
 	}

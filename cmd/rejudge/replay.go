@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +31,7 @@ func replayCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVarP(&f.Dir, "output", "o", "", "store the new run in this `folder`")
 	flags.BoolVar(&f.Force, "force", false, "replace the run that is there")
-	flags.BoolVar(&f.KeepSecrets, "keep-secrets", false, "store credentials as they are sent")
+	flags.BoolVar(&f.judging.KeepSecrets, "keep-secrets", false, "send the credentials that a recording file holds, and store credentials as they are sent")
 	flags.StringVar(&f.Where, "where", "", "send only the exchanges that meet this SQL `condition`")
 	flags.BoolVar(&f.Findings, "findings", false, "send only a few faults of each kind on each operation, with the requests that they need")
 	flags.StringArrayVar(&f.Send.Auth, "auth", nil, "give the secret behind a mask, as `LABEL=VALUE`, such as 1=$TOKEN")
@@ -52,34 +51,21 @@ func replayCommand() *cobra.Command {
 }
 
 func (f *replayFlags) run(c *cobra.Command, args []string) error {
-	if f.format != "text" && f.format != "json" {
-		return fmt.Errorf("there is no format %q for a replay: use text or json", f.format)
+	if err := checkTextOrJSON(f.format); err != nil {
+		return err
 	}
 	if f.Send.KeepHost = f.host == "keep"; !f.Send.KeepHost && f.host != "target" {
 		return fmt.Errorf("--host is %q, and must be keep or target", f.host)
 	}
-	input, err := analyse.FindOne(args[0])
-	if err != nil {
+	var replayed *analyse.Replayed
+	err := f.judging.open(c, args[0], func(r *analyse.Judged) (err error) {
+		replayed, err = r.Replay(c.Context(), f.ReplayOptions)
 		return err
+	})
+	if err == nil {
+		err = printResult(c, f.format, replayed)
 	}
-	judge, err := f.judging.judge(c)
 	if err != nil {
-		return err
-	}
-	r, err := judge.Open(c.Context(), input)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = r.Close() }()
-	replayed, err := r.Replay(c.Context(), f.ReplayOptions)
-	if err != nil {
-		return err
-	}
-	write := replayed.WriteText
-	if f.format == "json" {
-		write = func(w io.Writer) error { return report.EncodeJSON(w, replayed) }
-	}
-	if err := writeOutput(c, "", false, write); err != nil {
 		return err
 	}
 	return exitCode(replayed.ExitCode())

@@ -11,13 +11,13 @@
 --   operation reads credentials.
 -- reason mayHaveLapsed: the credentials stopped working everywhere, so they may have expired
 WITH refused AS (
-    SELECT operation, min(caller) AS one, max(caller) AS another
+    SELECT operation, min(caller) AS one, max(caller) AS another, arg_min(seq, (caller, seq)) AS of_one, arg_max(seq, (caller, seq)) AS of_another
     FROM exchanges
     WHERE status IN (401, 403) AND caller IS NOT NULL
     GROUP BY ALL
 ),
 accepted AS (
-    SELECT caller, operation, first_seq AS proof, last_seq AS latest
+    SELECT caller, operation, [first_seq, if(caller <> one, of_one, of_another)] AS proof, last_seq AS latest
     FROM successes JOIN refused USING (operation)
     WHERE caller NOT IN ('anonymous', 'somebody') AND (caller <> one OR caller <> another)
         -- An operation that lets strangers in proves nothing about credentials.
@@ -34,7 +34,7 @@ lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN ac
 SELECT
     seq,
     'Answered 401 to ' || caller || ', whose credentials work on other requests.' AS summary,
-    list_sort([proof, seq]) AS evidence,
+    list_sort(list_append(proof, seq)) AS evidence,
     if(has_lapsed AND seq > latest, 'mayHaveLapsed', NULL) AS reason
 FROM rejected LEFT JOIN lapsed USING (caller)
 WHERE credentials_fit IS NOT false
