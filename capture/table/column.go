@@ -3,9 +3,7 @@
 package table
 
 import (
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -56,26 +54,15 @@ func Time[R any](name string, at func(*R) *time.Time) Column[R] {
 func Text[R any, S ~string](name string, at func(*R) *S) Column[R] {
 	c := Raw(name, at)
 	c.SQLType, c.logical = "VARCHAR", schema.StringLogicalType{}
-	c.buffer = func() buffer[R] {
-		return &textBuffer[R]{get: func(r *R) string { return string(*at(r)) }, clean: validUTF8}
-	}
+	c.buffer = func() buffer[R] { return &textBuffer[R, S]{at: at, isText: true} }
 	return c
-}
-
-func validUTF8(s string) string {
-	if utf8.ValidString(s) {
-		return s
-	}
-	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
 // Raw is a column of short byte strings that are kept exactly, NULL when empty.
 func Raw[R any, S ~string](name string, at func(*R) *S) Column[R] {
 	return Column[R]{
 		Name: name, SQLType: "BLOB", physical: parquet.Types.ByteArray,
-		buffer: func() buffer[R] {
-			return &textBuffer[R]{get: func(r *R) string { return string(*at(r)) }, clean: func(s string) string { return s }}
-		},
+		buffer: func() buffer[R] { return &textBuffer[R, S]{at: at} },
 		cursor: func(chunk file.ColumnChunkReader) cursor[R] {
 			var known interned
 			return newCursor(chunk.(*file.ByteArrayColumnChunkReader).ReadBatchInPage,

@@ -105,29 +105,6 @@ func (b *bytesBuffer[R]) add(row *R) int {
 
 func (b *bytesBuffer[R]) reset() { b.values.reset(); b.rewind() }
 
-type textBuffer[R any] struct {
-	values[parquet.ByteArray]
-	arena
-	get   func(*R) string
-	clean func(string) string
-}
-
-func (b *textBuffer[R]) add(row *R) int {
-	s := b.get(row)
-	switch n := len(b.present); {
-	case s == "":
-		b.putNull()
-	case n > 0 && string(b.present[n-1]) == s:
-		b.put(b.present[n-1])
-	default:
-		s = b.clean(s)
-		b.put(append(b.take(len(s)), s...))
-	}
-	return len(s)
-}
-
-func (b *textBuffer[R]) reset() { b.values.reset(); b.rewind() }
-
 // arena hands out room from blocks that it keeps, so that a group in steady use allocates nothing.
 type arena struct {
 	blocks [][]byte

@@ -42,7 +42,7 @@ func (r *Reader[R]) Groups() []int64 {
 	return rows
 }
 
-// Rows yields the rows of one row group, each in the same R.
+// Rows yields the rows of one row group. Each lasts until the next.
 func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
 		rowGroup := r.file.RowGroup(group)
@@ -56,29 +56,51 @@ func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
 			defer func() { _ = chunk.Close() }()
 			cursors[i] = c.cursor(chunk)
 		}
-		var row, zero R
-		for range rowGroup.NumRows() {
-			row = zero
-			for _, c := range cursors {
-				if err := c.next(&row); err != nil {
-					yield(nil, err)
+		rows := make([]R, batchRows)
+		for left := int(rowGroup.NumRows()); left > 0; {
+			n, err := fill(rows[:min(left, batchRows)], cursors)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range n {
+				if !yield(&rows[i], nil) {
 					return
 				}
 			}
-			if !yield(&row, nil) {
-				return
-			}
+			left -= n
 		}
 	}
 }
 
-type cursor[R any] interface{ next(row *R) error }
+// fill reads as many rows as every column can give from its current page, a column at a time.
+func fill[R any](rows []R, cursors []cursor[R]) (int, error) {
+	for _, c := range cursors {
+		ready, err := c.ready()
+		if err != nil {
+			return 0, err
+		}
+		rows = rows[:min(len(rows), ready)]
+	}
+	clear(rows)
+	for _, c := range cursors {
+		c.give(rows)
+	}
+	return len(rows), nil
+}
+
+type cursor[R any] interface {
+	// ready returns how many rows give can take, which is at least one.
+	ready() (int, error)
+	give(rows []R)
+}
 
 type batchReader[V any] interface {
 	ReadBatch(size int64, values []V, defined, repeated []int16) (rows int64, present int, err error)
 }
 
-const batchRows = 512
+// batchRows rows fit in the processor's cache.
+const batchRows = 256
 
 // batchCursor steps through one column. It reads the next batch only when a row needs it, since
 // the values of the last batch may point into the page that this replaces.
@@ -88,30 +110,37 @@ type batchCursor[R, V any] struct {
 	present [batchRows]V
 	defined [batchRows]int16
 
-	row, rows, value int
+	row, rows, value, values int
 }
 
 func newCursor[R, V any](read func(int64, []V, []int16, []int16) (int64, int, error), set func(*R, V)) cursor[R] {
 	return &batchCursor[R, V]{read: read, set: set}
 }
 
-func (c *batchCursor[R, V]) next(row *R) error {
+func (c *batchCursor[R, V]) ready() (int, error) {
 	if c.row == c.rows {
-		rows, _, err := c.read(batchRows, c.present[:], c.defined[:], nil)
+		rows, values, err := c.read(batchRows, c.present[:], c.defined[:], nil)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		if rows == 0 {
-			return io.ErrUnexpectedEOF
+			return 0, io.ErrUnexpectedEOF
 		}
-		c.row, c.rows, c.value = 0, int(rows), 0
+		c.row, c.rows, c.value, c.values = 0, int(rows), 0, values
 	}
-	if c.defined[c.row] == 1 {
-		c.set(row, c.present[c.value])
-		c.value++
+	return c.rows - c.row, nil
+}
+
+func (c *batchCursor[R, V]) give(rows []R) {
+	if c.value < c.values {
+		for i, defined := range c.defined[c.row : c.row+len(rows)] {
+			if defined == 1 {
+				c.set(&rows[i], c.present[c.value])
+				c.value++
+			}
+		}
 	}
-	c.row++
-	return nil
+	c.row += len(rows)
 }
 
 // interned saves an allocation for each value of a column that has few distinct ones.

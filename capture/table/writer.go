@@ -61,8 +61,8 @@ func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Wri
 	return &Writer[R]{f}, err
 }
 
-// Write writes the groups as one row group.
-func (w *Writer[R]) Write(groups ...*Group[R]) error {
+// Write writes one row group.
+func (w *Writer[R]) Write(g *Group[R]) error {
 	rowGroup, err := w.file.AppendRowGroupChecked()
 	if err != nil {
 		return err
@@ -72,10 +72,8 @@ func (w *Writer[R]) Write(groups ...*Group[R]) error {
 		if err != nil {
 			return err
 		}
-		for _, g := range groups {
-			if err := g.buffers[i].write(chunk); err != nil {
-				return err
-			}
+		if err := g.buffers[i].write(chunk); err != nil {
+			return err
 		}
 	}
 	return rowGroup.Close()
