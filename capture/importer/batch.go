@@ -63,7 +63,7 @@ func (b *batch) reset() {
 
 // begin adds an empty exchange, which holds until the next call. settle must follow.
 func (b *batch) begin() *run.Exchange {
-	b.entries = append(b.entries, entry{record: b.records})
+	b.entries, b.headers = append(b.entries, entry{record: b.records}), b.headers[:0]
 	return &b.entries[len(b.entries)-1].Exchange
 }
 

@@ -86,7 +86,6 @@ func readCATSFile(b *batch, path string) string {
 	b.json.Reset(text)
 	reason := readCATSTest(b, x)
 	if !b.json.AtEnd() || !b.json.OK() {
-		b.headers = b.headers[:0]
 		return "a file that is cut short or is not JSON"
 	}
 	return reason

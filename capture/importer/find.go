@@ -55,6 +55,10 @@ func IsRecording(path string) bool {
 }
 
 func detectFolder(dir string) (Recording, bool) {
+	// Merely opening a named pipe would use up its writer.
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return Recording{}, false
+	}
 	folder, err := os.Open(dir)
 	if err != nil {
 		return Recording{}, false

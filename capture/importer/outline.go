@@ -131,7 +131,6 @@ func parseElements(b *batch, read func(*batch, *run.Exchange) string) {
 		more := c.Next()
 		if cause, at := c.Flaw(); cause != "" {
 			b.drop()
-			b.headers = b.headers[:0]
 			if !c.Short() {
 				b.fail(at, notJSON(cause))
 			} else if b.last {

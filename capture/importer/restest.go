@@ -39,7 +39,6 @@ func readRESTest(s *session, in *stream) error {
 		b.json.Reset(cellBytes(row[1]))
 		reason := readInteraction(b, b.begin())
 		if !b.json.AtEnd() || !b.json.OK() {
-			b.headers = b.headers[:0]
 			return "a document that is not JSON"
 		}
 		return reason

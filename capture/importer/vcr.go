@@ -91,7 +91,6 @@ func parseVCR(b *batch) {
 				v.flaw = cutShort
 			}
 			b.drop()
-			b.headers = b.headers[:0]
 			b.fail(at, v.flaw)
 			return
 		}
