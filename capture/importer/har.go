@@ -61,7 +61,7 @@ func readHAR(s *session, in *stream) error {
 					pages := c.Raw()
 					dialect.browser = dialect.browser || slices.Contains(pages, '{')
 				})
-			case key == "entries" && o.at('['):
+			case key == "entries" && o.atList():
 				listed = true
 				o.entries("entry", dialect.readEntry, store)
 			default:

@@ -43,7 +43,7 @@ func readNewman(s *session, in *stream) error {
 			return
 		}
 		o.members(func(key string) {
-			if key == "executions" && o.at('[') {
+			if key == "executions" && o.atList() {
 				listed = true
 				o.entries("execution", readExecution, store)
 			} else {

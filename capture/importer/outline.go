@@ -47,12 +47,12 @@ func (o *outline) ask(question func(c *jsonscan.Cursor) bool) (yes bool) {
 	return yes && o.err == nil
 }
 
-func (o *outline) at(opening byte) bool {
+func (o *outline) atList() bool {
 	return o.ask(func(c *jsonscan.Cursor) bool {
 		if c.AtEnd() {
 			c.Fail("a value is missing")
 		}
-		return c.Peek() == opening
+		return c.Peek() == '['
 	})
 }
 
@@ -68,7 +68,7 @@ func (o *outline) members(visit func(key string)) {
 
 // skip passes over a value, and over a list an element at a time: it may be as long as the recording.
 func (o *outline) skip() {
-	if !o.at('[') {
+	if !o.atList() {
 		o.step((*jsonscan.Cursor).Skip)
 		return
 	}

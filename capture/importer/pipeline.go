@@ -180,8 +180,8 @@ func (r *reading) drain(b *batch) (stop bool, err error) {
 	if err := r.storeBatch(b, r.layout.store, place); err != nil {
 		return true, err
 	}
-	if r.layout.parsed != nil {
-		r.layout.parsed(b)
+	if r.parsed != nil {
+		r.parsed(b)
 	}
 	if b.flaw != "" {
 		where := r.in.place(b.data[:b.flawAt])

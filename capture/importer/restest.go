@@ -96,7 +96,7 @@ func readRESTestFindings(s *session, in *stream) error {
 		return s.store(&e.Exchange)
 	}
 	o.members(func(key string) {
-		if key != "findings" || !o.at('[') {
+		if key != "findings" || !o.atList() {
 			o.skip()
 			return
 		}

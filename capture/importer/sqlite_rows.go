@@ -51,7 +51,7 @@ func (s *session) readRows(db *database, name string, read func(b *batch, row []
 			b.cells = slices.Grow(b.cells, width)
 			row := b.cells[len(b.cells):][:width]
 			if broken = rows.Next(row); broken != nil {
-				return false, nil
+				return false, nil //nolint:nilerr // Reported below, once the rows before it are counted.
 			}
 			b.cells = b.cells[:len(b.cells)+width]
 			for _, cell := range row {

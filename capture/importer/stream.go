@@ -81,7 +81,7 @@ func (in *stream) begin(path string) error {
 	text, err := in.decompress(buffered)
 	if err != nil {
 		in.ended, in.broken = true, err
-		return nil
+		return nil //nolint:nilerr // It is damage, and is reported with its place like any other.
 	}
 	unpacked := bufio.NewReader(text)
 	in.text, in.path = unpacked, ""

@@ -97,6 +97,7 @@ var sharedTexts = [][2]string{
 	{`{"raw":"{\"password\":\"a\\\"b\",\"n\":\"c\"}"}`, `{"raw":"{\"password\":\"§\",\"n\":\"c\"}"}`},
 	{`[{"name":"Authorization","value":"x"},{"key":"secret","value":"y"}]`, `[{"name":"Authorization","value":"§"},{"key":"§","value":"§"}]`},
 	{`{"u":"/p?token=","n":"x"}`, `{"u":"/p?token=","n":"x"}`},
+	{`{"password_old":"a","secretValue":"b","secretary":"c"}`, `{"password_old":"§","secretValue":"§","secretary":"c"}`},
 	{`{"password":"cut sho`, `{"password":"§`},
 	{`user%5Bpassword%5D=x&to=%2Fp%3Ftoken%3Dabc%26n%3D1`, `user%5Bpassword%5D=§&to=%2Fp%3Ftoken%3D§%26n%3D1`},
 	{`<a><password>x y</password><input name="_csrf" value="z"></a>`, `<a><password>§</password><input name="_csrf" value="§"></a>`},
@@ -132,8 +133,8 @@ func TestShare(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	got := New(Options{Schemes: []Scheme{{In: "header", Key: "X-Door"}}}).Text(
-		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:pw --api-key=k -a "x y" --seed 1`)
-	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § --api-key=§ -a "§" --seed 1`); got != want {
+		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:pw --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me --seed 1`)
+	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § --api-key=§ -a "§" -u http://h -u § --header X-Who:§ --seed 1`); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -93,6 +93,16 @@ func roleOf(name []byte) role {
 	return ordinary
 }
 
+// beginsAsSecret finds names such as password_old and secretValue, which an output should not trust.
+func beginsAsSecret(name []byte) bool {
+	for _, word := range [...]string{"password", "secret"} {
+		if n := len(word); len(name) > n && run.SameName(name[:n], word) && name[n] < 'a' {
+			return true
+		}
+	}
+	return false
+}
+
 // cutEnding compares letters alone, whatever their case.
 func cutEnding(name []byte, ending string) (rest []byte, fits bool) {
 	i := len(name) - 1

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -53,8 +52,11 @@ func (s *scanner) word(start, end int) int {
 	if isDeclared(s.schemes, "header", word) || isDeclared(s.schemes, "query", word) || isDeclared(s.schemes, "cookie", word) {
 		r = declared
 	}
-	if s.command && (r != ordinary && word[0] == '-' || slices.Contains([]string{"-a", "-u", "-b", "--user"}, string(word))) && s.at(end, " ") {
-		return s.hideArgument(end + 1)
+	if r == ordinary && beginsAsSecret(word) {
+		r = doubtful
+	}
+	if s.command && word[0] == '-' && s.at(end, " ") {
+		return s.optionValue(string(word), r, end+1)
 	}
 	if r != ordinary {
 		if next := s.namedValue(start, end, r); next > 0 {
@@ -68,6 +70,21 @@ func (s *scanner) word(start, end int) int {
 		}
 	}
 	return s.shaped(start, end)
+}
+
+// optionValue masks the argument at i if its option takes a secret. Any header may be a credential.
+func (s *scanner) optionValue(option string, r role, i int) int {
+	switch argument := s.text[i : i+indexOrEnd(s.text[i:], " ")]; {
+	case option == "-H" || option == "--header":
+		if colon := bytes.IndexByte(argument, ':'); colon >= 0 {
+			return s.headerValue(i, s.skip(i+colon+1, isBlank), secret)
+		}
+	case option == "-u" && bytes.Contains(argument, []byte("://")):
+		// To curl this is the user, and to Schemathesis the URL.
+	case r != ordinary || option == "-a" || option == "-b" || option == "-u" || option == "--user":
+		return s.hideArgument(i)
+	}
+	return i
 }
 
 // namedValue masks the value that follows a secret's name. It returns 0 if none does.
@@ -230,4 +247,3 @@ func (s *scanner) partValue(i int) int {
 	value, _, _ := bytes.Cut(s.text[i+blank+4:], []byte("\r\n--"))
 	return s.hide(i+blank+4, i+blank+4+len(value))
 }
-
