@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rejudge/rejudge/capture/mask"
-	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -25,6 +23,8 @@ type ReplayOptions struct {
 	// on each operation, and adds the exchanges that they need.
 	Where    string
 	Findings bool
+	// SendOnly stores the new run and gives no verdicts.
+	SendOnly bool
 	// Send is complete but for its Recording, which comes from the run.
 	Send replay.Options
 
@@ -72,9 +72,12 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 			return nil, fmt.Errorf("%s is the run that is to be replayed; store the replay in another folder", o.Dir)
 		}
 	}
-	all, err := r.faults(ctx)
-	if err != nil {
-		return nil, err
+	var all []fault
+	var err error
+	if o.Findings || !o.SendOnly {
+		if all, err = r.faults(ctx); err != nil {
+			return nil, err
+		}
 	}
 	sequence, tried, err := r.chooseForReplay(ctx, o, all)
 	if err != nil {
@@ -84,19 +87,22 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 	if err := r.send(ctx, sequence, o, c); err != nil {
 		return nil, err
 	}
+	replayed := &Replayed{
+		Run: r.Input.Path, Replay: o.Dir, Chosen: sequence.Len(), Sent: c.counts.Total(), Answered: c.counts.Replies(),
+		Changes: c.statusChanges(), Notes: c.notes(), counts: c.counts, failOn: r.judge.Options.FailOn,
+	}
+	if o.SendOnly {
+		return replayed, nil
+	}
 	found, unchecked, err := r.judge.faultsIn(ctx, o.Dir)
 	if err != nil {
 		return nil, err
 	}
-	c.learn(found, unchecked)
-	if c.counts.Total() < r.Run.Len() && c.anyFixed() {
-		if c.inControl, err = r.control(ctx, sequence, c); err != nil {
-			return nil, err
-		}
+	if c.learn(found, unchecked); replayed.Sent < r.Run.Len() && c.anyFixed() {
+		c.inControl, err = r.control(ctx, sequence, c)
 	}
-	replayed := c.conclude(r.judge)
-	replayed.Run, replayed.Replay, replayed.Chosen = r.Input.Path, o.Dir, sequence.Len()
-	return replayed, nil
+	replayed.Groups = c.conclude(r.judge)
+	return replayed, err
 }
 
 // faultsIn judges a run that a replay has made.
@@ -192,72 +198,4 @@ func (r *Judged) neededFor(ctx context.Context, faults []fault) ([]int64, error)
 		wanted = append(wanted, f.exchanges()...)
 	}
 	return whole.Needs(slices.DeleteFunc(wanted, func(seq int64) bool { _, known := slices.BinarySearch(every, seq); return !known }))
-}
-
-func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOptions, c *replayCheck) error {
-	document, err := r.Document()
-	if err != nil {
-		return err
-	}
-	format := r.Run.Manifest.Source.Format
-	o.Send.Recording = replay.Recording{Verbatim: format == "capture" || format == "replay", BasePath: r.facts.BasePath, Schemes: document.MaskSchemes()}
-	if len(o.Send.Headers) > 0 {
-		callers, err := r.acceptedCallers()
-		if err != nil {
-			return err
-		}
-		if o.Send.HadCallers = callers > 0; callers > 1 && len(o.Send.Auth) == 0 {
-			c.remarks = append(c.remarks, "the run has several callers; a credential given with --header makes them one, and --auth keeps them apart")
-		}
-	}
-	player, err := replay.New(sequence, o.Send)
-	if err != nil {
-		return err
-	}
-	stored := run.Options{Labels: map[string]string{"tool": "replay"}, Force: o.Force}
-	if api := r.Run.Manifest.Labels["api"]; api != "" {
-		stored.Labels["api"] = api
-	}
-	if document != nil {
-		// A few requests could suggest another base path than the whole run did.
-		stored.Document, stored.BasePath = document.Source, new(player.BasePath())
-	}
-	masking := mask.Options{Schemes: o.Send.Schemes, Keep: r.judge.Options.KeepSecrets}
-	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: masking, Format: "replay"})
-	if err != nil {
-		return err
-	}
-	var done int64
-	err = player.Play(ctx, recorder, func(result replay.Result) {
-		if c.see(result); done%64 == 0 || o.Send.Concurrency <= 1 {
-			r.judge.Options.Progress("replaying "+r.Input.Path, done, sequence.Len())
-		}
-		done++
-	})
-	if c.counts = recorder.Counts(); err == nil {
-		return recorder.Close()
-	}
-	closeErr := recorder.CloseCutShort()
-	// What was answered before the target went down is still worth a verdict.
-	if _, down := errors.AsType[*replay.UnreachableError](err); down && closeErr == nil {
-		c.remarks = append(c.remarks, err.Error())
-		return nil
-	}
-	return err
-}
-
-// acceptedCallers counts, up to two, the callers that were not always answered 401.
-func (r *Judged) acceptedCallers() (int, error) {
-	callers := map[string]bool{}
-	for x, err := range r.Run.All("caller", "status") {
-		if err != nil {
-			return 0, err
-		}
-		if x.Caller != "" && x.Caller != run.Anonymous && x.Status != 401 {
-			if callers[x.Caller] = true; len(callers) == 2 {
-				break
-			}
-		}
-	}
-	return len(callers), nil
 }

@@ -29,12 +29,13 @@ type Replayed struct {
 	Run    string `json:"run"`
 	Replay string `json:"replay"`
 	// Chosen requests were to be sent, Sent were, and Answered got a status.
-	Chosen   int64          `json:"chosen"`
-	Sent     int64          `json:"sent"`
-	Answered int64          `json:"answered"`
-	Groups   []*ReplayGroup `json:"groups"`
-	Changes  []StatusChange `json:"statusChanges"`
-	Notes    []string       `json:"notes"`
+	Chosen   int64 `json:"chosen"`
+	Sent     int64 `json:"sent"`
+	Answered int64 `json:"answered"`
+	// Groups is nil if nothing was judged.
+	Groups  []*ReplayGroup `json:"groups"`
+	Changes []StatusChange `json:"statusChanges"`
+	Notes   []string       `json:"notes"`
 
 	counts record.Counts
 	failOn report.FailOn
@@ -117,6 +118,9 @@ func (r *Replayed) String() string {
 			changes = append(changes, "and others")
 		}
 		fmt.Fprintln(w, "  Changed status:", strings.Join(changes, ", "))
+	}
+	if r.Groups == nil {
+		return w.String()
 	}
 	table, groups := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), map[ReplayVerdict]int{}
 	for i, g := range r.Groups {

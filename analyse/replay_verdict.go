@@ -91,7 +91,7 @@ func (c *replayCheck) anyFixed() bool {
 	return slices.ContainsFunc(c.tried, func(f fault) bool { return c.verdict(f).Verdict == Fixed })
 }
 
-func (c *replayCheck) conclude(j *Judge) *Replayed {
+func (c *replayCheck) conclude(j *Judge) []*ReplayGroup {
 	groups := replayGroups{j, map[faultGroup]*ReplayGroup{}}
 	for _, f := range c.tried {
 		groups.of(f.group()).add(c.verdict(f))
@@ -105,10 +105,7 @@ func (c *replayCheck) conclude(j *Judge) *Replayed {
 			g.InReplay, g.Verdict = n, cmp.Or(g.Verdict, Reproduced)
 		}
 	}
-	return &Replayed{
-		Sent: c.counts.Total(), Answered: c.counts.Replies(), Groups: groups.sorted(), Changes: c.statusChanges(), Notes: c.notes(),
-		counts: c.counts, failOn: j.Options.FailOn,
-	}
+	return groups.sorted()
 }
 
 func (c *replayCheck) verdict(f fault) ReplayFinding {

@@ -16,7 +16,8 @@ import (
 
 const (
 	// A request is never sent twice, so it must not go out on a connection that the target has closed.
-	// One is listened to for probeFor before its first reuse, and after it has been idle for idleAfter.
+	// One is listened to for probeFor before its first reuse, after it has been idle for idleAfter,
+	// and after a server error, when many servers close without saying that they will.
 	probeFor  = 2 * time.Millisecond
 	idleAfter = 50 * time.Millisecond
 	// lateReplyFor is how long a reply is waited for once the request could not be sent to its end.
@@ -28,7 +29,7 @@ type connection struct {
 	conn    net.Conn
 	stream  io.ReadWriter
 	unwatch func() bool
-	uses    int
+	suspect bool
 	usedAt  time.Time
 	replies wire.ReplyReader
 }
@@ -36,20 +37,21 @@ type connection struct {
 // roundTrip sends request and fills in what came of it. It reports whether the target was reached.
 func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x *run.Exchange) (reached bool) {
 	x.SentAt, x.Timed = time.Now(), true
-	if c.conn != nil && (c.uses == 1 || x.SentAt.Sub(c.usedAt) > idleAfter) {
+	if c.conn != nil && (c.suspect || x.SentAt.Sub(c.usedAt) > idleAfter) {
 		if !c.quiet() {
 			c.close()
 		}
 		x.SentAt = time.Now()
 	}
-	if c.conn == nil {
+	fresh := c.conn == nil
+	if fresh {
 		conn, err := p.target.Dial(ctx)
 		if err != nil {
 			x.Elapsed = time.Since(x.SentAt)
 			wire.DialFailure(err).Fill(x)
 			return false
 		}
-		c.conn, c.stream, c.uses, x.SentAt = conn, wire.Quick(conn), 0, time.Now()
+		c.conn, c.stream, x.SentAt = conn, wire.Quick(conn), time.Now()
 		c.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
 	}
 	_ = c.conn.SetDeadline(x.SentAt.Add(p.options.Timeout))
@@ -58,9 +60,8 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
 	}
 	reusable := c.replies.Read(c.stream, x)
-	c.uses, c.usedAt = c.uses+1, time.Now()
-	// Many servers close after a failure of their own, and do not say that they will.
-	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil || x.Status >= http.StatusInternalServerError {
+	c.suspect, c.usedAt = fresh || x.Status >= http.StatusInternalServerError, time.Now()
+	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil {
 		c.close()
 	}
 	return true
@@ -68,7 +69,7 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 
 func (c *connection) quiet() bool {
 	_ = c.conn.SetReadDeadline(time.Now().Add(probeFor))
-	_, err := c.conn.Read(make([]byte, 1))
+	_, err := c.stream.Read(make([]byte, 1))
 	return errors.Is(err, os.ErrDeadlineExceeded)
 }
 

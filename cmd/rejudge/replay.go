@@ -34,6 +34,7 @@ func replayCommand() *cobra.Command {
 	flags.BoolVar(&f.judging.KeepSecrets, "keep-secrets", false, "send the credentials that a recording file holds, and store credentials as they are sent")
 	flags.StringVar(&f.Where, "where", "", "send only the exchanges that meet this SQL `condition`")
 	flags.BoolVar(&f.Findings, "findings", false, "send only a few faults of each kind on each operation, with the requests that they need")
+	flags.BoolVar(&f.SendOnly, "send-only", false, "store the new run, and do not judge it")
 	flags.StringArrayVar(&f.Send.Auth, "auth", nil, "give the secret behind a mask, as `LABEL=VALUE`, such as 1=$TOKEN")
 	flags.StringArrayVarP(&f.Send.Headers, "header", "H", nil, "set a `header`, such as \"Authorization: Bearer $TOKEN\"")
 	flags.BoolVar(&f.Send.AllowWrites, "allow-writes", false, "let methods that write go to a target that is not on loopback")

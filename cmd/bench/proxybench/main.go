@@ -1,5 +1,5 @@
 // Command proxybench measures rejudge capture beside nginx, which records nothing, and mitmdump -w.
-// It needs Linux, nginx and wrk. Everything runs on loopback.
+// It reads /proc, and needs nginx and wrk. Everything runs on loopback.
 //
 //	go run ./cmd/bench/proxybench -rejudge ./rejudge -mitmdump mitmdump
 package main
@@ -21,7 +21,6 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
-	"github.com/rejudge/rejudge/cmd/bench/loopback"
 )
 
 //go:embed load.lua
@@ -33,7 +32,7 @@ type bench struct {
 	many                         int64
 
 	dir string
-	api *loopback.Server
+	api *server
 }
 
 func main() {
@@ -58,7 +57,7 @@ func (b *bench) run() (err error) {
 	if err := os.WriteFile(filepath.Join(b.dir, "load.lua"), loadScript, 0o600); err != nil {
 		return err
 	}
-	if b.api, err = loopback.API(b.dir); err != nil {
+	if b.api, err = nginxAPI(b.dir); err != nil {
 		return err
 	}
 	defer b.api.Stop()
@@ -73,26 +72,26 @@ func (b *bench) run() (err error) {
 
 func (b *bench) runDir() string { return filepath.Join(b.dir, "run") }
 
-func (b *bench) start(name string) (*loopback.Server, error) {
-	address, err := loopback.FreeAddress()
+func (b *bench) start(name string) (*server, error) {
+	address, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
 	switch target := "http://" + b.api.Address; name {
 	case "nginx":
-		return loopback.Proxy(b.dir, b.api.Address)
+		return nginxProxy(b.dir, b.api.Address)
 	case "mitmdump":
 		host, port, _ := net.SplitHostPort(address)
-		return loopback.Start(address, b.mitmdump, "-q", "--mode", "reverse:"+target, "--listen-host", host, "-p", port,
+		return launch(address, b.mitmdump, "-q", "--mode", "reverse:"+target, "--listen-host", host, "-p", port,
 			"--set", "confdir="+b.dir, "-w", filepath.Join(b.dir, "flows"))
 	default:
-		return loopback.Start(address, b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force")
+		return launch(address, b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force")
 	}
 }
 
 // load returns the number of requests that reached the API.
-func (b *bench) load(proxy *loopback.Server, atOnce int) (int64, error) {
-	return loopback.Count(b.api, func() error {
+func (b *bench) load(proxy *server, atOnce int) (int64, error) {
+	return countRequests(b.api, func() error {
 		defer time.Sleep(200 * time.Millisecond) // for the requests that wrk left on their way
 		return exec.Command("wrk", "-t1", "-c", strconv.Itoa(b.connections), "-d", strconv.Itoa(b.seconds),
 			"-s", filepath.Join(b.dir, "load.lua"), "http://"+proxy.Address, "--", strconv.Itoa(atOnce)).Run()

@@ -1,5 +1,6 @@
-// Command replaybench measures rejudge replay beside vegeta, on the same requests. The whole command
-// counts for rejudge: reading the run, sending, storing and judging. It needs Linux and nginx.
+// Command replaybench measures rejudge replay beside vegeta, on the same requests. With --send-only
+// it does what vegeta does: it reads, sends and stores. Without, it also judges the new run, and in
+// the first round the old one.
 //
 //	go install github.com/tsenart/vegeta/v12@latest
 //	go run ./cmd/bench/replaybench -rejudge ./rejudge
@@ -8,7 +9,6 @@ package main
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -20,7 +20,6 @@ import (
 	"strconv"
 
 	"github.com/rejudge/rejudge/capture/run"
-	"github.com/rejudge/rejudge/cmd/bench/loopback"
 	"github.com/rejudge/rejudge/cmd/bench/traffic"
 )
 
@@ -42,59 +41,63 @@ func compare(rejudge, vegeta string, requests, rounds int, connections string) e
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	api, err := loopback.API(dir)
-	if err != nil {
-		return err
-	}
-	defer api.Stop()
-	origin, in := "http://"+api.Address, func(name string) string { return filepath.Join(dir, name) }
+	in := func(name string) string { return filepath.Join(dir, name) }
 	if err := traffic.Usual().Store(in("run"), requests, 1, nil); err != nil {
 		return err
 	}
-	if err := writeTargets(in("run"), origin, in("targets.json")); err != nil {
+	r, err := run.Open(in("run"))
+	if err != nil {
 		return err
 	}
+	api, err := serve(r)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = api.Close() }()
+	origin := "http://" + api.Addr().String()
+	if err := writeTargets(r, origin, in("targets.json")); err != nil {
+		return err
+	}
+	replay := []string{
+		rejudge, "replay", in("run"), "--target", origin, "-o", in("replay"), "--force", "--fail-on", "never",
+		"--concurrency", connections, "--header", "Authorization: " + credential,
+	}
+	names := []string{"vegeta attack", "rejudge replay --send-only", "rejudge replay"}
 	commands := [][]string{
-		{rejudge, "replay", in("run"), "--target", origin, "-o", in("replay"), "--force", "--fail-on", "never",
-			"--concurrency", connections, "--header", "Authorization: " + credential},
 		{vegeta, "attack", "-format=json", "-lazy", "-targets", in("targets.json"), "-rate=0", "-workers", connections,
 			"-max-workers", connections, "-output", in("results.bin")},
+		append(slices.Clip(replay), "--send-only"),
+		replay,
 	}
-	var rates [2][]float64
+	rates := make([][]float64, len(commands))
 	for range rounds {
 		for i, command := range commands {
-			// The first run's findings are worked out anew each time.
-			if err := os.RemoveAll(filepath.Join(in("run"), "derived")); err != nil {
-				return err
-			}
 			cmd := exec.Command(command[0], command[1:]...)
-			sent, err := loopback.Count(api, cmd.Run)
-			if err != nil {
-				return fmt.Errorf("%s: %w", command[0], err)
+			if output, err := cmd.CombinedOutput(); err != nil {
+				return fmt.Errorf("%s: %w\n%s", names[i], err, output)
 			}
+			sent := api.requests.Swap(0)
 			rate := float64(sent) / (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-			fmt.Printf("%-8s %8d requests  %7.0f a CPU-second\n", filepath.Base(command[0]), sent, rate)
+			fmt.Printf("%-26s %8d requests  %7.0f a CPU-second\n", names[i], sent, rate)
 			rates[i] = append(rates[i], rate)
 		}
 	}
 	median := func(i int) float64 { return slices.Sorted(slices.Values(rates[i]))[rounds/2] }
-	fmt.Printf("requests a CPU-second: %.2f times vegeta's\n", median(0)/median(1))
+	for i := 1; i < len(names); i++ {
+		fmt.Printf("%s: %.2f times vegeta's requests a CPU-second\n", names[i], median(i)/median(0))
+	}
 	return nil
 }
 
 const credential = "Bearer 6a3e9b221eb250de6e79101239eeac16"
 
 // writeTargets writes the run's requests in vegeta's JSON format, the one that can hold their bodies.
-func writeTargets(dir, origin, path string) error {
-	r, err := run.Open(dir)
-	if err != nil {
-		return err
-	}
+func writeTargets(r *run.Run, origin, path string) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = errors.Join(file.Close(), r.Close()) }()
+	defer func() { _ = file.Close() }()
 	out := bufio.NewWriter(file)
 	for x, err := range r.All() {
 		if err != nil {

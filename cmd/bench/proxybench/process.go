@@ -1,6 +1,4 @@
-// Package loopback starts the servers that the network benchmarks need, on loopback, and measures
-// what a process costs. It reads /proc, so it works on Linux alone.
-package loopback
+package main
 
 import (
 	"bytes"
@@ -14,8 +12,8 @@ import (
 	"time"
 )
 
-// FreeAddress returns an address that nothing listens on.
-func FreeAddress() (string, error) {
+// freeAddress returns an address that nothing listens on.
+func freeAddress() (string, error) {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
@@ -23,8 +21,8 @@ func FreeAddress() (string, error) {
 	return l.Addr().String(), l.Close()
 }
 
-// Server is a running program that listens on Address.
-type Server struct {
+// server is a running program that listens on Address.
+type server struct {
 	Address string
 
 	cmd     *exec.Cmd
@@ -32,9 +30,9 @@ type Server struct {
 	startup time.Duration
 }
 
-// Start runs a command and returns once it listens on address.
-func Start(address string, command ...string) (*Server, error) {
-	s := &Server{Address: address, cmd: exec.Command(command[0], command[1:]...)}
+// launch runs a command and returns once it listens on address.
+func launch(address string, command ...string) (*server, error) {
+	s := &server{Address: address, cmd: exec.Command(command[0], command[1:]...)}
 	s.cmd.Stdout, s.cmd.Stderr = &s.output, &s.output
 	if err := s.cmd.Start(); err != nil {
 		return nil, err
@@ -50,19 +48,19 @@ func Start(address string, command ...string) (*Server, error) {
 }
 
 // Stop ends the program and returns the CPU time that it used once it was listening, its shutdown included.
-func (s *Server) Stop() time.Duration {
+func (s *server) Stop() time.Duration {
 	if s.cmd.ProcessState == nil {
 		_, _ = s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait()
 	}
 	return s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime() - s.startup
 }
 
-func (s *Server) proc(name string) string {
+func (s *server) proc(name string) string {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", s.cmd.Process.Pid, name))
 	return string(data)
 }
 
-func (s *Server) cpu() (used time.Duration) {
+func (s *server) cpu() (used time.Duration) {
 	const userTicks, tick = 11, 10 * time.Millisecond
 	_, stat, _ := strings.Cut(s.proc("stat"), ") ")
 	if fields := strings.Fields(stat); len(fields) > userTicks+1 {
@@ -75,7 +73,7 @@ func (s *Server) cpu() (used time.Duration) {
 }
 
 // PeakMiB is the most memory that the program has held so far.
-func (s *Server) PeakMiB() int {
+func (s *server) PeakMiB() int {
 	var kib int
 	_, rest, _ := strings.Cut(s.proc("status"), "VmHWM:")
 	_, _ = fmt.Sscan(rest, &kib)

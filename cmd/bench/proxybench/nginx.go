@@ -1,4 +1,4 @@
-package loopback
+package main
 
 import (
 	"fmt"
@@ -17,8 +17,8 @@ http {
   %s
 }`
 
-func nginx(dir string, config func(address string) string) (*Server, error) {
-	address, err := FreeAddress()
+func nginx(dir string, config func(address string) string) (*server, error) {
+	address, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
@@ -26,12 +26,12 @@ func nginx(dir string, config func(address string) string) (*Server, error) {
 	if err := os.WriteFile(path, fmt.Appendf(nil, nginxConfig, config(address)), 0o600); err != nil {
 		return nil, err
 	}
-	return Start(address, "nginx", "-p", dir, "-c", path)
+	return launch(address, "nginx", "-p", dir, "-c", path)
 }
 
-// API starts nginx as an API whose replies are 1 KB of JSON, no two alike. It serves the files in
+// nginxAPI starts nginx as an API whose replies are 1 KB of JSON, no two alike. It serves the files in
 // dir under /files/.
-func API(dir string) (*Server, error) {
+func nginxAPI(dir string) (*server, error) {
 	var tags []string
 	for i := range 14 {
 		tags = append(tags, fmt.Sprintf(`{"id":%d,"name":"tag-%x","weight":%d.5,"visible":%t}`, 100+i*37, i*7919, i*13%10, i%3 == 0))
@@ -44,16 +44,16 @@ func API(dir string) (*Server, error) {
 	})
 }
 
-// Proxy starts nginx as a proxy that keeps its connections to the target and records nothing.
-func Proxy(dir, target string) (*Server, error) {
+// nginxProxy starts nginx as a proxy that keeps its connections to the target and records nothing.
+func nginxProxy(dir, target string) (*server, error) {
 	return nginx(dir, func(address string) string {
 		return fmt.Sprintf(`upstream api { server %s; keepalive 256; keepalive_requests 1000000000; }
   server { listen %s; location / { proxy_pass http://api; proxy_http_version 1.1; proxy_set_header Connection ""; } }`, target, address)
 	})
 }
 
-// Count runs work and returns how many requests the API received meanwhile, by its own count.
-func Count(api *Server, work func() error) (int64, error) {
+// countRequests runs work and returns how many requests the API received meanwhile, by its own count.
+func countRequests(api *server, work func() error) (int64, error) {
 	before, err := received(api)
 	if err == nil {
 		err = work()
@@ -65,7 +65,7 @@ func Count(api *Server, work func() error) (int64, error) {
 	return after - before - 1, err
 }
 
-func received(api *Server) (requests int64, err error) {
+func received(api *server) (requests int64, err error) {
 	reply, err := http.Get("http://" + api.Address + "/count")
 	if err != nil {
 		return 0, err
