@@ -3,6 +3,9 @@ linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, nilerr, nolintlint, rowserrcheck, unconvert, unparam]
   settings:
+    errcheck:
+      # A bufio.Writer keeps its first error for Flush.
+      exclude-functions: ["fmt.Fprint(*bufio.Writer)", "fmt.Fprintf(*bufio.Writer)", "fmt.Fprintln(*bufio.Writer)"]
     depguard:
       # Imports run one way. Tests may also use capture/fixture, and build on other layers.
       rules:

@@ -71,7 +71,7 @@ func (r *Judged) readFacts(ctx context.Context, s *Session, e *report.Examined) 
 	// The facts file repeats some of what is stored, and the request and reply show that already.
 	unwanted := append(r.rulesTier().Lacking(), "seq", "sent_at", "elapsed_nanos", "method", "origin", "path", "outcome", "status", "content_type")
 	for _, column := range facts.Columns() {
-		if !slices.Contains(unwanted, column.Name) {
+		if isHash := strings.HasSuffix(column.Name, "_key"); !isHash && !slices.Contains(unwanted, column.Name) {
 			names = append(names, column.Name)
 		}
 	}

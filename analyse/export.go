@@ -100,9 +100,10 @@ func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic,
 			options.Note("No exchange meets the condition.")
 		}
 	}
-	// With exchanges left out, a rule on sequences would judge steps that were never next to each other.
 	source := &traffic.Source
-	source.Incomplete = source.Incomplete || total < r.Run.Len()
+	if total < r.Run.Len() {
+		source.Incomplete, source.Excerpt = true, true
+	}
 	if !options.KeepSecrets {
 		if source.Command = mask.ShareText(source.Command); source.Credentials == run.CredentialsKept {
 			source.Credentials = run.CredentialsMasked

@@ -55,7 +55,14 @@ func checkRoundTrip(t *testing.T, path, spec string) {
 	if err := os.WriteFile(exported, har.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	sameCounts(t, path, must(opened(t, exported, o).Report(t.Context())), must(source.Report(t.Context())))
+	again := opened(t, exported, o)
+	sameCounts(t, path, must(again.Report(t.Context())), must(source.Report(t.Context())))
+	// What the first source could not show must hold for the export too.
+	got, want := again.Run.Manifest.Source, source.Run.Manifest.Source
+	got.Format, got.Files, got.Creator, got.Command, got.Gaps, got.Skipped = want.Format, want.Files, want.Creator, want.Command, want.Gaps, want.Skipped
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: the source is %+v, want %+v", path, got, want)
+	}
 }
 
 func TestExportedHARGivesTheSameCounts(t *testing.T) {

@@ -26,7 +26,7 @@ func loadFile(path string) (*Catalogue, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestFile+1))
 	if err != nil {
 		return nil, err
@@ -63,10 +63,10 @@ func Parse(data []byte) (*Catalogue, error) {
 	hash := sha256.New()
 	for _, k := range kinds {
 		if k.ID == "" {
-			return nil, fmt.Errorf("F%d has no id and the file equals none of %s, so its kinds cannot be matched: give every kind its id",
+			return nil, fmt.Errorf("code %d has no id and the file equals none of %s, so its kinds cannot be matched: give every kind its id",
 				k.Code, strings.Join(Versions(), ", "))
 		}
-		fmt.Fprintf(hash, "%d %q %q %q\n", k.Code, k.ID, k.Name, k.TestCaseLabel)
+		_, _ = fmt.Fprintf(hash, "%d %q %q %q\n", k.Code, k.ID, k.Name, k.TestCaseLabel)
 	}
 	return &Catalogue{Version: fmt.Sprintf("custom-%x", hash.Sum(nil)[:4]), Kinds: kinds}, nil
 }

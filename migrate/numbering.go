@@ -51,7 +51,7 @@ func (n numbering) identify(e entry) (string, error) {
 	}
 	kind, found := n.catalogue.ByCode(e.Code)
 	if !found {
-		return "", fmt.Errorf("F%d has no id and is not a code of catalogue %s (%s): check the version, or name it with --from", e.Code, n.version, n.how)
+		return "", fmt.Errorf("code %d has no id and is not a code of catalogue %s (%s): check the version, or name it with --from", e.Code, n.version, n.how)
 	}
 	return kind.ID, nil
 }

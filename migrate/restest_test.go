@@ -157,9 +157,9 @@ func TestBadReportsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "empty", early[:200]: "cut short, at byte 200", `{"log":{}}`: "not a fault report", "[null]": "not a fault report", "7": "not a fault report",
 		edited(`"count":2`, `"count":"2"`):       "is a JSON string",
-		edited(`"code":100`, `"code":121`):       "F121 has no id and is not a code of catalogue 0.8.0",
+		edited(`"code":100`, `"code":121`):       "code 121 has no id and is not a code of catalogue 0.8.0",
 		edited(`0.8.0`, `0.99.0`):                "--from",
-		edited(`{"code":200}`, `{"code":777}`):   "findings[0]: F777",
+		edited(`{"code":200}`, `{"code":777}`):   "findings[0]: code 777",
 		edited(`"findings":[`, `"findings":[3,`): "findings is not a list of objects",
 	} {
 		reports, err := migrate.Parse([]byte(text), nil)

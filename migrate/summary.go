@@ -42,7 +42,7 @@ func (t *Translation) table(w io.Writer) {
 		for i, cell := range cells {
 			cells[i] = escape.Terminal(cell)
 		}
-		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+		_, _ = fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	m := t.Migration
 	row(m.From, "faults", m.To, "faults", "kind")

@@ -198,7 +198,7 @@ func (t translator) renumber(row *object) error {
 func (t translator) record(r *Report) Migration {
 	m := Migration{
 		From: r.Catalogue, To: t.To.Version, How: r.How, CountedUnder: r.origin, Measured: r.Measured, Folded: t.Fold || r.Folded,
-		Moved: []Move{}, Unchanged: []Move{}, NotMeasured: []Unmeasured{}, Notes: append([]string{}, r.notes...),
+		Moved: []Move{}, Unchanged: []Move{}, Notes: append([]string{}, r.notes...),
 	}
 	if t.Fold {
 		m.Measured = slices.DeleteFunc(slices.Clone(m.Measured), t.folds)
@@ -218,17 +218,24 @@ func (t translator) record(r *Report) Migration {
 			m.Moved = append(m.Moved, move)
 		}
 	}
+	m.NotMeasured = t.notMeasured(r)
+	m.Notes = append(m.Notes, t.caveats(r, m)...)
+	return m
+}
+
+// notMeasured takes a catalogue that is not at hand to have had no kinds.
+func (t translator) notMeasured(r *Report) []Unmeasured {
+	unmeasured := []Unmeasured{}
 	origin, _ := catalogue.Release(r.origin)
 	if r.origin == r.Catalogue {
 		origin = r.numbering.catalogue
 	}
 	for _, kind := range t.To.Kinds {
 		if _, had := cmp.Or(origin, &catalogue.Catalogue{}).ByID(kind.ID); !had && !r.Measures(kind.ID) {
-			m.NotMeasured = append(m.NotMeasured, Unmeasured{kind.ID, kind.Code})
+			unmeasured = append(unmeasured, Unmeasured{kind.ID, kind.Code})
 		}
 	}
-	m.Notes = append(m.Notes, t.caveats(r, m)...)
-	return m
+	return unmeasured
 }
 
 func (t translator) caveats(r *Report, m Migration) []string {

@@ -127,7 +127,7 @@ func newJUnitCase(r *Report, name OperationName, faults []OperationGroup, advice
 		heading := escape.Terminal(o.Heading() + ": " + Counted(o.Count, "fault"))
 		lines := []string{strings.TrimSpace(r.standing(o)+" "+string(o.Severity)) + "  " + heading}
 		for _, f := range head(o.Findings, 1) {
-			lines = append(append(lines, f.explanation(consoleRemarks)...), r.shortCurl(f, longestCurl))
+			lines = append(append(lines, f.explanation(consoleRemarks)...), r.shortCurl(f))
 		}
 		if advice[o.ID] != "" {
 			lines = append(lines, "What to do: "+advice[o.ID])

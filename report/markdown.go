@@ -54,7 +54,7 @@ func markdownGroup(w *bufio.Writer, r *Report, g Group) {
 		for _, f := range head(o.Findings, 1) {
 			fmt.Fprintf(w, "<details><summary>Reproduce exchange %d</summary>\n\n", f.Seq)
 			markdownList(w, append([]string{o.Operation.Shown()}, f.explanation(consoleDetails)...))
-			fmt.Fprintf(w, "%s\n\n</details>\n\n", escape.MarkdownBlock("sh", r.shortCurl(f, longestCurl)))
+			fmt.Fprintf(w, "%s\n\n</details>\n\n", escape.MarkdownBlock("sh", r.shortCurl(f)))
 		}
 	}
 }

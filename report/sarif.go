@@ -131,7 +131,7 @@ func newSARIFResult(r *Report, o OperationGroup, operation Operation, ruleIndex 
 	lines := []string{fmt.Sprintf("%s on %s: %s.", o.Heading(), o.Operation.Shown(), Counted(o.Count, "fault"))}
 	for _, f := range head(o.Findings, 1) {
 		lines = append(lines, f.explanation(consoleDetails)...)
-		result.Properties.Seq, result.Properties.Curl = f.Seq, r.shortCurl(f, longestCurl)
+		result.Properties.Seq, result.Properties.Curl = f.Seq, r.shortCurl(f)
 	}
 	result.Message = sarifMessage(lines...)
 	return result

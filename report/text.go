@@ -50,10 +50,10 @@ func (c console) paint(style, text string) string {
 }
 
 func (c console) line(indent int, style, text string) {
-	fmt.Fprintf(c, "%*s%s\n", indent, "", c.paint(style, text))
+	fmt.Fprintf(c.Writer, "%*s%s\n", indent, "", c.paint(style, text))
 }
 
-func (c console) heading(text string) { fmt.Fprintf(c, "\n%s\n", c.paint(bold, text)) }
+func (c console) heading(text string) { fmt.Fprintf(c.Writer, "\n%s\n", c.paint(bold, text)) }
 
 func (c console) report(r *Report) {
 	if r.title() != r.Run.Path {
@@ -76,7 +76,7 @@ func (c console) report(r *Report) {
 	if r.Verdict == NoErrorsFound {
 		style = green
 	}
-	fmt.Fprintf(c, "\n%s\n", c.paint(style, r.Headline()))
+	fmt.Fprintf(c.Writer, "\n%s\n", c.paint(style, r.Headline()))
 }
 
 func (c console) group(r *Report, g Group) {
@@ -84,7 +84,7 @@ func (c console) group(r *Report, g Group) {
 	if g.Severity == Error {
 		style = red
 	}
-	fmt.Fprintf(c, "\n%s  %s\n", c.paint(style, string(g.Severity)), c.paint(bold, g.Kind().Heading()))
+	fmt.Fprintf(c.Writer, "\n%s  %s\n", c.paint(style, string(g.Severity)), c.paint(bold, g.Kind().Heading()))
 	c.line(2, faint, g.extent())
 	for i, o := range g.Operations {
 		if i >= consoleOperations && (o.Severity != Error || o.Known) {
@@ -104,16 +104,16 @@ func (c console) operation(r *Report, o OperationGroup) {
 		facts = standing + ", " + facts
 	}
 	if len(o.Findings) == 0 {
-		fmt.Fprintf(c, "  %s  %s; first at exchange %d\n", c.paint(bold, o.Operation.Shown()), facts, o.FirstSeq)
+		fmt.Fprintf(c.Writer, "  %s  %s; first at exchange %d\n", c.paint(bold, o.Operation.Shown()), facts, o.FirstSeq)
 		c.line(4, faint, exportCommand(r.Run.Path, o.FirstSeq))
 		return
 	}
 	f := o.Findings[0]
-	fmt.Fprintf(c, "  %s  %s; exchange %d got %s\n", c.paint(bold, o.Operation.Shown()), facts, f.Seq, f.statusText())
+	fmt.Fprintf(c.Writer, "  %s  %s; exchange %d got %s\n", c.paint(bold, o.Operation.Shown()), facts, f.Seq, f.statusText())
 	for i, line := range f.explanation(consoleDetails) {
 		c.line(4+2*min(i, 1), "", line)
 	}
-	c.line(4, faint, r.shortCurl(f, longestCurl))
+	c.line(4, faint, r.shortCurl(f))
 }
 
 func (c console) attempts(r *Report) {
@@ -143,11 +143,11 @@ func (c console) faultsByStatus(r *Report, groups []Group) {
 func (c console) table(rows [][]string, labels []string) {
 	columns := tabwriter.NewWriter(c, 0, 0, 2, ' ', tabwriter.AlignRight)
 	for i, row := range rows {
-		fmt.Fprint(columns, strings.Join(row, "\t"), "\t")
+		_, _ = fmt.Fprint(columns, strings.Join(row, "\t"), "\t")
 		if labels != nil {
-			fmt.Fprint(columns, labels[i])
+			_, _ = fmt.Fprint(columns, labels[i])
 		}
-		fmt.Fprintln(columns)
+		_, _ = fmt.Fprintln(columns)
 	}
 	_ = columns.Flush() // the buffer beneath keeps its error
 }

@@ -148,8 +148,8 @@ func seqList(seqs []int64) string {
 }
 
 // shortCurl never cuts a line, which would then send something else.
-func (r *Report) shortCurl(f Finding, longest int) string {
-	if len(f.Curl) > longest {
+func (r *Report) shortCurl(f Finding) string {
+	if len(f.Curl) > longestCurl {
 		return exportCommand(r.Run.Path, f.Seq)
 	}
 	return f.Curl

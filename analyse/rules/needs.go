@@ -28,6 +28,9 @@ func (s Situation) lack(need string) (why string, known bool) {
 	case "operations":
 		return unless(s.HasDocument || s.HasNames, "neither a document nor the recording names the operations; give a document with --spec"), true
 	case "clock":
+		if s.Source.Excerpt {
+			return "the run is an excerpt, so what came between two of its requests is not known", true
+		}
 		if s.Source.ClockStep == 0 {
 			return "the recording has no times, so the order of its requests is not known", true
 		}

@@ -95,6 +95,7 @@ func (s *session) inherit(exported []byte) {
 	}
 	source := &s.summary.Source
 	source.Browser, source.RedirectsHidden, source.Incomplete = first.Browser, first.RedirectsHidden, first.Incomplete
+	source.RepeatsDropped, source.Excerpt = first.RepeatsDropped, first.Excerpt
 	if source.ClockStep = first.ClockStep; first.Credentials == run.CredentialsRemoved {
 		source.Credentials = first.Credentials
 	}

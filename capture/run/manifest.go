@@ -55,6 +55,8 @@ type Source struct {
 	RepeatsDropped bool `json:"repeatsDropped,omitempty"`
 	// Incomplete marks a source known to leave some exchanges out.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Excerpt marks a choice from a longer run, in which neighbours may have had others between them.
+	Excerpt bool `json:"excerpt,omitempty"`
 	// Gaps are sentences on what the source cannot show.
 	Gaps []string `json:"gaps,omitempty"`
 	// Skipped counts the source's entries that could not be used.
