@@ -43,7 +43,7 @@ func traceProbe(*setting) ([]column, func(*subject)) {
 }
 
 // traceHints has a piece of every line that can count. They are far cheaper to look for than the lines.
-var traceHints = [...]string{"at ", "Exception", "Error", "error:", "File ", `"line`, `"function`, "Traceback", "Caused by", "Suppressed", " more", "goroutine", "panicked", "backtrace", "#"}
+var traceHints = [...]string{"at ", "Exception", "Error:", "error:", "File ", `"line`, `"function`, "Traceback", "Caused by", "Suppressed", " more", "goroutine", "panicked", "backtrace", "#"}
 
 func hasTraceHint(text []byte) bool {
 	for _, hint := range traceHints {
