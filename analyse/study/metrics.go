@@ -72,7 +72,7 @@ func (s *study) metrics() ([]metric, error) {
 	add(operations5xx, "Operations answering any 5xx", comparison.Count)
 	add(faults, "Distinct (operation, kind)", comparison.Count)
 	for _, kind := range s.kinds() {
-		m := add(faults+"."+kind.ID, "Operations with "+describe(kind), comparison.Count)
+		m := add(faults+"."+kind.ID, fmt.Sprintf("%s (%s), operations", kind.title, kind.Tag()), comparison.Count)
 		m.tag, m.PerKind = kind.Tag(), true
 	}
 	add(errorsRESTgym, "Unique 5xx by RESTgym's similarity", comparison.Count)
@@ -130,25 +130,23 @@ func focus(all []metric, names []string) error {
 	return nil
 }
 
+type kind struct {
+	report.Ref
+	title string
+}
+
 // kinds lists those of the chosen rules, by code, and then those that the catalogue has no code for.
-func (s *study) kinds() (kinds []report.Ref) {
+func (s *study) kinds() (kinds []kind) {
 	for _, rule := range s.judge.Selection.Chosen {
-		kinds = append(kinds, report.Ref{ID: rule.ID, Code: report.Code(rule.Number(s.judge.Catalogue))})
+		kinds = append(kinds, kind{report.Ref{ID: rule.ID, Code: report.Code(rule.Number(s.judge.Catalogue))}, rule.Title})
 	}
-	slices.SortFunc(kinds, func(a, b report.Ref) int {
+	slices.SortFunc(kinds, func(a, b kind) int {
 		if (a.Code == 0) != (b.Code == 0) {
 			return int(b.Code - a.Code)
 		}
 		return strings.Compare(a.Tag()+a.ID, b.Tag()+b.ID)
 	})
 	return kinds
-}
-
-func describe(kind report.Ref) string {
-	if kind.Code == 0 {
-		return kind.ID
-	}
-	return kind.Tag() + " " + kind.ID
 }
 
 // baseOf is the metric that a kind's or an area's is made from.

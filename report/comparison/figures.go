@@ -110,7 +110,7 @@ func (g *gallery) boxes(m *Metric, api string) {
 		}
 	}
 	if len(drawing.Samples) > 0 {
-		g.add(topic{metric: m.ID}, api+" at the end: quartiles, with a dot for each run.", drawing, "boxes", m.ID, api)
+		g.add(topic{metric: m.ID}, api+" at the end: median, quartiles and range, with a dot for each run.", drawing, "boxes", m.ID, api)
 	}
 }
 

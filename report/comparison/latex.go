@@ -16,25 +16,37 @@ var preamble string
 // A table is split to fit a page, since longtable does not work in the two columns of most papers.
 // TeX cannot measure a line of several metres, so a cell is cut too.
 const (
-	latexRows    = 45
-	latexColumns = 6
-	latexCell    = 100
+	latexRows       = 45
+	latexCharacters = 130
+	latexCell       = 100
 )
 
 func writeLaTeX(w *bufio.Writer, c *Comparison, _ Options) error {
 	o := c.outline()
 	fmt.Fprintf(w, "%s\\begin{document}\n\\section*{%s}\n%s\n", preamble, escape.LaTeX(o.Title), escape.LaTeX(o.Scope))
+	var listings []table
 	for _, s := range o.Sections {
 		if !s.hasText() {
 			continue
 		}
 		fmt.Fprintf(w, "\n\\subsection*{%s}\n", latexCut(s.Title))
 		for _, t := range s.Tables {
-			t.writeLaTeX(w)
+			if t.Long == "faults" && !c.SideBySide {
+				listings = append(listings, t)
+			} else {
+				t.writeLaTeX(w)
+			}
 		}
 		for _, remark := range s.Remarks {
 			fmt.Fprintf(w, "\n%s\n", escape.LaTeX(remark))
 		}
+	}
+	// These can run to many pages, which would bury the tables that a paper wants.
+	if len(listings) > 0 {
+		fmt.Fprintln(w, "\n\\clearpage\n\\subsection*{Every fault}")
+	}
+	for _, t := range listings {
+		t.writeLaTeX(w)
 	}
 	fmt.Fprintln(w, "\n\\end{document}")
 	return nil
@@ -42,13 +54,24 @@ func writeLaTeX(w *bufio.Writer, c *Comparison, _ Options) error {
 
 func latexCut(text string) string { return escape.LaTeX(escape.Cut(text, latexCell)) }
 
+// columnsPerPart is how many columns of numbers go beside the words. Seven become four and three, not six and one.
+func (t table) columnsPerPart() int {
+	room, needed := latexCharacters, 0
+	for i, width := range t.widths(func(text string) string { return escape.Cut(text, latexCell) }) {
+		if i < t.Words {
+			room -= width + 2
+		} else {
+			needed += width + 2
+		}
+	}
+	room = max(room, latexCharacters/2)
+	parts := (needed + room - 1) / room
+	return (len(t.Head) - t.Words + parts - 1) / parts
+}
+
 func (t table) writeLaTeX(w *bufio.Writer) {
 	caption := escape.LaTeX(escape.Cut(t.Caption, 3*latexCell))
-	numbers := len(t.Head) - t.Words
-	// Seven columns become four and three, not six and one.
-	parts := (numbers + latexColumns - 1) / latexColumns
-	width := (numbers + parts - 1) / parts
-	continued := ""
+	width, continued := t.columnsPerPart(), ""
 	for from := t.Words; from < len(t.Head); from += width {
 		to := min(from+width, len(t.Head))
 		row := func(cells []entry) {

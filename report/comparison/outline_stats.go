@@ -77,6 +77,9 @@ func (c *Comparison) acrossAPIs(m *Metric) table {
 	}
 	if r := m.Ranking; r != nil {
 		texts := []string{"Mean rank"}
+		if len(r.APIs) < len(c.APIs) {
+			texts[0] += fmt.Sprintf(" on the %d with all", len(r.APIs))
+		}
 		for _, tool := range c.Tools {
 			texts = append(texts, r.meanRank(tool).fixed(2))
 		}

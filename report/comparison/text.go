@@ -48,24 +48,26 @@ func writeWrapped(w *bufio.Writer, sentence string) {
 	fmt.Fprintln(w, line)
 }
 
-func (t table) writeText(w *bufio.Writer) {
-	shown := t.Rows
-	if t.Long != "" {
-		shown = shown[:min(len(shown), consoleRows)]
-	}
-	lines := [][]string{escaped(entries(t.Head), escape.Terminal, "%s")}
-	for _, row := range shown {
-		lines = append(lines, escaped(row, escape.Terminal, "%s"))
-	}
+// widths gives the characters in each column's longest cell, once it is as shown.
+func (t table) widths(shown func(string) string) []int {
 	widths := make([]int, len(t.Head))
-	for _, line := range lines {
-		for i, text := range line {
-			widths[i] = max(widths[i], utf8.RuneCountInString(text))
+	for _, row := range append([][]entry{entries(t.Head)}, t.Rows...) {
+		for i, e := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(shown(e.Text)))
 		}
 	}
+	return widths
+}
+
+func (t table) writeText(w *bufio.Writer) {
+	more := 0
+	if t.Long != "" && len(t.Rows) > consoleRows {
+		t.Rows, more = t.Rows[:consoleRows], len(t.Rows)-consoleRows
+	}
+	widths := t.widths(escape.Terminal)
 	fmt.Fprintf(w, "\n%s\n", escape.Terminal(t.Caption))
-	for _, line := range lines {
-		for i, text := range line {
+	for _, row := range append([][]entry{entries(t.Head)}, t.Rows...) {
+		for i, text := range escaped(row, escape.Terminal, "%s") {
 			if i < t.Words {
 				fmt.Fprintf(w, "  %-*s", widths[i], text)
 			} else {
@@ -74,7 +76,7 @@ func (t table) writeText(w *bufio.Writer) {
 		}
 		fmt.Fprintln(w)
 	}
-	if more := len(t.Rows) - len(shown); more > 0 {
+	if more > 0 {
 		fmt.Fprintf(w, "  and %d more: see --format csv --table %s\n", more, t.Long)
 	}
 }

@@ -22,8 +22,10 @@ type buckets struct {
 	compared []uint64
 	turn     uint64
 
-	set   []uint32
-	fresh []string
+	// set is the message in hand, of which the first ordered words are in their places.
+	set     []uint32
+	ordered int
+	fresh   []string
 }
 
 type word struct {
@@ -47,14 +49,17 @@ func (b *buckets) add(message string) int {
 	b.turn++
 	b.set, b.fresh = b.set[:0], b.fresh[:0]
 	known := len(b.words)
-	for text := range strings.FieldsFuncSeq(message, isSpace) {
+	// Python's white space is Go's and these four.
+	for _, separator := range []string{"\x1c", "\x1d", "\x1e", "\x1f"} {
+		message = strings.ReplaceAll(message, separator, " ")
+	}
+	for text := range strings.FieldsSeq(message) {
 		b.note(text)
 	}
 	if len(b.set) == 0 {
 		b.note("500")
 	}
-	slices.Sort(b.set)
-	slices.Reverse(b.set)
+	b.ordered = 0
 	best := b.closest()
 	if best < 0 {
 		return b.open()
@@ -81,20 +86,34 @@ func (b *buckets) note(text string) {
 // similarity is the same division as RESTgym's, so that a value exactly at the threshold falls alike.
 func similarity(shared, a, b int) float64 { return float64(shared) / float64(a+b-shared) }
 
-// front returns the words of the set that could be the first it shares with a similar set.
-func (b *buckets) front() []uint32 {
-	size, n := len(b.set), 1
-	for n < size && similarity(size-n, size, size-n) >= b.threshold {
-		n++
+// reaches reports whether the set could be so similar to one that shares nothing before the given place.
+func (b *buckets) reaches(place int, least float64) bool {
+	left := len(b.set) - place
+	return left > 0 && similarity(left, len(b.set), left) >= least
+}
+
+// picked is how many words are put in place one by one. Most messages find their bucket by then, and are spared the sort.
+const picked = 6
+
+// wordAt puts the set in order as far as the given place, which is at most one past the last.
+func (b *buckets) wordAt(place int) *word {
+	if rest := b.set[b.ordered:]; place == b.ordered && place < picked {
+		newest := slices.Index(rest, slices.Max(rest))
+		rest[0], rest[newest] = rest[newest], rest[0]
+		b.ordered++
+	} else if place == b.ordered {
+		slices.Sort(rest)
+		slices.Reverse(rest)
+		b.ordered = len(b.set)
 	}
-	return b.set[:n]
+	return &b.words[b.set[place]]
 }
 
 // closest returns the most similar bucket that is similar enough, the oldest of equals, or -1.
 func (b *buckets) closest() int {
 	best, least, size := -1, b.threshold, len(b.set)
-	for place, number := range b.front() {
-		for _, s := range b.words[number].shelves {
+	for place := 0; b.reaches(place, least); place++ {
+		for _, s := range b.wordAt(place).shelves {
 			most := similarity(min(size-place, int(s.size-s.place)), size, int(s.size))
 			for _, id := range s.buckets {
 				if most < least || most == least && best >= 0 && int(id) > best {
@@ -121,14 +140,17 @@ func (b *buckets) closest() int {
 
 func (b *buckets) open() int {
 	id, size := len(b.sets), int32(len(b.set))
-	b.sets, b.compared = append(b.sets, slices.Clone(b.set)), append(b.compared, 0)
-	for place, number := range b.front() {
-		w := &b.words[number]
+	for place := range b.set {
+		w := b.wordAt(place)
+		if !b.reaches(place, b.threshold) {
+			continue
+		}
 		at := slices.IndexFunc(w.shelves, func(s shelf) bool { return s.size == size && s.place == int32(place) })
 		if at < 0 {
 			at, w.shelves = len(w.shelves), append(w.shelves, shelf{size: size, place: int32(place)})
 		}
 		w.shelves[at].buckets = append(w.shelves[at].buckets, int32(id))
 	}
+	b.sets, b.compared = append(b.sets, slices.Clone(b.set)), append(b.compared, 0)
 	return id
 }

@@ -14,7 +14,7 @@ import (
 
 const a, b, c = "a b c d e f", "b c d e f g", "c d e f g h"
 
-// The answers are those of RESTgym 2.0.1's own functions.
+// The answers, but for that on white space, are those of RESTgym 2.0.1's own functions.
 func TestRESTgymsKnownAnswers(t *testing.T) {
 	stamped := func(message string) []string {
 		return []string{`{"timestamp":1,"message":"` + message + `"}`, `{"timestamp":2,"message":"` + message + `"}`}
@@ -28,6 +28,7 @@ func TestRESTgymsKnownAnswers(t *testing.T) {
 		{"blog", []string{b, a, c}, []int{0, 0, 0}},
 		{"blog", []string{"a b c d e f g", "a b c d e f g h i j"}, []int{0, 0}},
 		{"blog", []string{"", " ", "500"}, []int{0, 0, 0}},
+		{"blog", []string{"x y", "x\x1cy", "x\u00a0y", "x\u200by"}, []int{0, 0, 0, 1}},
 		{"scs", []string{"x y", "y z", "q"}, []int{0, 0, 1}},
 		{"blog", stamped("null id"), []int{0, 0}},
 		{"genome-nexus", stamped("null id"), []int{0, 1}},

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -112,6 +113,9 @@ func (b bench) time(arguments ...string) (cost, error) {
 	var complaints strings.Builder
 	command := exec.Command(b.program, arguments...)
 	command.Stderr = &complaints
+	// Linux starts a child's peak of memory at its parent's, so that is set back first.
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 	began := time.Now()
 	if err := command.Run(); err != nil {
 		return cost{}, fmt.Errorf("%s %s: %w\n%s", b.program, arguments[0], err, &complaints)

@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"slices"
+
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -18,6 +20,13 @@ type Sample struct {
 	Values []float64
 }
 
+// hinges are Tukey's, as R draws them. The library's own quartiles lean low when there is an odd number of values.
+func hinges(values []float64) (lower, upper float64) {
+	sorted := slices.Sorted(slices.Values(values))
+	half, last := (len(sorted)+1)/2, len(sorted)-1
+	return (sorted[(half-1)/2] + sorted[half/2]) / 2, (sorted[last-(half-1)/2] + sorted[last-half/2]) / 2
+}
+
 // SVG draws each box with its values on it, since quartiles of a few runs mislead.
 func (b Boxes) SVG() ([]byte, error) {
 	p := newPlot(b.Title, b.Label, "")
@@ -28,7 +37,9 @@ func (b Boxes) SVG() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		box.Horizontal, box.FillColor, box.GlyphStyle.Radius = true, s.colour(70), 0
+		box.Quartile1, box.Quartile3 = hinges(s.Values)
+		box.AdjLow, box.AdjHigh, box.Outside = box.Min, box.Max, nil
+		box.Horizontal, box.FillColor = true, s.colour(70)
 		box.BoxStyle, box.WhiskerStyle = thin(), thin()
 		dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: s.colour(255), Radius: 1.6, Shape: draw.CircleGlyph{}}}
 		for j, value := range s.Values {

@@ -26,6 +26,14 @@ func TestTicksAreRound(t *testing.T) {
 	}
 }
 
+func TestHinges(t *testing.T) {
+	for want, values := range map[string][]float64{"40 48": {56, 35, 44, 40, 48}, "1.5 3.5": {1, 2, 3, 4}, "7 7": {7}} {
+		if got := fmt.Sprint(hinges(values)); got != want {
+			t.Errorf("%v: %s, want %s", values, got, want)
+		}
+	}
+}
+
 func ExampleBoxes() {
 	svg, err := Boxes{Label: "Faults", Samples: []Sample{{Series{Name: "a<b"}, []float64{3}}}}.SVG()
 	fmt.Println(bytes.Contains(svg, []byte(">a&lt;b</text>")), err)
