@@ -30,6 +30,8 @@ type ReplayOptions struct {
 
 	Dir   string
 	Force bool
+	// OneCore is as in record.Options.
+	OneCore bool
 }
 
 // fault is one row of the view findings.
@@ -163,7 +165,7 @@ func (r *Judged) control(ctx context.Context, sequence *replay.Sequence, c *repl
 
 // chooseForReplay returns what to send, and the faults that get a verdict.
 func (r *Judged) chooseForReplay(ctx context.Context, o ReplayOptions, all []fault) (_ *replay.Sequence, tried []fault, err error) {
-	seqs, err := r.Where(ctx, o.Where)
+	seqs, err := r.meeting(ctx, o.Where)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -184,8 +186,20 @@ func (r *Judged) chooseForReplay(ctx context.Context, o ReplayOptions, all []fau
 	return sequence, tried, err
 }
 
+// meeting is Where, without starting DuckDB to learn that every exchange is wanted.
+func (r *Judged) meeting(ctx context.Context, condition string) ([]int64, error) {
+	if condition != "" || r.Run.Manifest.Source.Browser {
+		return r.Where(ctx, condition)
+	}
+	seqs := make([]int64, r.Run.Len())
+	for i := range seqs {
+		seqs[i] = int64(i) + 1
+	}
+	return seqs, r.verify()
+}
+
 func (r *Judged) neededFor(ctx context.Context, faults []fault) ([]int64, error) {
-	every, err := r.Where(ctx, "")
+	every, err := r.meeting(ctx, "")
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 		stored.BasePath = new(player.BasePath())
 	}
 	masking := mask.Options{Schemes: o.Send.Schemes, Keep: r.judge.Options.KeepSecrets}
-	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: masking, Format: "replay"})
+	recorder, err := record.Begin(o.Dir, record.Options{Run: stored, Mask: masking, Format: "replay", OneCore: o.OneCore})
 	if err != nil {
 		return err
 	}

@@ -23,13 +23,16 @@ type Options struct {
 	Mask mask.Options
 	// Format and Command go into the run's source. Format is "record" if empty; Command is masked.
 	Format, Command string
+	// OneCore sets GOMAXPROCS until Close, to spend less CPU time. It is for a process that does nothing else.
+	OneCore bool
 }
 
 // Recorder writes one run. It is safe for concurrent use.
 type Recorder struct {
-	writer *run.LiveWriter
-	masker *mask.Masker
-	counts [len(Counts{})]atomic.Int64
+	writer       *run.LiveWriter
+	masker       *mask.Masker
+	restoreCores func()
+	counts       [len(Counts{})]atomic.Int64
 
 	mu sync.Mutex
 	// unread are the replies that Transport has handed out and not yet recorded.
@@ -46,11 +49,16 @@ func Begin(dir string, o Options) (*Recorder, error) {
 	if o.Format == "" {
 		source.Gaps = []string{"Exchanges were recorded inside Go's net/http, which does not keep the case and order of the headers it receives."}
 	}
+	restoreCores := func() {}
+	if o.OneCore {
+		o.Run.Sealing, restoreCores = oneCore()
+	}
 	writer, err := run.Begin(dir, o.Run, source)
 	if err != nil {
+		restoreCores()
 		return nil, err
 	}
-	return &Recorder{writer: writer, masker: masker, unread: map[*replyBody]struct{}{}}, nil
+	return &Recorder{writer: writer, masker: masker, restoreCores: restoreCores, unread: map[*replyBody]struct{}{}}, nil
 }
 
 // Add decodes and masks x in place, sets its Seq and stores a copy. It waits for a slow disk. If the
@@ -89,6 +97,7 @@ func (r *Recorder) close(cutShort bool) error {
 		closing.Go(func() { _ = body.Close() })
 	}
 	closing.Wait()
+	defer r.restoreCores()
 	return r.writer.Close(cutShort)
 }
 

@@ -90,7 +90,7 @@ func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
 		return nil, err
 	}
 	w.flusher = time.AfterFunc(flushEvery, w.flushIdle)
-	go w.sealFilled()
+	go w.sealFilled(o.Sealing)
 	return w, nil
 }
 
@@ -183,10 +183,15 @@ func (w *LiveWriter) flush() {
 	}
 }
 
-func (w *LiveWriter) sealFilled() {
+func (w *LiveWriter) sealFilled(sealing func(bool)) {
 	defer close(w.stopped)
+	if sealing == nil {
+		sealing = func(bool) {}
+	}
 	for range w.filled {
-		if err := w.sealNext(func(*Manifest) {}); err != nil {
+		sealing(true)
+		err := w.sealNext(func(*Manifest) {})
+		if sealing(false); err != nil {
 			w.fail(err)
 			return
 		}

@@ -20,6 +20,8 @@ type Options struct {
 	Force bool
 	// Scratch makes a run that is quick to write, larger, and not forced to the disk.
 	Scratch bool
+	// Sealing, if set, is told when a LiveWriter begins and ends a segment in the background.
+	Sealing func(begins bool)
 }
 
 // Writer makes a run all at once: nothing is at the destination until Close succeeds. It is for

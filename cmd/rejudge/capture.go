@@ -57,6 +57,7 @@ func (f *captureFlags) run(c *cobra.Command, args []string) error {
 	}
 	status := statusOf(c)
 	f.Dir, f.Command, f.Proxy.MaxBody, f.Proxy.Note = stored.Dir, args, int(size), status.note
+	f.Record.OneCore = true
 	f.Stdin, f.Stdout, f.Stderr = c.InOrStdin(), c.OutOrStdout(), c.ErrOrStderr()
 	counting, stopCounting := context.WithCancel(c.Context())
 	var counter sync.WaitGroup

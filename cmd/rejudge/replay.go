@@ -17,7 +17,7 @@ type replayFlags struct {
 }
 
 func replayCommand() *cobra.Command {
-	var f replayFlags
+	f := replayFlags{ReplayOptions: analyse.ReplayOptions{OneCore: true}}
 	c := &cobra.Command{
 		Use:   "replay RUN --target URL -o RUN",
 		Short: "Send a run's requests again, and say which faults are reproduced or fixed",
