@@ -2,7 +2,6 @@ package analyse_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -219,7 +218,7 @@ func (s *transcript) check(t *testing.T, id string, document []byte) {
 		if v.seq != 0 {
 			v.reason = cmp.Or(v.reason, "fault")
 		}
-		if v.reason != kind || !strings.Contains(v.summary, words) && !(json.Valid([]byte(words)) && v.evidence == words) {
+		if v.reason != kind || !strings.Contains(v.summary, words) && v.evidence != words {
 			t.Errorf("exchange %d, %s %s: got %q %s %s, want %q", i+1, s.exchanges[i].Method, s.exchanges[i].Target, v.reason, v.summary, v.evidence, s.verdicts[i])
 		}
 	}

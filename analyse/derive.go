@@ -103,7 +103,7 @@ func (r *Judged) situation() rules.Situation {
 	selection := r.judge.Selection
 	s := rules.Situation{Source: r.Run.Manifest.Source, HasDocument: r.DocumentHash != "", UseIntent: selection.UseIntent, UseWire: selection.UseWire}
 	if r.facts != nil {
-		s.HasNames, s.HasIntent = r.facts.HasNames, r.facts.HasIntent
+		s.HasNames, s.HasIntent, s.Statuses = r.facts.HasNames, r.facts.HasIntent, r.facts.Statuses
 	}
 	return s
 }

@@ -30,6 +30,8 @@ type Overview struct {
 	SetAside map[string]int64
 	// HasNames means that some exchange has an operation, and HasIntent that one has the tool's intent.
 	HasNames, HasIntent bool
+	// Statuses are those below 1000 that occur, rising.
+	Statuses []int
 }
 
 // Write puts a run's facts in a Parquet file.
@@ -60,6 +62,11 @@ func Write(ctx context.Context, request Request, path string) (Overview, error) 
 		}
 	}
 	o.HasNames, o.HasIntent = total.named, total.intent
+	for status, occurs := range total.statuses {
+		if occurs {
+			o.Statuses = append(o.Statuses, status)
+		}
+	}
 	return o, err
 }
 

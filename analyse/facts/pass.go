@@ -35,6 +35,14 @@ func read(tier Tier) []string {
 type tally struct {
 	exchanges, routed int64
 	named, intent     bool
+	statuses          [1000]bool
+}
+
+func (t *tally) add(other *tally) {
+	t.exchanges, t.routed, t.named, t.intent = t.exchanges+other.exchanges, t.routed+other.routed, t.named || other.named, t.intent || other.intent
+	for status, occurs := range other.statuses {
+		t.statuses[status] = t.statuses[status] || occurs
+	}
 }
 
 // pass is one reading of a run.
@@ -96,8 +104,7 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 		}
 	}
 	for range cap(idle) {
-		w := <-idle
-		total = tally{total.exchanges + w.exchanges, total.routed + w.routed, total.named || w.named, total.intent || w.intent}
+		total.add(&(<-idle).tally)
 	}
 	return total, errors.Join(out.Close(), buffered.Flush())
 }
@@ -151,6 +158,9 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		w.exchanges++
 		if s.route.Operation != nil {
 			w.routed++
+		}
+		if uint(x.Status) < uint(len(w.statuses)) {
+			w.statuses[x.Status] = true
 		}
 		w.named, w.intent = w.named || s.name != "", w.intent || x.Intent != ""
 	}

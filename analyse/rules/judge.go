@@ -78,7 +78,7 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 	j := judgement{db: db, views: views}
 	parts := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
 	for _, r := range s.Chosen {
-		if r.Obstacle(situation) != "" {
+		if r.Obstacle(situation) != "" || r.idle(situation) {
 			continue
 		}
 		part, err := j.prepare(ctx, r)

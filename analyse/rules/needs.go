@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -13,6 +15,8 @@ type Situation struct {
 	HasDocument bool
 	// HasNames means that some exchange has an operation, and HasIntent that one has the tool's intent.
 	HasNames, HasIntent bool
+	// Statuses are those that occur.
+	Statuses []int
 	// UseIntent and UseWire are those of the Selection.
 	UseIntent, UseWire bool
 }
@@ -78,4 +82,11 @@ func (r *Rule) Obstacle(s Situation) string {
 		}
 	}
 	return r.Undecidable
+}
+
+// idle reports whether the run has none of the statuses that a built-in rule is about.
+func (r *Rule) idle(s Situation) bool {
+	return r.File == "" && len(r.Statuses) > 0 && !slices.ContainsFunc(s.Statuses, func(status int) bool {
+		return slices.Contains(r.Statuses, strconv.Itoa(status))
+	})
 }

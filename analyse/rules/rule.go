@@ -42,6 +42,9 @@ type Rule struct {
 	Needs      []string
 	Reasons    map[string]string
 	Thresholds []Threshold
+	// Statuses, if any are given, spare the query a run that has none of them. Planning it costs as
+	// much as running it on a small run.
+	Statuses []string
 	// Wire names the columns that the query reads only when it may judge requests from the wire.
 	Wire []string
 
@@ -108,7 +111,7 @@ func (r *Rule) set(key, name, number, value string) error {
 		"title": &r.Title, "fault": &r.Fault, "exempt": &r.Exempt, "advice": &r.Advice, "what": &r.What,
 		"switch": &r.Switch, "since": &r.Since, "undecidable": &r.Undecidable,
 	}
-	lists := map[string]*[]string{"sets": &r.Sets, "needs": &r.Needs, "wire": &r.Wire}
+	lists := map[string]*[]string{"sets": &r.Sets, "needs": &r.Needs, "wire": &r.Wire, "statuses": &r.Statuses}
 	switch {
 	case key == "reason" && name != "":
 		r.Reasons[name] = value

@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- needs: callers
+-- statuses: 403
 -- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
 --   gets a 2xx. Charged to the 2xx.
 -- exempt: Writes that overlap, a PUT that creates, and a path that somebody else wrote to in between.

@@ -3,6 +3,7 @@
 -- severity: error
 -- sets: default
 -- what: the body
+-- statuses: 500
 -- fault: The body of a 500 has three lines that look like part of a stack trace, or two and a word such as exception or panic.
 -- exempt: A body that only names one exception class.
 -- advice: A trace shows an attacker the server's libraries, files and queries. Log it, and answer with a plain message.

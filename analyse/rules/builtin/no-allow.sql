@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the headers
+-- statuses: 405
 -- fault: A reply of 405 has no Allow header, or an empty one.
 -- advice: HTTP requires a 405 to list the methods that the path does take. Add an Allow header.
 SELECT seq, 'Answered 405 with no Allow header.' AS summary, if(has_demanded_header IS NULL, 'headersNotRecorded', NULL) AS reason

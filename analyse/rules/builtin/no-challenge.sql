@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the headers
+-- statuses: 401
 -- fault: A reply of 401 has no WWW-Authenticate header, or an empty one.
 -- advice: HTTP requires a 401 to say how to authenticate. Add a challenge, such as WWW-Authenticate: Bearer.
 SELECT seq, 'Answered 401 with no WWW-Authenticate header.' AS summary, if(has_demanded_header IS NULL, 'headersNotRecorded', NULL) AS reason

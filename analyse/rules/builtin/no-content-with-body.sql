@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the body
+-- statuses: 204
 -- fault: A reply of 204 has a body.
 -- advice: Clients drop the body, or take it for the start of the next reply. Answer 200, or send none. Most
 --   clients drop it before it is recorded, so a recording made by capture is the one to trust here.

@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the headers
+-- statuses: 426
 -- fault: A reply of 426 has no Upgrade header, or an empty one.
 -- advice: HTTP requires a 426 to name the protocol to change to. Add an Upgrade header.
 SELECT seq, 'Answered 426 with no Upgrade header.' AS summary, if(has_demanded_header IS NULL, 'headersNotRecorded', NULL) AS reason

@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the body
+-- statuses: 205
 -- fault: A reply of 205 has a body.
 -- advice: HTTP forbids a body with this status. Answer 200, or send none.
 SELECT seq, 'Answered 205, which promises no body, and sent one.' AS summary, if(response_has_body, NULL, 'bodyNotRecorded') AS reason

@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the request's body
+-- statuses: 413
 -- fault: A request with no body is answered 413.
 -- advice: The status blames a body that was not sent. If the address or the headers are too long, answer 414 or 431.
 SELECT seq, 'Answered 413 to a request that had no body.' AS summary, if(request_has_body IS NULL, 'bodyNotRecorded', NULL) AS reason

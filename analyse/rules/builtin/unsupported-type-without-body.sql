@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- what: the request's body
+-- statuses: 415
 -- fault: A request with no body is answered 415.
 -- advice: The status blames the type of a body that was not sent. If a body is required, answer 400 and say so.
 SELECT seq, 'Answered 415 to a request that had no body.' AS summary, if(request_has_body IS NULL, 'bodyNotRecorded', NULL) AS reason
