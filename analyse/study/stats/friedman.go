@@ -38,7 +38,8 @@ func Friedman(blocks [][]float64) RankTest {
 	spread := 0.0
 	for _, sum := range sums {
 		t.MeanRanks = append(t.MeanRanks, sum/n)
-		spread += math.Pow(sum-n*(k+1)/2, 2)
+		distance := sum - n*(k+1)/2
+		spread += distance * distance
 	}
 	if untied := n*k*(k+1) - ties/(k-1); untied > 0 {
 		t.ChiSquared = 12 * spread / untied
