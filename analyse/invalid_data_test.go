@@ -14,8 +14,8 @@ import (
 	"github.com/rejudge/rejudge/capture/fixture"
 )
 
-// rejectionVerdicts reads the status of negative_data_rejection for each case of a Schemathesis run.
-func rejectionVerdicts(t *testing.T, file string) map[string]string {
+// schemathesisVerdicts reads the status of one check for each case of a Schemathesis run.
+func schemathesisVerdicts(t *testing.T, file, name string) map[string]string {
 	t.Helper()
 	f := must(os.Open(file))
 	defer func() { _ = f.Close() }()
@@ -35,7 +35,7 @@ func rejectionVerdicts(t *testing.T, file string) map[string]string {
 		}
 		for id, checks := range event.ScenarioFinished.Recorder.Checks {
 			for _, check := range checks {
-				if check.Name == "negative_data_rejection" {
+				if check.Name == name {
 					verdicts[id] = check.Status
 				}
 			}
@@ -81,7 +81,7 @@ func TestInvalidDataBesideSchemathesis(t *testing.T) {
 			if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &expected); err != nil {
 				t.Fatal(err)
 			}
-			verdicts, theirs := rejectionVerdicts(t, events), 0
+			verdicts, theirs := schemathesisVerdicts(t, events, "negative_data_rejection"), 0
 			for _, r := range acceptedRequests(t, filepath.Join(dir, "schemathesis.vcr.yaml.gz"), filepath.Join(dir, expected.Document)) {
 				if got[r.comparedWith(verdicts[r.id])]++; verdicts[r.id] == "failure" {
 					theirs++
