@@ -86,7 +86,7 @@ func switches() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for _, s := range demo.Switches() {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.Name, strings.Trim(fmt.Sprint(s.Kinds), "[]"), s.Operation, s.Summary)
+				_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.Name, strings.Trim(fmt.Sprint(s.Kinds), "[]"), s.Operation, s.Summary)
 			}
 			return table.Flush()
 		},

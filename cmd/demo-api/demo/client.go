@@ -159,7 +159,7 @@ func (c *client) sendBytes(member, method, path string, body []byte, headers ...
 		}
 		return answer{}
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	// Many replies have no id, and a faulty one may be anything.
 	var resource struct{ ID json.RawMessage }
 	content, _ := io.ReadAll(response.Body)

@@ -183,7 +183,7 @@ func (r *reply) writeRaw(w http.ResponseWriter) {
 		w.WriteHeader(r.status)
 		return
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	var head strings.Builder
 	_ = r.header.Write(&head) // A strings.Builder never fails.
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 204 No Content\r\n%sContent-Length: %d\r\nConnection: close\r\n\r\n%s",
