@@ -178,6 +178,7 @@ func TestAHundredKillsUnderLoad(t *testing.T) {
 			clients.Go(func() { sent[id] = hammer(strings.TrimSpace(strings.TrimPrefix(url, "http://")), id, underWay) })
 		}
 		<-loaded.Done()
+		underWay()
 		time.Sleep(time.Duration(rng.IntN(10_000)) * time.Microsecond)
 		_, _ = capture.Process.Kill(), capture.Wait()
 		clients.Wait()

@@ -87,7 +87,7 @@ func TestBothSidesRecordTheSameExchanges(t *testing.T) {
 	do := func(ctx context.Context, method, path string, body io.Reader) io.ReadCloser {
 		request, _ := http.NewRequestWithContext(ctx, method, server.URL+path, body)
 		request.Header.Set("Authorization", "Bearer canary")
-		reply, err := client.Do(request) //nolint:bodyclose // the cases differ in what they do with it
+		reply, err := client.Do(request)
 		if err != nil {
 			return http.NoBody
 		}
@@ -167,7 +167,7 @@ func ExampleRecorder_Transport() {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	dir, _ := os.MkdirTemp("", "run")
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	recorder, err := record.Begin(dir, record.Options{Run: run.Options{Labels: map[string]string{"tool": "go test"}}})
 	if err != nil {
@@ -183,7 +183,7 @@ func ExampleRecorder_Transport() {
 
 func ExampleRecorder_Handler() {
 	dir, _ := os.MkdirTemp("", "run")
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	recorder, err := record.Begin(dir, record.Options{})
 	if err != nil {

@@ -58,7 +58,8 @@ func readJournal(in io.ReaderAt, size int64, use func(*Exchange) error) error {
 		if checksum(records) != binary.LittleEndian.Uint32(head[4:]) {
 			return damageAt(at)
 		}
-		for rest, ok := records, true; len(rest) > 0; {
+		for rest := records; len(rest) > 0; {
+			var ok bool
 			if rest, ok = cutRecord(rest, &x); !ok {
 				return damageAt(at)
 			}

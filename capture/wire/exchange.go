@@ -22,7 +22,7 @@ func (p *Parser) FillReply(x *run.Exchange, why Failure) {
 		why.Fill(x)
 		return
 	}
-	_, status, reason := splitStatusLine(p.startLine())
+	status, reason := splitStatusLine(p.startLine())
 	x.Status, x.StatusText, x.Reply = status, text(reason), p.message()
 	x.Outcome, x.Ending, x.Reason, x.TimedOut = run.Malformed, "", "", ""
 	switch {

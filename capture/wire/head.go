@@ -54,7 +54,7 @@ func (p *Parser) disownHead() {
 
 func (p *Parser) readStartLine(line []byte) {
 	if p.isReply {
-		if _, p.status, _ = splitStatusLine(line); p.status == 0 {
+		if p.status, _ = splitStatusLine(line); p.status == 0 {
 			p.disownHead()
 		}
 		return
@@ -146,14 +146,14 @@ func SplitRequestLine(line []byte) (method, target, protocol []byte) {
 }
 
 // splitStatusLine gives status 0 unless the line has three digits from 100 up.
-func splitStatusLine(line []byte) (protocol []byte, status int, reason []byte) {
-	protocol, rest, _ := bytes.Cut(line, []byte{' '})
+func splitStatusLine(line []byte) (status int, reason []byte) {
+	_, rest, _ := bytes.Cut(line, []byte{' '})
 	digits, reason, _ := bytes.Cut(bytes.TrimLeft(rest, " "), []byte{' '})
 	status, err := strconv.Atoi(string(digits))
 	if err != nil || len(digits) != 3 || status < 100 {
-		return protocol, 0, nil
+		return 0, nil
 	}
-	return protocol, status, reason
+	return status, reason
 }
 
 // MayBeginReply reports whether b could be the first bytes of a reply.

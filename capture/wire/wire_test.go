@@ -162,7 +162,7 @@ func FuzzAgainstNetHTTP(f *testing.F) {
 		if err != nil {
 			return
 		}
-		defer reply.Body.Close()
+		defer func() { _ = reply.Body.Close() }()
 		want, err := io.ReadAll(reply.Body)
 		var p Parser
 		p.BeginReply("GET")
