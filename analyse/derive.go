@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -37,26 +38,38 @@ type place struct {
 	Line int
 }
 
-// establish makes sure that there are facts of at least the given tier.
-func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
+func (r *Judged) factsKey(tier facts.Tier) string {
+	return derived.Key(r.evidenceKey(), strconv.Itoa(int(tier)))
+}
+
+// findFacts looks for kept facts of at least the given tier.
+func (r *Judged) findFacts(tier facts.Tier) bool {
 	if r.facts != nil && r.facts.tier >= tier {
-		return nil
+		return true
 	}
-	key := func(t facts.Tier) string { return derived.Key(r.evidenceKey(), strconv.Itoa(int(t))) }
 	for t := tier; t <= facts.Deep; t++ {
-		if e, found := derived.Load[established](r.Cache, "overview", key(t)); found {
-			if e.path, found = r.Cache.Find("facts.parquet", key(t)); found {
+		key := r.factsKey(t)
+		if e, found := derived.Load[established](r.Cache, "overview", key); found {
+			if e.path, found = r.Cache.Find("facts.parquet", key); found {
 				e.tier, r.facts = t, &e
-				return nil
+				return true
 			}
 		}
+	}
+	return false
+}
+
+// establish makes sure that there are facts of at least the given tier.
+func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
+	if r.findFacts(tier) {
+		return nil
 	}
 	document, err := r.Document()
 	if err = cmp.Or(r.verify(), err); err != nil {
 		return err
 	}
 	e := describe(document)
-	e.path, err = r.Cache.Make("facts.parquet", key(tier), func(path string) (err error) {
+	e.path, err = r.Cache.Make("facts.parquet", r.factsKey(tier), func(path string) (err error) {
 		e.Overview, err = facts.Write(ctx, facts.Request{
 			Run: r.Run, Document: document, BasePath: r.basePath, Tier: tier,
 			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
@@ -67,7 +80,7 @@ func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
 		return err
 	}
 	e.tier, r.facts = tier, &e
-	return derived.Store(r.Cache, "overview", key(tier), e)
+	return derived.Store(r.Cache, "overview", r.factsKey(tier), e)
 }
 
 func describe(d *contract.Document) (e established) {
@@ -111,6 +124,9 @@ func (r *Judged) situation() rules.Situation {
 // rulesTier is the tier that the chosen rules read.
 func (r *Judged) rulesTier() facts.Tier { return facts.TierFor(r.judge.Selection.Reads(r.situation())) }
 
+// After the facts of more exchanges than this, the heap is handed back before DuckDB takes its share.
+const heapWorthFreeing = 500_000
+
 // judgeAll makes sure that there are verdicts, and facts of at least the given tier.
 func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
 	if r.verdicts == "" {
@@ -122,6 +138,9 @@ func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
 	r.startDB(ctx)
 	if err := r.establish(ctx, max(tier, r.rulesTier())); err != nil {
 		return err
+	}
+	if r.Run.Len() > heapWorthFreeing {
+		debug.FreeOSMemory()
 	}
 	db, err := r.db()
 	if err != nil {

@@ -174,7 +174,7 @@ func (r *Judged) verdictsKey() string {
 func (r *Judged) access() queries.Access {
 	access := queries.Access{Folders: append(r.Cache.Folders(), r.scratch), Memory: r.judge.Options.Memory}
 	if r.Run != nil {
-		access.Files = r.Run.SegmentPaths()
+		access.Files, access.Exchanges = r.Run.SegmentPaths(), r.Run.Len()
 	}
 	return access
 }

@@ -3,6 +3,9 @@ package analyse
 import (
 	"context"
 	"errors"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/analyse/facts"
 	"github.com/rejudge/rejudge/queries"
@@ -27,6 +30,7 @@ func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
 	access := queries.Access{Memory: j.Options.Memory}
 	for _, r := range runs {
 		own := r.access()
+		access.Exchanges = max(access.Exchanges, own.Exchanges)
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
 	db, err := queries.Open(ctx, access)
@@ -47,6 +51,15 @@ func (s *Session) derive(ctx context.Context, statement queries.Statement) (*que
 	tier := facts.Core
 	if statement.Names("exchanges") {
 		tier = facts.TierFor(statement.Reads)
+	}
+	if needsFacts && len(s.runs) > 1 {
+		// Checking what is already kept is most of the wait before a query over a study.
+		var finders errgroup.Group
+		finders.SetLimit(runtime.GOMAXPROCS(0))
+		for _, r := range s.runs {
+			finders.Go(func() error { r.findFacts(tier); return nil })
+		}
+		_ = finders.Wait()
 	}
 	for _, r := range s.runs {
 		var err error

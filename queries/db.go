@@ -15,8 +15,12 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
 )
 
-// DefaultMemory is how many bytes DuckDB may hold before it spills to disk.
-const DefaultMemory = 640 << 20
+// DuckDB may hold usualMemory bytes before it spills to disk. The ordered view of a run of more than
+// largeRun exchanges would then be spilt several times over, so such a run gets twice as much.
+const (
+	usualMemory = 640 << 20
+	largeRun    = 4_000_000
+)
 
 // memoryPerThread is what one thread needs to scan and sort; with less, DuckDB fails in place of spilling.
 const memoryPerThread = 96 << 20
@@ -26,8 +30,8 @@ type Access struct {
 	Files []string
 	// Folders can be written as well as read, so a run's own is never among them.
 	Folders []string
-	// Memory is a number of bytes; 0 means DefaultMemory.
-	Memory int64
+	// Memory is a number of bytes. If it is 0, the size of the largest run decides.
+	Memory, Exchanges int64
 }
 
 // DB is one connection. It is for one goroutine.
@@ -62,7 +66,9 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 func lockDown(access Access, scratch string) string {
 	memory := access.Memory
 	if memory == 0 {
-		memory = max(DefaultMemory, int64(runtime.GOMAXPROCS(0))*memoryPerThread)
+		if memory = usualMemory; access.Exchanges > largeRun {
+			memory *= 2
+		}
 	}
 	return fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
 		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
