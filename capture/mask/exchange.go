@@ -91,6 +91,9 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 			if raw := s.text[p.start:p.end]; len(raw) != len(value) {
 				secrets = append(secrets, hidden{raw, l, p.role})
 			}
+			if p.role >= credential && !p.escaped && (bytes.IndexByte(value, ' ') >= 0 || bytes.IndexByte(value, '=') >= 0) {
+				secrets = appendParts(secrets, value, l)
+			}
 			if p.basic {
 				if pair, err := base64.StdEncoding.AppendDecode(nil, value); err == nil {
 					_, password, _ := bytes.Cut(pair, []byte(":"))
@@ -104,6 +107,20 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 			m.alike.Store(true)
 		}
 		who.add(p.role, value)
+	}
+	return secrets
+}
+
+// appendParts adds the tokens within a value such as `Custom abc` or `token="abc", id=1`, since a
+// server echoes the token alone. A path or a realm among them is no secret.
+func appendParts(secrets []hidden, value []byte, l label) []hidden {
+	for part := range bytes.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == '"' || r == ',' }) {
+		if _, after, named := bytes.Cut(part, []byte("=")); named && len(bytes.Trim(after, "=")) > 0 {
+			part = after
+		}
+		if len(part) >= minEcho && len(part) < len(value) && part[0] != '/' && slices.ContainsFunc(part, isDigit) && !bytes.Contains(part, []byte("://")) && !Holds(part) {
+			secrets = append(secrets, hidden{part, l, secret})
+		}
 	}
 	return secrets
 }

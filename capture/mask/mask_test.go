@@ -36,6 +36,9 @@ func TestRequestCredentials(t *testing.T) {
 		{"/a?key=name&pageToken=7&password=p&token=", "Idempotency-Key: 1", "/a?key=name&pageToken=7&password=§.1&token=", "Idempotency-Key: 1", "anonymous"},
 		{"/a;jsessionid=77/b?keyword=%5BFiltered%5D", "X-CSRF-Token: 1", "/a;jsessionid=§.1/b?keyword=§", "X-CSRF-Token: §.2", "§.1"},
 		{"/a", "Referer: http://u:p@h/?access_token=1&b=2", "/a", "Referer: http://§.1@h/?access_token=§.2&b=2", "anonymous"},
+		{"/a?to=%2Fb%3fn%3D1%26access_token%3Dx%26m%3D2&o=%3Fdoor%3Dy", "Accept: */*", "/a?to=%2Fb%3fn%3D1%26access_token%3D§.1%26m%3D2&o=%3Fdoor%3D§.2", "Accept: */*", "anonymous"},
+		{"/a?serviceKey=1&csv2=2", "X-Api-Key-V2: 1", "/a?serviceKey=§.1&csv2=2", "X-Api-Key-V2: §.1", "§.1"},
+		{"/a", "Set-Cookie: a=1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=2; Path=/,c=3", "/a", "Set-Cookie: a=§.1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=§.2; Path=/,c=§.3", "anonymous"},
 		{"/keys/0123456789abcdef", "X-Door: 0123456789abcdef", "/keys/§.1", "X-Door: §.1", "§.1"},
 	} {
 		x := run.Exchange{Target: c.target, Request: message(numbered(c.header))}
@@ -65,6 +68,16 @@ func TestEchoes(t *testing.T) {
 	want := numbered("http://§.1@host Content-Type: application/json\r\nX-Seen: §.3\r\nSet-Cookie: s=§.5; Path=/\r\n" + `["§.3","short","§.5"]`)
 	if got := x.Origin + " " + string(x.Reply.Headers) + string(x.Reply.Body); got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestEchoOfTheTokenWithinACredential(t *testing.T) {
+	const token, path = "0123456789abcdef", "/v1/pets/12345678"
+	for _, value := range []string{"Custom " + token, `Token token="` + token + `"`, "key=" + token, `Digest uri="` + path + `", response=` + token} {
+		x := run.Exchange{Request: message("Authorization: " + value), Reply: run.Message{Body: []byte(path + " refuses " + token)}}
+		if New(Options{}).Exchange(&x); string(x.Reply.Body) != numbered(path+" refuses §.1") {
+			t.Errorf("%s: %s", value, x.Reply.Body)
+		}
 	}
 }
 

@@ -33,12 +33,12 @@ var endings = [...]struct {
 }{
 	{"postmantoken", ordinary, false}, {"pagetoken", ordinary, false}, {"nexttoken", ordinary, false}, {"continuationtoken", ordinary, false},
 	{"paginationtoken", ordinary, false}, {"synctoken", ordinary, false}, {"idempotencytoken", ordinary, false},
-	{"csrftoken", secret, false}, {"xsrftoken", secret, false}, {"refreshtoken", secret, false}, {"token", credential, false},
+	{"srftoken", secret, false}, {"refreshtoken", secret, false}, {"token", credential, false},
 	{"proxyauthorization", secret, false}, {"authorization", credential, false}, {"authentication", credential, true},
 	{"apikey", credential, false}, {"accesskey", credential, false}, {"authkey", credential, false}, {"appkey", credential, false},
 	{"applicationkey", credential, false}, {"subscriptionkey", credential, false}, {"masterkey", credential, false},
 	{"adminkey", credential, false}, {"clientkey", credential, false}, {"sessionkey", credential, false},
-	{"functionskey", credential, false}, {"consumerkey", credential, false}, {"userkey", credential, false},
+	{"functionskey", credential, false}, {"consumerkey", credential, false}, {"userkey", credential, false}, {"servicekey", credential, false},
 	{"secretkey", secret, false}, {"privatekey", secret, false}, {"signingkey", secret, false},
 	{"encryptionkey", secret, false}, {"licensekey", secret, false}, {"accountkey", secret, false}, {"key", doubtful, true},
 	{"secret", secret, false}, {"password", secret, false}, {"passwd", secret, false}, {"passphrase", secret, false},
@@ -74,6 +74,10 @@ func NamesSecret(name string) bool { return roleOf([]byte(name)) >= secret }
 
 func roleOf(name []byte) role {
 	for len(name) > 0 && !isLetter(name[len(name)-1]) {
+		// The letter of a version, as in X-Api-Key-V2, goes with its number.
+		if n := len(name); n > 2 && isDigit(name[n-1]) && name[n-2]|0x20 == 'v' {
+			name = name[:n-1]
+		}
 		name = name[:len(name)-1]
 	}
 	if len(name) < 3 {

@@ -73,10 +73,11 @@ func headerPlaces(found []place, h []byte, schemes []Scheme) []place {
 		case run.SameName(name, "Cookie"):
 			found = cookiePlaces(found, h[:end], start, schemes, r)
 		case run.SameName(name, "Set-Cookie"):
-			if i := bytes.IndexByte(h[start:end], ';'); i >= 0 {
-				end = start + i
+			for start < end {
+				pairEnd := start + indexOrEnd(h[start:end], ";")
+				found = cookiePlaces(found, h[:pairEnd], start, nil, secret)
+				start = nextCookie(h[:end], pairEnd)
 			}
-			found = cookiePlaces(found, h[:end], start, nil, secret)
 		default:
 			skip := afterAuthScheme(h[start:end])
 			found = appendTrimmed(found, h, place{start: start + skip, end: end, role: r, basic: skip > 5 && run.SameName(h[start:start+5], "Basic")})
@@ -84,6 +85,20 @@ func headerPlaces(found []place, h []byte, schemes []Scheme) []place {
 		lastWasSecret = len(found) > before
 	}
 	return found
+}
+
+// nextCookie finds a further cookie among the attributes in h[from:], since some clients join
+// repeated headers with commas. The comma of a date has no name after it.
+func nextCookie(h []byte, from int) int {
+	for {
+		if from += indexOrEnd(h[from:], ","); from == len(h) {
+			return from
+		}
+		from, _ = trim(h, from+1, len(h))
+		if end := from + indexOrEnd(h[from:], "=;, "); end < len(h) && h[end] == '=' {
+			return from
+		}
+	}
 }
 
 // cookiePlaces appends every cookie's value from h[start:]. Only a declared one is a credential.
@@ -123,6 +138,11 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 			if from, to := userInfo(text, i); from < to {
 				found, i = append(found, place{start: from, end: to, role: credential, escaped: true}), to
 			}
+		case c == '%' && inQuery && (isEscape(text[i:], "%3F") || isEscape(text[i:], "%26")):
+			// A parameter's value may be a URL with a query of its own.
+			if p, ok := nestedParameter(text, i+len("%3F"), schemes); ok {
+				found, i = append(found, p), p.end-1
+			}
 		case c == '?' || c == '#' || c == ';' || c == '&' && inQuery:
 			inQuery = inQuery || c != ';'
 			equals := i + 1 + indexOrEnd(text[i+1:], "=&;?#/")
@@ -154,6 +174,26 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 		}
 	}
 	return found
+}
+
+// nestedParameter returns the value of the percent-encoded parameter at text[start:], if it is secret.
+func nestedParameter(text []byte, start int, schemes []Scheme) (p place, ok bool) {
+	equals := start
+	for equals < len(text) && unescaped[text[equals]] {
+		equals++
+	}
+	if !isEscape(text[equals:], "%3D") || roleIn(schemes, "query", text[start:equals], nil) == ordinary {
+		return p, false
+	}
+	p = place{start: equals + len("%3D"), role: secret, escaped: true}
+	for p.end = p.start; p.end < len(text) && strings.IndexByte("&#> ", text[p.end]) < 0 && !isEscape(text[p.end:], "%26"); {
+		p.end++
+	}
+	return p, p.start < p.end
+}
+
+func isEscape(text []byte, escape string) bool {
+	return len(text) >= len(escape) && run.SameName(text[:len(escape)], escape)
 }
 
 // userInfo returns the user info of a URL whose "://" is at text[colon:].
