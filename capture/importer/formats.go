@@ -100,6 +100,14 @@ func whatElse(head []byte) string {
 		return "is XML or HTML, not a recording; a JUnit or HTML report holds no exchanges, so have the tool write a HAR"
 	case has("PK\x03\x04") || has("\xFD7zXZ") || has("7z\xBC\xAF") || len(head) > 262 && string(head[257:262]) == "ustar":
 		return "is an archive; unpack it first (gzip, zstd, zlib and bzip2 files are read as they are)"
+	case has("\x1F\x8B") || has("\x28\xB5\x2F\xFD"):
+		return "is compressed twice; unpack it once"
+	case has("\x37\x7F\x06"):
+		return "is the -wal file of a SQLite database; name the database, and keep this beside it"
+	case len(bytes.Trim(head, "\x00")) == 0:
+		return "begins with nothing but zero bytes; copy or record it again"
+	case len(head) > 3 && (head[0] == 0 && head[2] == 0 || head[1] == 0 && head[3] == 0):
+		return "seems to be UTF-32, or UTF-16 with no byte order mark; save it as UTF-8"
 	case has("version https://git-lfs"):
 		return "is a Git LFS pointer, not the recording; fetch it with `git lfs pull`"
 	}

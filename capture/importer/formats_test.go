@@ -197,3 +197,9 @@ func TestWebFuzzingDataset(t *testing.T) {
 		t.Error(labels)
 	}
 }
+
+func TestRESTlerReplyThatLostALetter(t *testing.T) {
+	mustImport(t, file(t, `2027-01-01 00:00:00.000: Sending: 'GET /a HTTP/1.1\r\n\r\n'
+2027-01-01 00:00:00.001: Received: 'HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\n["caf"]'
+`)).want(t, `GET /a whole: > 200 answered lossy:["caf"]`)
+}

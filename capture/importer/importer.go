@@ -163,11 +163,30 @@ func (s *session) read(p part) error {
 	for _, path := range p.paths {
 		source.Files = append(source.Files, filepath.Base(path))
 	}
+	misnamed, before := s.misnamed(in.pending), s.summary.Stored
 	err := s.format.read(s, in)
+	if misnamed != nil && s.summary.Stored == before && in.broken == nil {
+		err = misnamed
+	}
 	if _, damaged := errors.AsType[*Damage](err); in.broken != nil && (err == nil || damaged) {
 		err = s.brokenInput(in)
 	}
 	return cmp.Or(s.ctx.Err(), err)
+}
+
+// misnamed is the error for a file that does not look like the format that the user named. It counts
+// only if the file then gives no exchange: some readers pass over any text that is not theirs.
+func (s *session) misnamed(head []byte) error {
+	if s.options.From == "" || len(head) == 0 || s.format.matches == nil || s.format.matches(head) {
+		return nil
+	}
+	if _, _, isLog := restlerLogName(filepath.Base(s.file)); isLog && s.format.name == restlerName {
+		return nil
+	}
+	if sniff(head) != nil {
+		return fmt.Errorf("%s is a recording, but not in the format %s; leave out --from", s.file, s.format.name)
+	}
+	return fmt.Errorf("%s holds no exchange in the format %s: it %s", s.file, s.format.name, whatElse(head))
 }
 
 func (s *session) chooseFormat(in *stream) error {

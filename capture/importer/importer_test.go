@@ -202,6 +202,10 @@ func TestRefusals(t *testing.T) {
 	for content, want := range map[string]string{
 		"":                                 "is empty",
 		"\uFEFF\n":                         "is empty",
+		gzipped(gzipped(harSample)):        "compressed twice",
+		"{\x00\"\x00l\x00":                 "UTF-16 with no byte order mark",
+		"\x00\x00\x00\x00\x00":             "zero bytes",
+		"\x37\x7F\x06\x82":                 "is the -wal file",
 		"hello":                            "is not a recording",
 		"openapi: 3.0.0\n":                 "is an OpenAPI document",
 		`{"tool":{},"faultCatalogue":{}}`:  "is a report",
@@ -220,6 +224,16 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := tryImport(t, Options{}, file(t, content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gave %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestTheWrongFormatNamed(t *testing.T) {
+	for name, sample := range samples {
+		for _, from := range Formats() {
+			if got, err := tryImport(t, Options{From: from}, file(t, sample)); (err == nil) != (from == name) {
+				t.Errorf("%s read as %s: %d exchanges, %v", name, from, got.Stored, err)
+			}
 		}
 	}
 }

@@ -189,6 +189,9 @@ func setRESTlerReply(x *run.Exchange, message []byte) {
 	case f.coded && len(x.Reply.Body) > 0, x.Ending == run.FramingLost && f.chunked:
 		x.Outcome, x.Ending, x.Reason, x.Reply.BodyState = run.Answered, "", "", run.Lossy
 	case x.Outcome == run.Answered:
-		f.setText(&x.Reply, x.Reply.Body, f.plainLength())
+		if f.setText(&x.Reply, x.Reply.Body, f.plainLength()); x.Reply.BodyState == run.Whole && int64(len(x.Reply.Body)) < f.plainLength() {
+			// It may still be whole JSON, with a letter gone from a value.
+			x.Reply.BodyState = run.Lossy
+		}
 	}
 }

@@ -38,6 +38,8 @@ func sniffDatabase(path string, head []byte) string {
 type database struct {
 	conn   *sqlite3.SQLiteConn
 	tables []string
+	// lostFrom is the byte of the -wal file from which SQLite passes over committed rows, or 0.
+	lostFrom int64
 }
 
 // openDatabase never writes to the source. SQLite must write to replay a log or a journal, and can
@@ -49,25 +51,19 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	if !isSQLite(in.peek(headSize)) {
 		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
 	}
-	logs := map[string]string{}
-	for _, ending := range []string{"-wal", "-journal"} {
-		source := realPath(in.origin)
-		plain := plainName(source)
-		for _, log := range []string{source + ending, plain + ending + source[len(plain):], plain + ending} {
-			if info, err := os.Stat(log); err == nil && info.Size() > 0 && in.origin != Stdin {
-				logs[ending] = log
-				break
-			}
-		}
-	}
+	logs := logsOf(in.origin)
 	pageSize, wholeSize := databaseSize(in.pending)
 	path, options := realPath(in.path), "mode=ro&immutable=1&"
 	if in.path == "" || len(logs) > 0 {
 		dir, err := os.MkdirTemp("", "rejudge-import-")
 		if err != nil {
-			return nil, err
+			return nil, s.noRoomForCopy(err)
 		}
-		in.closers = append(in.closers, func() { _ = os.RemoveAll(dir) })
+		// The copy holds the credentials. SQLite goes on reading files that have lost their names, so
+		// from here on not even a kill leaves it behind. Windows removes only what has been closed.
+		remove := func() { _ = os.RemoveAll(dir) }
+		defer remove()
+		in.closers = append(in.closers, remove)
 		path, options = filepath.Join(dir, "copy"), "_sync=0&"
 		if err := s.copyDatabase(in, path, logs); err != nil {
 			return nil, err
@@ -88,6 +84,11 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	if err != nil {
 		return nil, s.databaseDamage("its list of tables", err)
 	}
+	if logs["-wal"] != "" {
+		if err := s.checkLog(db, path+"-wal", pageSize); err != nil {
+			return nil, s.databaseDamage("its -wal file", err)
+		}
+	}
 	in.database = db
 	return db, nil
 }
@@ -105,39 +106,6 @@ func databaseSize(head []byte) (pageSize, wholeSize int64) {
 		wholeSize = pageSize * int64(binary.BigEndian.Uint32(head[28:]))
 	}
 	return pageSize, wholeSize
-}
-
-func (s *session) copyDatabase(in *stream, path string, logs map[string]string) error {
-	if err := s.copyTo(path, in); err != nil {
-		return err
-	}
-	for ending, log := range logs {
-		from, err := open(s.ctx, []string{log}, nil)
-		if err != nil {
-			return err
-		}
-		err = s.copyTo(path+ending, from)
-		if from.close(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *session) copyTo(path string, in *stream) error {
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	for data := in.peek(headSize); len(data) > 0 && err == nil; data = in.extend(data[:0], 1<<20) {
-		if _, err = out.Write(data); err == nil {
-			err = s.ctx.Err()
-		}
-	}
-	if err == nil && in.broken != nil {
-		err = s.brokenInput(in)
-	}
-	return errors.Join(err, out.Close())
 }
 
 func (s *session) chooseDatabase(in *stream) error {

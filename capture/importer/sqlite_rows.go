@@ -71,6 +71,9 @@ func (s *session) readRows(db *database, name string, read func(b *batch, row []
 	if err == nil && !errors.Is(broken, io.EOF) {
 		return s.databaseDamage("after "+count(done, "row", "rows"), broken)
 	}
+	if err == nil && db.lostFrom > 0 {
+		return s.damage(fmt.Sprintf("at or after byte %d of its -wal file", db.lostFrom), "the log is damaged, which hides the rows written after that")
+	}
 	return err
 }
 

@@ -1,12 +1,16 @@
 package importer
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -83,6 +87,79 @@ func TestRESTestKilledWithItsRowsInTheLog(t *testing.T) {
 	}
 	if _, err := tryImport(t, Options{}, file(t, before["run.sqlite"])); err == nil || !strings.Contains(err.Error(), "-wal") {
 		t.Errorf("without its log: %v", err)
+	}
+}
+
+// killedRESTest returns the store of a run that was killed after n commits, all still in its log.
+func killedRESTest(t *testing.T, n int) string {
+	live, killed := t.TempDir(), t.TempDir()
+	statements := []string{"PRAGMA journal_mode = WAL", restestTable}
+	for i := range n {
+		statements = append(statements, fmt.Sprintf("INSERT INTO interaction VALUES (%d, '%s')", i, interactionSample))
+	}
+	makeDatabase(t, filepath.Join(live, "run.sqlite"), statements...)
+	for name, data := range contents(t, live) {
+		write(t, filepath.Join(killed, name), data)
+	}
+	return filepath.Join(killed, "run.sqlite")
+}
+
+func TestDamagedLog(t *testing.T) {
+	path := killedRESTest(t, 40)
+	log := contents(t, filepath.Dir(path))["run.sqlite-wal"]
+	overwritten := func(at int) string { return log[:at] + "damage" + log[at+len("damage"):] }
+
+	write(t, path+"-wal", overwritten(len(log)/2))
+	if _, err := tryImport(t, Options{}, path); err == nil || !strings.Contains(err.Error(), "of its -wal file: the log is damaged") {
+		t.Errorf("damaged in the middle: %v", err)
+	}
+	if got, err := tryImport(t, Options{Partial: true}, path); err != nil || got.Stored == 0 || got.Stored >= 40 || !got.run.Manifest.CutShort {
+		t.Errorf("in part: %d, %v", got.Stored, err)
+	}
+	write(t, path+"-wal", overwritten(len(log)-100))
+	if got := mustImport(t, path); got.Stored != 39 {
+		t.Errorf("with the last commit torn: %d", got.Stored)
+	}
+	write(t, path+"-wal", log[:len(log)-100])
+	if got := mustImport(t, path); got.Stored != 39 || !strings.Contains(fmt.Sprint(got.Source.Gaps), "-wal") {
+		t.Errorf("cut: %+v", got.Summary)
+	}
+}
+
+// hook runs a function when it is read, and is empty.
+type hook func()
+
+func (h hook) Read([]byte) (int, error) { h(); return 0, io.EOF }
+
+func TestTheCopyIsPrivateAndGoesAtOnce(t *testing.T) {
+	path, dest, temporary := killedRESTest(t, 3), t.TempDir(), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	copies := func() []string { found, _ := filepath.Glob(filepath.Join(temporary, "*")); return found }
+
+	var whileReading []string
+	summary, err := Import(t.Context(), []string{path}, filepath.Join(dest, "a"), Options{Progress: func(Progress) { whileReading = copies() }})
+	if err != nil || summary.Stored != 3 || len(whileReading) > 0 {
+		t.Errorf("%d, %v, with %v", summary.Stored, err, whileReading)
+	}
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	var mode atomic.Uint32
+	stdin := io.MultiReader(strings.NewReader("SQLite format 3\x00"+strings.Repeat("x", 4*headSize)), hook(func() {
+		for _, dir := range copies() {
+			if info, err := os.Stat(dir); err == nil {
+				mode.Store(uint32(info.Mode().Perm()))
+			}
+		}
+		interrupt()
+	}))
+	_, err = Import(ctx, []string{Stdin}, filepath.Join(dest, "b"), Options{Stdin: stdin})
+	if !errors.Is(err, context.Canceled) || mode.Load() != 0o700 || len(copies()) > 0 {
+		t.Errorf("interrupted while copying: %v, mode %o, leaving %v", err, mode.Load(), copies())
+	}
+
+	t.Setenv("TMPDIR", filepath.Join(temporary, "missing"))
+	if _, err := Import(t.Context(), []string{path}, filepath.Join(dest, "c"), Options{}); err == nil || !strings.Contains(err.Error(), "set TMPDIR") {
+		t.Errorf("with no temporary folder: %v", err)
 	}
 }
 

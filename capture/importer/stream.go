@@ -3,7 +3,6 @@ package importer
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +11,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -42,6 +38,8 @@ type stream struct {
 	closers []func()
 	size    int64
 	read    atomic.Int64
+	// unpacked counts the bytes that decompression has given.
+	unpacked int64
 	// database is the copy or original that SQLite has opened, if the recording is one.
 	database *database
 }
@@ -83,7 +81,10 @@ func (in *stream) begin(path string) error {
 		in.ended, in.broken = true, err
 		return nil //nolint:nilerr // It is damage, and is reported with its place like any other.
 	}
-	unpacked := bufio.NewReader(text)
+	unpacked := buffered
+	if text != io.Reader(buffered) {
+		unpacked = bufio.NewReader(bounded{text, buffered, in})
+	}
 	in.text, in.path = unpacked, ""
 	if first, _ := unpacked.Peek(1); hasOrderMark(first) {
 		in.text = transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop))
@@ -106,26 +107,6 @@ func (in *stream) interruptible(raw io.Reader) io.Reader {
 	stop := context.AfterFunc(in.ctx, func() { feed.CloseWithError(in.ctx.Err()) })
 	in.closers = append(in.closers, func() { stop(); _ = out.Close() })
 	return out
-}
-
-func (in *stream) decompress(raw *bufio.Reader) (io.Reader, error) {
-	magic, _ := raw.Peek(4)
-	switch {
-	case len(magic) < 4:
-	case magic[0] == 0x1F && magic[1] == 0x8B:
-		return gzip.NewReader(raw)
-	case magic[0] == 0x78 && slices.Contains([]byte{0x01, 0x5E, 0x9C, 0xDA}, magic[1]):
-		return zlib.NewReader(raw)
-	case bytes.HasPrefix(magic, []byte("BZh")):
-		return bzip2.NewReader(raw), nil
-	case string(magic) == "\x28\xB5\x2F\xFD", magic[0]&0xF0 == 0x50 && string(magic[1:]) == "\x2A\x4D\x18":
-		decoder, err := zstd.NewReader(raw, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false))
-		if err == nil {
-			in.closers = append(in.closers, decoder.Close)
-		}
-		return decoder, err
-	}
-	return raw, nil
 }
 
 type counted struct {
@@ -199,6 +180,9 @@ func countLines(b []byte) int64 { return int64(bytes.Count(b, []byte{'\n'})) }
 func (s *session) brokenInput(in *stream) error {
 	if _, fromDisk := errors.AsType[*os.PathError](in.broken); fromDisk {
 		return unreadable(s.file, in.broken)
+	}
+	if errors.Is(in.broken, errRatio) {
+		return fmt.Errorf("%s %w", s.file, errRatio)
 	}
 	cause := "the compressed data is damaged (" + in.broken.Error() + ")"
 	if errors.Is(in.broken, io.ErrUnexpectedEOF) {
