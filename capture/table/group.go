@@ -24,7 +24,7 @@ func NewGroup[R any](columns []Column[R]) *Group[R] {
 // Add copies a row into the group.
 func (g *Group[R]) Add(row *R) {
 	for _, b := range g.buffers {
-		g.bytes += b.add(row)
+		g.bytes += b.Add(row)
 	}
 	g.rows++
 }
@@ -38,15 +38,15 @@ func (g *Group[R]) Bytes() int { return g.bytes }
 // Reset empties the group and keeps its memory.
 func (g *Group[R]) Reset() {
 	for _, b := range g.buffers {
-		b.reset()
+		b.Reset()
 	}
 	g.rows, g.bytes = 0, 0
 }
 
 type buffer[R any] interface {
-	add(row *R) (bytes int)
-	write(file.ColumnChunkWriter) error
-	reset()
+	Add(row *R) (bytes int)
+	Write(file.ColumnChunkWriter) error
+	Reset()
 }
 
 type batchWriter[V any] interface {
@@ -66,19 +66,19 @@ func (v *values[V]) put(value V) {
 
 func (v *values[V]) putNull() { v.defined = append(v.defined, 0) }
 
-func (v *values[V]) write(chunk file.ColumnChunkWriter) error {
+func (v *values[V]) Write(chunk file.ColumnChunkWriter) error {
 	_, err := chunk.(batchWriter[V]).WriteBatch(v.present, v.defined, nil)
 	return err
 }
 
-func (v *values[V]) reset() { v.present, v.defined = v.present[:0], v.defined[:0] }
+func (v *values[V]) Reset() { v.present, v.defined = v.present[:0], v.defined[:0] }
 
 type fixedBuffer[R, V any] struct {
 	values[V]
 	get func(*R) (V, bool)
 }
 
-func (b *fixedBuffer[R, V]) add(row *R) int {
+func (b *fixedBuffer[R, V]) Add(row *R) int {
 	if v, ok := b.get(row); ok {
 		b.put(v)
 	} else {
@@ -93,7 +93,7 @@ type bytesBuffer[R any] struct {
 	get func(*R) ([]byte, bool)
 }
 
-func (b *bytesBuffer[R]) add(row *R) int {
+func (b *bytesBuffer[R]) Add(row *R) int {
 	v, ok := b.get(row)
 	if !ok {
 		b.putNull()
@@ -103,7 +103,7 @@ func (b *bytesBuffer[R]) add(row *R) int {
 	return len(v)
 }
 
-func (b *bytesBuffer[R]) reset() { b.values.reset(); b.rewind() }
+func (b *bytesBuffer[R]) Reset() { b.values.Reset(); b.rewind() }
 
 // arena hands out room from blocks that it keeps, so that a group in steady use allocates nothing.
 type arena struct {

@@ -76,7 +76,7 @@ func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
 // fill reads as many rows as every column can give from its current page, a column at a time.
 func fill[R any](rows []R, cursors []cursor[R]) (int, error) {
 	for _, c := range cursors {
-		ready, err := c.ready()
+		ready, err := c.Ready()
 		if err != nil {
 			return 0, err
 		}
@@ -84,15 +84,15 @@ func fill[R any](rows []R, cursors []cursor[R]) (int, error) {
 	}
 	clear(rows)
 	for _, c := range cursors {
-		c.give(rows)
+		c.Give(rows)
 	}
 	return len(rows), nil
 }
 
 type cursor[R any] interface {
-	// ready returns how many rows give can take, which is at least one.
-	ready() (int, error)
-	give(rows []R)
+	// Ready returns how many rows Give can take, which is at least one.
+	Ready() (int, error)
+	Give(rows []R)
 }
 
 type batchReader[V any] interface {
@@ -117,7 +117,7 @@ func newCursor[R, V any](read func(int64, []V, []int16, []int16) (int64, int, er
 	return &batchCursor[R, V]{read: read, set: set}
 }
 
-func (c *batchCursor[R, V]) ready() (int, error) {
+func (c *batchCursor[R, V]) Ready() (int, error) {
 	if c.row == c.rows {
 		rows, values, err := c.read(batchRows, c.present[:], c.defined[:], nil)
 		if err != nil {
@@ -131,7 +131,7 @@ func (c *batchCursor[R, V]) ready() (int, error) {
 	return c.rows - c.row, nil
 }
 
-func (c *batchCursor[R, V]) give(rows []R) {
+func (c *batchCursor[R, V]) Give(rows []R) {
 	if c.value < c.values {
 		for i, defined := range c.defined[c.row : c.row+len(rows)] {
 			if defined == 1 {

@@ -31,7 +31,7 @@ type textBuffer[R any, S ~string] struct {
 	rows []int32
 }
 
-func (b *textBuffer[R, S]) add(row *R) int {
+func (b *textBuffer[R, S]) Add(row *R) int {
 	s := string(*b.at(row))
 	switch {
 	case s == "":
@@ -80,9 +80,9 @@ func (b *textBuffer[R, S]) number(s string) (found bool) {
 	return false
 }
 
-func (b *textBuffer[R, S]) write(chunk file.ColumnChunkWriter) error {
+func (b *textBuffer[R, S]) Write(chunk file.ColumnChunkWriter) error {
 	if b.many || len(b.words) == 0 {
-		return b.values.write(chunk)
+		return b.values.Write(chunk)
 	}
 	builder := array.NewStringBuilder(memory.DefaultAllocator)
 	builder.AppendValues(b.words, nil)
@@ -98,8 +98,8 @@ func (b *textBuffer[R, S]) write(chunk file.ColumnChunkWriter) error {
 	return chunk.WriteDictIndices(array.NewInt32Data(numbers), b.defined, nil)
 }
 
-func (b *textBuffer[R, S]) reset() {
-	b.values.reset()
+func (b *textBuffer[R, S]) Reset() {
+	b.values.Reset()
 	b.rewind()
 	clear(b.numbers)
 	b.many, b.words, b.rows, b.last = false, b.words[:0], b.rows[:0], 0

@@ -72,7 +72,7 @@ func (w *Writer[R]) Write(g *Group[R]) error {
 		if err != nil {
 			return err
 		}
-		if err := g.buffers[i].write(chunk); err != nil {
+		if err := g.buffers[i].Write(chunk); err != nil {
 			return err
 		}
 	}
