@@ -19,7 +19,7 @@ import (
 const MaxRatio = 20_000
 
 // ratioFrom is a variable so that tests can shrink it.
-var ratioFrom int64 = 256 << 20
+var ratioFrom int64 = 128 << 20
 
 var errRatio = fmt.Errorf("unpacks to over %d times its size, which no recording does; if you trust it, unpack it first", MaxRatio)
 

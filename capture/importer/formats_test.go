@@ -203,3 +203,9 @@ func TestRESTlerReplyThatLostALetter(t *testing.T) {
 2027-01-01 00:00:00.001: Received: 'HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\n["caf"]'
 `)).want(t, `GET /a whole: > 200 answered lossy:["caf"]`)
 }
+
+func TestNDJSONBodyLeftOut(t *testing.T) {
+	const reply = `"response":{"status_code":200,"headers":{"content-length":["8"]},"content":null}}`
+	mustImport(t, file(t, `{"ScenarioFinished":{"recorder":{"interactions":{"a":{"request":{"method":"GET","uri":"/a"},`+reply+
+		`,"b":{"request":{"method":"HEAD","uri":"/a"},`+reply+`}}}}`)).want(t, "GET /a whole: > 200 answered -", "HEAD /a whole: > 200 answered whole:")
+}

@@ -124,6 +124,10 @@ func readCase(b *batch, x *run.Exchange) string {
 			c.Skip()
 		}
 	}
+	if length := framingOf(x.Reply.Headers).plainLength(); length > 0 && len(x.Reply.Body) == 0 && !bodiless(x) {
+		// Schemathesis reports no reply that broke off, so this body was left out.
+		x.Reply.BodyState, x.Reply.FullLength = run.NotRecorded, length
+	}
 	if stampedAtEnd(x); request != "" {
 		return request
 	}

@@ -162,7 +162,7 @@ func (r *reading) parseBatch(b *batch) {
 
 func (r *reading) drain(b *batch) (stop bool, err error) {
 	if r.closed || len(r.rest.data) > 0 {
-		r.rest.data, r.rest.last = append(r.rest.data, b.data...), b.last
+		r.rest.data, r.rest.last = append(roomFor(r.rest.data, len(b.data)), b.data...), b.last
 		if r.closed || len(r.rest.data) < r.retryAt && !b.last {
 			return r.closed, nil
 		}

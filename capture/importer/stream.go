@@ -129,7 +129,7 @@ func (in *stream) close() {
 
 // extend appends up to n more bytes of the input to b.
 func (in *stream) extend(b []byte, n int) []byte {
-	b = slices.Grow(b, n)
+	b = roomFor(b, n)
 	for end := len(b) + n; len(b) < end && !in.ended; {
 		got, err := in.text.Read(b[len(b):end])
 		b = b[:len(b)+got]
@@ -144,6 +144,15 @@ func (in *stream) extend(b []byte, n int) []byte {
 				in.broken = err
 			}
 		}
+	}
+	return b
+}
+
+// roomFor is slices.Grow in fewer and larger steps. Small ones leave four times an entry's size as
+// garbage, which near MaxRecord is more than many machines have.
+func roomFor(b []byte, n int) []byte {
+	if need := len(b) + n; need > cap(b) {
+		return append(make([]byte, 0, max(need, min(4*cap(b), MaxRecord+inFlight))), b...)
 	}
 	return b
 }

@@ -55,6 +55,10 @@ func (s *scanner) word(start, end int) int {
 	if r == ordinary && beginsAsSecret(word) {
 		r = doubtful
 	}
+	if s.command && len(word) > 2 && (s.at(start, "-a") || s.at(start, "-H")) {
+		// A short option may run into its value.
+		return s.optionValue(string(word[:2]), ordinary, start+2)
+	}
 	if s.command && word[0] == '-' && s.at(end, " ") {
 		return s.optionValue(string(word), r, end+1)
 	}
