@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -21,9 +20,6 @@ type Situation struct {
 	UseIntent, UseWire bool
 }
 
-// coarsestClock is the coarsest step that can still put quick requests in order.
-const coarsestClock = time.Millisecond
-
 // lack says why a run does not meet a need, or nothing if it does.
 func (s Situation) lack(need string) (why string, known bool) {
 	switch need {
@@ -35,10 +31,8 @@ func (s Situation) lack(need string) (why string, known bool) {
 		if s.Source.Excerpt {
 			return "the run is an excerpt, so what came between two of its requests is not known", true
 		}
-		if s.Source.ClockStep == 0 {
-			return "the recording has no times, so the order of its requests is not known", true
-		}
-		return unless(s.Source.ClockStep <= coarsestClock, fmt.Sprintf("the recording's clock counts in steps of %v, too coarse to order its requests", s.Source.ClockStep)), true
+		// A coarse clock is no obstacle: the view of steps widens each by it, and those that then overlap are not judged.
+		return unless(s.Source.ClockStep > 0, "the recording has no times, so the order of its requests is not known"), true
 	case "credentials":
 		return unless(s.Source.Credentials != run.CredentialsRemoved, "the source may have removed credentials, so their absence shows nothing"), true
 	case "callers":

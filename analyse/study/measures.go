@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/study/curve"
@@ -47,6 +48,12 @@ type fault struct{ Operation, ID string }
 type firstFault struct {
 	Fault fault
 	At    curve.Moment
+}
+
+// unjudged is a kind for which some exchange could not be judged, and whether that was for want of an order.
+type unjudged struct {
+	id        string
+	unordered bool
 }
 
 // checkpoint is every hundredth exchange: when it was sent, and when it was half done.
@@ -92,15 +99,18 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 			m.Faults = append(m.Faults, f)
 		}
 	}
-	// In a recording with no bodies or no headers at all, a rule that wanted them has seen nothing.
-	blind := !p.sawBody || !p.sawHeaders
-	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool { return blind && !shown[id] && slices.Contains(unchecked, id) })
+	// In a recording with no bodies or no headers at all, a rule that wanted them has seen nothing. Nor has one whose
+	// sequences were all too quick for a coarse clock.
+	blind, coarse := !p.sawBody || !p.sawHeaders, r.Run.Manifest.Source.ClockStep > time.Millisecond
+	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool {
+		return !shown[id] && slices.ContainsFunc(unchecked, func(u unjudged) bool { return u.id == id && (blind || coarse && u.unordered) })
+	})
 	m.CutShort = r.Run.Manifest.CutShort
 	return m, p.timeline, m.readCode(r)
 }
 
 // verdicts returns the first of each fault, by Seq and by the name of its operation.
-func (s *study) verdicts(ctx context.Context, r *analyse.Judged) (faults []firstFault, unchecked []string, err error) {
+func (s *study) verdicts(ctx context.Context, r *analyse.Judged) (faults []firstFault, unchecked []unjudged, err error) {
 	s.judging <- struct{}{}
 	defer func() { err = errors.Join(err, r.Release()); <-s.judging }()
 	session, err := r.SQL(ctx)
@@ -111,7 +121,7 @@ func (s *study) verdicts(ctx context.Context, r *analyse.Judged) (faults []first
 		return []any{&f.Fault.Operation, &f.Fault.ID, &f.At.Request, &f.At.Micros}
 	})
 	if err == nil {
-		unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(id *string) []any { return []any{id} })
+		unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(u *unjudged) []any { return []any{&u.id, &u.unordered} })
 	}
 	return faults, unchecked, err
 }

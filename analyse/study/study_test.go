@@ -34,6 +34,7 @@ var began = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
 type sample struct {
 	document, coverage string
 	untimed            bool
+	clock              time.Duration
 	steps              []string
 }
 
@@ -47,12 +48,15 @@ func (s sample) store(t *testing.T, dir string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := run.Source{Format: "capture", ClockStep: time.Microsecond}
+	source := run.Source{Format: "capture", ClockStep: max(s.clock, time.Microsecond)}
 	for _, step := range s.steps {
 		x := run.Exchange{Method: "GET", Outcome: run.Answered, Request: run.Message{HeadersState: run.Whole}, Reply: run.Message{HeadersState: run.Whole}}
 		var at float64
 		var body string
 		_, _ = fmt.Sscan(step, &at, &x.Target, &x.Status, &body)
+		if method, target, named := strings.Cut(x.Target, ":"); named {
+			x.Method, x.Target, x.Timed = method, target, true
+		}
 		if x.Target = "/v1" + x.Target; body != "?" {
 			x.Reply.Body, x.Reply.BodyState = []byte(body), run.Whole
 		}
@@ -324,4 +328,22 @@ func ExampleCompare() {
 	// Output:
 	// toolshed stateful 50
 	// toolshed stateless 50
+}
+
+func TestSequencesTooQuickForTheClockAreNotZero(t *testing.T) {
+	dir := t.TempDir()
+	for name, steps := range map[string][]string{
+		"a": {"0 PUT:/pets/1 201", "0 PUT:/pets/1 201"},
+		"b": {"0 PUT:/pets/1 201", "2 PUT:/pets/1 201"},
+		"c": {"0 PUT:/pets/1 201", "2 PUT:/pets/1 200"},
+	} {
+		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: time.Second, steps: steps}.store(t, filepath.Join(dir, "api", name, "1"))
+	}
+	var o Options
+	o.Judging.Checks = []string{"F115"}
+	c, err := Compare(t.Context(), []string{dir}, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, c, map[string]string{"faults.HTTP_REPEATED_CREATE_PUT": "- 1 0"})
 }

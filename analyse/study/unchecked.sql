@@ -1,2 +1,2 @@
 -- The kinds for which some exchange could not be judged.
-SELECT DISTINCT id FROM not_checked
+SELECT id, bool_or(reason IN ('overlapped', 'otherWrite')) FROM not_checked GROUP BY id

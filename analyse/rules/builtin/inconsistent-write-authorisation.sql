@@ -3,10 +3,11 @@
 -- severity: warning
 -- sets: default
 -- needs: callers
+-- what: the sequence
 -- statuses: 403
 -- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
 --   gets a 2xx. Charged to the 2xx.
--- exempt: Writes that overlap, a PUT that creates, and a path that somebody else wrote to in between.
+-- exempt: A PUT that creates, and a path that somebody else wrote to in between.
 -- advice: The check that guards one way of changing the resource seems to be missing from another. Apply it to all three.
 WITH writes AS (
     SELECT
@@ -22,8 +23,9 @@ WITH writes AS (
 SELECT
     seq,
     'Allowed ' || caller || ' to ' || method || ' a resource that they had just been forbidden to ' || before.method || '.' AS summary,
-    [before.seq, seq] AS evidence
+    [before.seq, seq] AS evidence,
+    -- Rounding to milliseconds can make calls that took turns seem to overlap by one. A coarser clock can hide a whole step.
+    CASE WHEN before.ended + (SELECT if(clock_step_nanos > 1e6, clock_step_nanos // 1000, -1000) FROM runs) > epoch_us(sent_at) THEN 'overlapped' END AS reason
 FROM writes
 WHERE status BETWEEN 200 AND 299 AND status <> 201 AND outcome = 'answered'
     AND before.status = 403 AND before.caller = caller AND caller <> 'somebody' AND before.method <> method
-    AND coalesce(before.ended <= epoch_us(sent_at) + 1000, true)
