@@ -223,3 +223,15 @@ func (s *transcript) check(t *testing.T, id string, document []byte) {
 		}
 	}
 }
+
+func TestTooManyMembersIsAReason(t *testing.T) {
+	document := must(os.ReadFile("rules/builtin/cases.yaml"))
+	for members, verdict := range map[int]string{500: "fault", 501: "tooManyMembers"} {
+		body := `{"name":"Max"`
+		for i := 1; i < members; i++ {
+			body += fmt.Sprintf(`,"m%d":1`, i)
+		}
+		text := fmt.Sprintf("PUT /pets/1 -> 200 => %s\n>> {\"name\":\"Rex\"}\nGET /pets/1 -> 200\n<< %s}\n", verdict, body)
+		parseTranscript(text).check(t, "HTTP_PARTIAL_UPDATE_PUT", document)
+	}
+}

@@ -49,14 +49,16 @@ type bodyReader struct {
 	members      []member
 	met          int
 	// usable is cleared by a repeated name, of which servers take the first or the last, or by too many.
-	usable      bool
+	usable bool
+	// doubt is the reason in those two cases, where there are members and they cannot be compared.
+	doubt       string
 	text, plain []byte
 }
 
 // read returns false if the body has no members to compare. Those that it returns last until the
 // next call. A list counts as one member, named [].
 func (r *bodyReader) read(essence string, body []byte) ([]member, bool) {
-	r.members, r.met, r.usable = r.members[:0], 0, true
+	r.members, r.met, r.usable, r.doubt = r.members[:0], 0, true, ""
 	r.names.nextBody()
 	switch {
 	case contract.IsJSON(essence):
@@ -121,11 +123,14 @@ func (r *bodyReader) readXML(body []byte) {
 // admit returns nil for a member that is not compared.
 func (r *bodyReader) admit(name []byte) *memberName {
 	if r.met++; r.met > maxMembers {
-		r.usable = false
+		r.usable, r.doubt = false, "tooManyMembers"
 		return nil
 	}
 	known, repeated := r.names.meet(name)
-	if r.usable = r.usable && !repeated; known == nil || known.volatile {
+	if repeated {
+		r.usable, r.doubt = false, "repeatedMember"
+	}
+	if known == nil || known.volatile {
 		return nil
 	}
 	return known

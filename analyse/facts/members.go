@@ -11,7 +11,9 @@ import (
 // memberFacts hold members as JSON objects of digests.
 type memberFacts struct {
 	shown, sent, expected, readOnly, writable string
-	kept, item, deleted, merges, renames      truth
+	// unread is why the members are not known, as a rule's reason.
+	unread                         string
+	item, deleted, merges, renames truth
 }
 
 type memberReader struct {
@@ -27,7 +29,7 @@ type memberReader struct {
 func memberProbe(*setting) ([]column, func(*subject)) {
 	r := &memberReader{declared: map[declaredPlace]*declaredMembers{}, validator: schema.Validator{FirstOnly: true}}
 	return []column{
-		flag("body_kept", "Whether the recording has all of the body that a PUT or PATCH sent, or a GET showed.", &r.kept),
+		text("body_doubt", "Why the members that a PUT or PATCH sent, or a GET showed, are not known: bodyNotRecorded, tooManyMembers (over 500) or repeatedMember.", &r.unread),
 		text("shown_members", "The top-level members that a GET showed, as JSON. A value is a letter for its type, then a hash unless it is empty.", &r.shown),
 		flag("shows_item", "Whether that GET names one item: its template ends in a parameter or, with none, its path in an id.", &r.item),
 		flag("shows_deleted", "Whether the body marks the resource as deleted.", &r.deleted),
@@ -51,13 +53,13 @@ func (r *memberReader) observe(s *subject) {
 }
 
 func (r *memberReader) observeRead(s *subject) {
-	r.kept = known(s.Reply.BodyState.Complete())
 	var members []member
-	if r.kept == yes {
+	if r.unread = "bodyNotRecorded"; s.Reply.BodyState.Complete() {
 		var usable bool
 		if members, usable = r.read(contract.Essence(r.types.of(s.Reply.Headers.Get("Content-Type"))), s.Reply.Body); usable {
 			r.shown = r.object(members, func(m member) bool { return m.kind != 'z' })
 		}
+		r.unread = r.doubt
 	}
 	last := lastSegment(s.path)
 	if s.operation != nil {
@@ -87,12 +89,13 @@ func meansDeleted(state []byte) bool {
 }
 
 func (r *memberReader) observeWrite(s *subject) {
-	if r.kept = known(s.Request.BodyState.Complete() && s.Request.Headers.Get("Content-Encoding") == nil); r.kept == no {
+	if !s.Request.BodyState.Complete() || s.Request.Headers.Get("Content-Encoding") != nil {
+		r.unread = "bodyNotRecorded"
 		return
 	}
 	essence := contract.Essence(r.types.of(s.Request.Headers.Get("Content-Type")))
 	members, usable := r.read(essence, s.Request.Body)
-	if !usable || len(members) == 1 && members[0].name == "[]" || len(s.Request.Body) == 0 {
+	if r.unread = r.doubt; !usable || len(members) == 1 && members[0].name == "[]" || len(s.Request.Body) == 0 {
 		return
 	}
 	declared := r.declaredFor(s.operation, essence)

@@ -42,6 +42,10 @@ func (r *Rule) Entries() []Entry {
 	for _, view := range viewsFor(nil, queries.Trusted(r.SQL), "") {
 		text += view.statement.SQL
 	}
+	// The fact body_doubt holds reasons too. The view of sequences only carries it.
+	if own := queries.Trusted(r.SQL); own.Names("body_doubt") || own.Names("readbacks") {
+		text += "'bodyNotRecorded' 'tooManyMembers' 'repeatedMember'"
+	}
 	for reason, why := range commonReasons() {
 		if strings.Contains(text, "'"+reason+"'") {
 			reasons[reason] = why

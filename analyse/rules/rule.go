@@ -158,6 +158,8 @@ func commonReasons() map[string]string {
 	return map[string]string{
 		"headersNotRecorded": "the recording does not hold the headers",
 		"bodyNotRecorded":    "the recording does not hold the body as it was sent",
+		"tooManyMembers":     "a body has more than 500 members at its top level, too many to compare",
+		"repeatedMember":     "a body repeats a member's name, and servers differ in which value they take",
 		"callerUnknown":      "the recording does not show who called",
 		"overlapped":         "the steps overlapped, or came too close together for the clock to order them",
 		"otherWrite":         "another write to the path, a parent or a child may have come between the steps",

@@ -24,10 +24,11 @@ SELECT
         WHEN after.shows_deleted THEN 'markedDeleted'
         WHEN after.caller <> caller AND 'anonymous' NOT IN (after.caller, caller) THEN 'otherCaller'
         WHEN NOT after.shows_item THEN 'mayBeReset'
-        WHEN after.shows_item IS NULL THEN doubt_before
+        WHEN after.shows_item IS NULL THEN coalesce(doubt_before, before.body_doubt, after.body_doubt)
     END) AS reason
 FROM sequences
 WHERE place = 'own' AND method = 'DELETE' AND status BETWEEN 200 AND 299
     AND after.reads AND after.status BETWEEN 200 AND 299 AND after.response_has_body IS NOT false
     AND coalesce(after.shown_members, '') NOT IN ('{}', '{"[]":"a"}')
-    AND (after.shows_item OR before.shown_members = after.shown_members)
+    AND (after.shows_item OR before.shown_members = after.shown_members
+        OR before.reads AND before.status < 300 AND coalesce(before.body_doubt, after.body_doubt) IS NOT NULL)

@@ -28,3 +28,8 @@ judged AS (
 SELECT seq, 'The readOnly member ' || assigned || ' took the value that a ' || method || ' sent for it.' AS summary, evidence, reason
 FROM judged
 WHERE assigned IS NOT NULL
+UNION ALL
+SELECT seq, NULL, [before.seq, seq, after.seq], coalesce(body_doubt, before.body_doubt, after.body_doubt) AS unread
+FROM sequences
+WHERE place = 'own' AND status BETWEEN 200 AND 299 AND (read_only_members <> '{}' OR body_doubt IS NOT NULL) AND unread IS NOT NULL
+    AND before.reads AND before.status < 300 AND after.reads AND after.status < 300

@@ -12,13 +12,13 @@
 WITH compared AS (
     SELECT
         seq, status, [before.seq, seq, after.seq] AS evidence, coalesce(doubt_before, doubt_after) AS doubt,
-        body_kept AND before.body_kept AND after.body_kept AS bodies_kept,
+        coalesce(body_doubt, before.body_doubt, after.body_doubt) AS unread,
         sent_members::JSON::MAP(VARCHAR, VARCHAR) AS sent,
         writable_members::JSON::MAP(VARCHAR, VARCHAR) AS writable,
         before.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS known,
         after.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS shown
     FROM sequences
-    WHERE place = 'own' AND method = 'PATCH' AND status BETWEEN 200 AND 299 AND (merges OR NOT body_kept)
+    WHERE place = 'own' AND method = 'PATCH' AND status BETWEEN 200 AND 299 AND (merges OR body_doubt IS NOT NULL)
         AND before.reads AND before.status BETWEEN 200 AND 299 AND after.reads AND after.status BETWEEN 200 AND 299
         AND before.caller IS NOT DISTINCT FROM after.caller
 ),
@@ -33,6 +33,6 @@ SELECT
     seq,
     'Answered ' || status || ' to a PATCH that left out ' || changed || ', which has ' || if(shown[changed] IS NULL, 'gone.', 'changed.') AS summary,
     evidence,
-    coalesce(doubt, CASE WHEN NOT bodies_kept THEN 'bodyNotRecorded' END) AS reason
+    coalesce(doubt, unread) AS reason
 FROM judged
-WHERE changed IS NOT NULL OR NOT bodies_kept
+WHERE changed IS NOT NULL OR unread IS NOT NULL

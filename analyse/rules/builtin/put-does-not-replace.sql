@@ -27,10 +27,10 @@ SELECT
         ELSE 'still showed ' || kept || ', which the PUT left out'
     END || '.' AS summary,
     [seq, read_seq] AS evidence,
-    coalesce(doubt, CASE WHEN NOT bodies_kept THEN 'bodyNotRecorded' END) AS reason
+    coalesce(doubt, CASE WHEN read_has_body IS NOT false OR read_status = 204 THEN unread END) AS reason
 FROM judged
 -- A GET that never has a body, such as a test of membership, answers 204.
-WHERE NOT read_has_body AND read_status <> 204 OR coalesce(lost, kept) IS NOT NULL OR NOT bodies_kept
+WHERE NOT read_has_body AND read_status <> 204 OR coalesce(lost, kept) IS NOT NULL OR unread IS NOT NULL
 UNION ALL
 SELECT seq, 'Answered ' || status || ' to a PUT, and the next GET got 404.', [seq, after.seq], doubt_after
 FROM sequences

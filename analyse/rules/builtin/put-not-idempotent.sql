@@ -15,7 +15,7 @@ WITH puts AS (
 compared AS (
     SELECT
         two.seq, [one.seq, two.before.seq, two.seq, two.after.seq] AS evidence,
-        two.before.body_kept AND two.after.body_kept AS bodies_kept,
+        coalesce(two.before.body_doubt, two.after.body_doubt) AS unread,
         coalesce(one.doubt_after, CASE WHEN one.quiet_until < two.began THEN 'otherWrite' END, two.doubt_before, two.doubt_after) AS doubt,
         two.before.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS known,
         two.after.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS shown
@@ -34,6 +34,6 @@ SELECT
     seq,
     'The same PUT, sent again, changed ' || if(changed = '[]', 'the length of the list', changed) || '.' AS summary,
     evidence,
-    coalesce(doubt, CASE WHEN NOT bodies_kept THEN 'bodyNotRecorded' END) AS reason
+    coalesce(doubt, unread) AS reason
 FROM judged
-WHERE changed IS NOT NULL OR NOT bodies_kept
+WHERE changed IS NOT NULL OR unread IS NOT NULL

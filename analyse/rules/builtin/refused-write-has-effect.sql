@@ -11,7 +11,7 @@
 WITH compared AS (
     SELECT
         seq, method, status, before, after, coalesce(doubt_before, doubt_after) AS doubt,
-        body_kept AND before.body_kept AND after.body_kept AS bodies_kept,
+        coalesce(body_doubt, before.body_doubt, after.body_doubt) AS unread,
         sent_members::JSON::MAP(VARCHAR, VARCHAR) AS sent,
         writable_members::JSON::MAP(VARCHAR, VARCHAR) AS writable,
         before.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS known,
@@ -35,6 +35,6 @@ SELECT
         || CASE WHEN before.status = 404 THEN 'the resource exists after it' WHEN shown[changed] IS NULL THEN changed || ' has gone' ELSE changed || ' now has the value that it sent' END
         || '.' AS summary,
     [before.seq, seq, after.seq] AS evidence,
-    coalesce(doubt, CASE WHEN NOT bodies_kept AND before.status <> 404 THEN 'bodyNotRecorded' END) AS reason
+    coalesce(doubt, CASE WHEN before.status <> 404 THEN unread END) AS reason
 FROM judged
-WHERE before.status = 404 OR changed IS NOT NULL OR NOT bodies_kept
+WHERE before.status = 404 OR changed IS NOT NULL OR unread IS NOT NULL

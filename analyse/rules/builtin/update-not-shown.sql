@@ -15,6 +15,6 @@ SELECT
     seq,
     'Answered ' || status || ' to a ' || method || ', and the next GET did not show ' || lost || ' as it was sent.' AS summary,
     [seq, read_seq] AS evidence,
-    coalesce(doubt, CASE WHEN NOT bodies_kept THEN 'bodyNotRecorded' END) AS reason
+    coalesce(doubt, unread) AS reason
 FROM readbacks
-WHERE lost IS NOT NULL OR NOT bodies_kept
+WHERE lost IS NOT NULL OR unread IS NOT NULL

@@ -1,7 +1,7 @@
 -- Each PUT or PATCH that succeeded and that its caller then read. lost is a member that does not read as it was sent.
 SELECT
     seq, method, status, after.seq AS read_seq, after.status AS read_status, after.response_has_body AS read_has_body, request_has_body, doubt_after AS doubt,
-    body_kept AND after.body_kept AS bodies_kept, sent, known, shown, writable,
+    coalesce(body_doubt, after.body_doubt) AS unread, sent, known, shown, writable,
     list_min(list_filter(map_keys(expected), lambda name: CASE
         WHEN shown[name][1] IN ('n', 'b', 's') THEN shown[name][2:] <> expected[name][2:]
         -- Many servers leave out what is empty, and a member that no read is known to show may be write-only.

@@ -7,14 +7,14 @@ WITH beside AS MATERIALIZED (
 wanted AS MATERIALIZED (
     FROM beside JOIN (
         SELECT seq, method, caller, status, address_key, declared, path_template, content_type, etag_key,
-            response_has_body, maybe_redirected, body_kept, shown_members, shows_item, shows_deleted
+            response_has_body, maybe_redirected, body_doubt, shown_members, shows_item, shows_deleted
         FROM exchanges
         WHERE seq IN (SELECT seq FROM beside)
     ) USING (seq)
 ),
 written AS MATERIALIZED (
     SELECT seq, address_key AS sent_to, method, status, caller, declared, request_has_body, body_key, location_key, created_key,
-        if_match_key, maybe_redirected, body_kept, sent_members, expected_members, read_only_members, writable_members, merges, renames
+        if_match_key, maybe_redirected, body_doubt, sent_members, expected_members, read_only_members, writable_members, merges, renames
     FROM exchanges
     WHERE seq IN (SELECT seq FROM neighbours)
 ),
