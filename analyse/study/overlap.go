@@ -65,13 +65,18 @@ func tally(o *comparison.Overlap, row *comparison.Fault, runs map[string][]*entr
 			finder.InEveryRun++
 		}
 	}
+	// Nothing is known of who missed a fault that some tool could not have shown.
+	if slices.Contains(tries, 0) {
+		o.Unshared++
+		return
+	}
 	if len(finders) == 1 {
 		last.Only++
 	}
 	if len(finders) == len(o.Finders) {
 		o.ByAll++
 	}
-	if len(tries) == 2 && min(tries[0], tries[1]) > 0 {
+	if len(tries) == 2 {
 		row.Fisher = comparison.Number(stats.Fisher(hits[0], tries[0], hits[1], tries[1]))
 	}
 	at := slices.IndexFunc(o.Groups, func(g comparison.Group) bool { return slices.Equal(g.Tools, finders) })

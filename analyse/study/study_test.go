@@ -225,8 +225,8 @@ func TestAReportJoinsAsAClaim(t *testing.T) {
 	})
 	noted(t, c, "own claim", "lies beside runs", "Other runs show F920")
 	o := c.Overlaps[0]
-	want := []comparison.Finder{{Tool: "evo (own claim)", Runs: 1, Union: 1, InEveryRun: 1}, {Tool: "x", Runs: 2, Union: 3, Only: 2}}
-	if !slices.Equal(o.Finders, want) || o.ByAll != 1 || !c.Runs[0].OwnClaim || o.Faults[2].FoundIn["evo (own claim)"].Known() {
+	want := []comparison.Finder{{Tool: "evo (own claim)", Runs: 1, Union: 1, InEveryRun: 1}, {Tool: "x", Runs: 2, Union: 3, Only: 1}}
+	if !slices.Equal(o.Finders, want) || o.ByAll != 1 || o.Unshared != 1 || !c.Runs[0].OwnClaim || o.Faults[2].FoundIn["evo (own claim)"].Known() {
 		t.Errorf("%+v", o)
 	}
 }

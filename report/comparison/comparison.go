@@ -148,7 +148,9 @@ type Overlap struct {
 	API     string   `json:"api"`
 	Finders []Finder `json:"tools"`
 	ByAll   int      `json:"foundByAll"`
-	// Groups divide the faults by exactly which tools found them, the largest group first.
+	// Unshared counts the faults of kinds that some tool could not have shown. They are in no group, and no tool's Only.
+	Unshared int `json:"notOpenToAll"`
+	// Groups divide the other faults by exactly which tools found them, the largest group first.
 	Groups []Group `json:"groups"`
 	Faults []Fault `json:"faults"`
 }

@@ -163,6 +163,11 @@ func (c *Comparison) whoFoundWhat(o Overlap) []table {
 		Caption: fmt.Sprintf("Who found what on %s: %d distinct (operation, kind), %d of them found by all", o.API, len(o.Faults), o.ByAll),
 		Head:    []string{title(c.noun()), "In any run", "In every run", "By it alone"}, Words: 1,
 	}
+	var unshared string
+	if o.Unshared > 0 {
+		unshared = fmt.Sprintf("; %d more are of kinds that one of them could not have shown", o.Unshared)
+		totals.Caption += fmt.Sprintf("; %d could not have been shown by all, and are credited to none alone", o.Unshared)
+	}
 	each := table{Caption: "Repetitions that showed each fault on " + o.API + ", the rarest first", Head: []string{"Operation", "Kind"}, Words: 2, Long: "faults"}
 	for _, f := range o.Finders {
 		totals.add(f.Tool, report.Number(f.Union), report.Number(f.InEveryRun), report.Number(f.Only))
@@ -195,7 +200,7 @@ func (c *Comparison) whoFoundWhat(o Overlap) []table {
 		if len(o.Finders) == 1 {
 			each.Caption = "The faults of " + o.Finders[0].Tool + "; the other's are not known"
 		} else {
-			each.Caption += fmt.Sprintf(", %d only by %s", o.Finders[1].Only, o.Finders[1].Tool)
+			each.Caption += fmt.Sprintf(", %d only by %s%s", o.Finders[1].Only, o.Finders[1].Tool, unshared)
 		}
 		return []table{each}
 	}
