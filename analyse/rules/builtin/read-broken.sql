@@ -27,6 +27,6 @@ SELECT
     after.seq AS seq,
     'Answered ' || after.status || ' to a GET that had worked until a ' || method || ' to its path.' AS summary,
     [worked.seq, broken.seq, after.seq] AS evidence,
-    coalesce(doubt_after, CASE WHEN after.status IN (502, 503, 504) THEN 'mayBeOutage' END) AS reason
+    coalesce(doubt_after, CASE WHEN worked.ended > began THEN 'overlapped' WHEN after.status IN (502, 503, 504) THEN 'mayBeOutage' END) AS reason
 FROM broken JOIN history ON history.address_key = after.address_key AND reader = coalesce(after.caller, '')
-WHERE worked.ended <= began AND (first_failed >= began OR before.reads AND before.status < 300)
+WHERE (worked.ended <= began OR worked.seq = before.seq) AND (first_failed >= began OR before.reads AND before.status < 300)
