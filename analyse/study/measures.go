@@ -78,7 +78,7 @@ var (
 )
 
 func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, timeline, error) {
-	faults, unchecked, err := s.verdicts(ctx, r)
+	firsts, unchecked, err := s.verdicts(ctx, r)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +91,7 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	}
 	m := p.measures
 	shown := map[string]bool{}
-	for _, f := range faults {
+	for _, f := range firsts {
 		if shown[f.Fault.ID] = true; f.Fault.Operation == "" {
 			m.Unplaced = append(m.Unplaced, f.Fault.ID)
 		} else {
@@ -105,6 +105,10 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool {
 		return !shown[id] && slices.ContainsFunc(unchecked, func(u unjudged) bool { return u.id == id && (blind || coarse && u.unordered) })
 	})
+	if len(m.Kinds) == 0 && m.Unknown[faults] == "" {
+		delete(m.Series, faults)
+		m.Unknown[faults] = "none of the chosen checks could judge the run"
+	}
 	m.CutShort = r.Run.Manifest.CutShort
 	return m, p.timeline, m.readCode(r)
 }

@@ -345,5 +345,14 @@ func TestSequencesTooQuickForTheClockAreNotZero(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expect(t, c, map[string]string{"faults.HTTP_REPEATED_CREATE_PUT": "- 1 0"})
+	expect(t, c, map[string]string{"faults.HTTP_REPEATED_CREATE_PUT": "- 1 0", faults: "- 1 0"})
+
+	// With a kind that all could show, the one fault is still nobody's alone, and there is no overlap to plot.
+	o.Judging.Checks = []string{"F100,F115"}
+	if c, err = Compare(t.Context(), []string{dir}, o); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Figures(); err != nil || c.Overlaps[0].Unshared != 1 || c.Overlaps[0].Finders[1].Only != 0 {
+		t.Errorf("%v, %+v", err, c.Overlaps)
+	}
 }

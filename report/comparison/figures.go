@@ -32,7 +32,7 @@ type gallery struct {
 func (c *Comparison) Figures() ([]Figure, error) {
 	g := gallery{Comparison: c, taken: map[string]bool{}}
 	for _, o := range c.Overlaps {
-		if len(o.Finders) > 1 && len(o.Faults) > 0 {
+		if len(o.Finders) > 1 && len(o.Groups) > 0 {
 			g.overlap(o)
 		}
 	}

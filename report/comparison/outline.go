@@ -165,7 +165,7 @@ func (c *Comparison) whoFoundWhat(o Overlap) []table {
 	}
 	var unshared string
 	if o.Unshared > 0 {
-		unshared = fmt.Sprintf("; %d more are of kinds that one of them could not have shown", o.Unshared)
+		unshared = fmt.Sprintf("; %d that one of them could not have shown", o.Unshared)
 		totals.Caption += fmt.Sprintf("; %d could not have been shown by all, and are credited to none alone", o.Unshared)
 	}
 	each := table{Caption: "Repetitions that showed each fault on " + o.API + ", the rarest first", Head: []string{"Operation", "Kind"}, Words: 2, Long: "faults"}
