@@ -116,9 +116,22 @@ func (d *DB) Exec(ctx context.Context, statements string) error {
 	return err
 }
 
-// SaveParquet writes the result of a query to a file in one of the allowed folders.
+// Keep runs a query once and gives its result a name. A large result goes to a file, where it
+// takes none of the memory that sorts and joins need, and is not spilt and read back by each.
+func (d *DB) Keep(ctx context.Context, name, query string, large bool) error {
+	if !large {
+		return d.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", name, query))
+	}
+	path := filepath.Join(d.scratch, name+".parquet")
+	if err := d.SaveParquet(ctx, query, path); err != nil {
+		return err
+	}
+	return d.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS FROM read_parquet(%s, hive_partitioning = false)", name, Literal(glob(path))))
+}
+
+// SaveParquet writes the result of a query to a file in one of the allowed folders, in no set order.
 func (d *DB) SaveParquet(ctx context.Context, query, path string) error {
-	return d.Exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT parquet, USE_TMP_FILE false)", query, Literal(absolute(path))))
+	return d.Exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT parquet, PRESERVE_ORDER false, USE_TMP_FILE false)", query, Literal(absolute(path))))
 }
 
 // Collect runs a query and returns its rows. fields points at where each column goes.

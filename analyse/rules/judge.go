@@ -123,6 +123,9 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
 	return query, j.makeViews(ctx, statement)
 }
 
+// fitsInMemory is the most exchanges whose shared views leave DuckDB room to work.
+const fitsInMemory = 1_500_000
+
 func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
 	before := len(j.made)
 	j.made = viewsFor(j.made, s, "")
@@ -130,7 +133,7 @@ func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
 		if err := j.db.Provide(ctx, j.views, view.statement.OverFacts()); err != nil {
 			return err
 		}
-		if err := j.db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", view.name, view.statement.SQL)); err != nil {
+		if err := j.db.Keep(ctx, view.name, view.statement.SQL, j.views.Runs[0].Stored > fitsInMemory); err != nil {
 			return queries.Own(fmt.Errorf("the view %s: %w", view.name, err))
 		}
 	}
