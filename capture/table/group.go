@@ -103,6 +103,10 @@ func (b *bytesBuffer[R]) Add(row *R) int {
 	return len(v)
 }
 
+func (b *bytesBuffer[R]) Write(chunk file.ColumnChunkWriter) error {
+	return writeStrings(chunk, b.values)
+}
+
 func (b *bytesBuffer[R]) Reset() { b.values.Reset(); b.rewind() }
 
 // arena hands out room from blocks that it keeps, so that a group in steady use allocates nothing.

@@ -82,7 +82,7 @@ func (b *textBuffer[R, S]) number(s string) (found bool) {
 
 func (b *textBuffer[R, S]) Write(chunk file.ColumnChunkWriter) error {
 	if b.many || len(b.words) == 0 {
-		return b.values.Write(chunk)
+		return writeStrings(chunk, b.values)
 	}
 	builder := array.NewStringBuilder(memory.DefaultAllocator)
 	builder.AppendValues(b.words, nil)

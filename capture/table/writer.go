@@ -24,6 +24,9 @@ const (
 // repeats within a group is stored once.
 const dictionaryLimit = 256 << 20
 
+// pageBytes keeps a page, and the copies made on the way to compressing it, in the processor's cache.
+const pageBytes = 256 << 10
+
 // Writer writes one Parquet file.
 type Writer[R any] struct{ file *file.Writer }
 
@@ -34,6 +37,7 @@ func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Wri
 		parquet.WithAllocator(new(recycler)),
 		parquet.WithDictionaryPageSizeLimit(dictionaryLimit),
 		parquet.WithBatchSize(8192),
+		parquet.WithDataPageSize(pageBytes),
 		parquet.WithCompression(compress.Codecs.Zstd),
 		parquet.WithCompressionLevel(1),
 	}
