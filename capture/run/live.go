@@ -17,7 +17,8 @@ import (
 const (
 	// flushEvery bounds what a killed process loses.
 	flushEvery = 200 * time.Millisecond
-	blockBytes = 128 << 10
+	// Each write wakes the scheduler's monitoring thread for a millisecond or so, so few are made.
+	blockBytes = 1 << 20
 	// journalBytes makes segments large enough to compress well, and keeps a cut-short run quick to open.
 	journalBytes = 64 << 20
 )
@@ -52,9 +53,12 @@ type LiveWriter struct {
 
 // disk is what tests replace to make journals small, slow or full.
 type disk struct {
+	blockBytes   int
 	journalBytes int64
 	create       func(path string) (io.WriteCloser, error)
 }
+
+func (d disk) newBlock() []byte { return make([]byte, blockHead, 2*d.blockBytes) }
 
 func createJournal(path string) (io.WriteCloser, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
@@ -63,7 +67,7 @@ func createJournal(path string) (io.WriteCloser, error) {
 // Begin starts a run at dir, marked as cut short until Close. With Force, the run that was there is
 // removed at once.
 func Begin(dir string, o Options, source Source) (*LiveWriter, error) {
-	return disk{journalBytes, createJournal}.begin(dir, o, source)
+	return disk{blockBytes, journalBytes, createJournal}.begin(dir, o, source)
 }
 
 func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
@@ -78,7 +82,7 @@ func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
 		return nil, err
 	}
 	w := &LiveWriter{
-		folder: folder{dir, o.Scratch}, lock: lock, disk: d, block: make([]byte, blockHead, 2*blockBytes),
+		folder: folder{dir, o.Scratch}, lock: lock, disk: d, block: d.newBlock(),
 		filled: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan struct{}),
 		group: table.NewGroup(columns()),
 	}
@@ -134,7 +138,7 @@ func (w *LiveWriter) Add(x *Exchange) error {
 	w.seq++
 	x.Seq = w.seq
 	waiting := len(w.block) > blockHead
-	if w.block = appendRecord(w.block, x); len(w.block) >= blockBytes {
+	if w.block = appendRecord(w.block, x); len(w.block) >= w.disk.blockBytes {
 		w.flush()
 		return w.Err()
 	}
@@ -159,8 +163,8 @@ func (w *LiveWriter) flush() {
 	}
 	fillHead(w.block)
 	n, err := w.journal.Write(w.block)
-	if w.block = w.block[:blockHead]; cap(w.block) > 8*blockBytes {
-		w.block = make([]byte, blockHead, 2*blockBytes)
+	if w.block = w.block[:blockHead]; cap(w.block) > 4*w.disk.blockBytes {
+		w.block = w.disk.newBlock()
 	}
 	if w.written += int64(n); err == nil && (w.written < w.disk.journalBytes || w.closed) {
 		return
@@ -273,7 +277,7 @@ type writeFailure struct {
 }
 
 func (f writeFailure) Error() string {
-	return fmt.Sprintf("recording stopped: %v; what %s holds so far can be read, and is marked as cut short", f.cause, f.dir)
+	return fmt.Sprintf("recording stopped: %v; what %s holds so far can be read, lacks the last exchanges, and is marked as cut short", f.cause, f.dir)
 }
 
 func (f writeFailure) Unwrap() error { return f.cause }

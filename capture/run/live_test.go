@@ -16,6 +16,8 @@ import (
 	"time"
 )
 
+const smallBlock = 128 << 10
+
 func begun(t *testing.T, d disk) (*LiveWriter, string) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "run")
@@ -56,7 +58,7 @@ func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
 	if n := reflect.TypeFor[Exchange]().NumField() + 2*(reflect.TypeFor[Message]().NumField()-1); n != coded {
 		t.Fatalf("an exchange has %d fields and a record %d", n, coded)
 	}
-	w, dir := begun(t, disk{1 << 20, createJournal})
+	w, dir := begun(t, disk{smallBlock, 1 << 20, createJournal})
 	rng := rand.New(rand.NewPCG(3, 4))
 	want := make([]*Exchange, 5000)
 	for i := range want {
@@ -90,7 +92,7 @@ func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
 }
 
 func TestARunIsReadWhileItGrows(t *testing.T) {
-	w, dir := begun(t, disk{blockBytes, createJournal})
+	w, dir := begun(t, disk{smallBlock, smallBlock, createJournal})
 	const total = 10_000
 	go func() {
 		for n := range int64(total) {
@@ -108,7 +110,7 @@ func TestARunIsReadWhileItGrows(t *testing.T) {
 }
 
 func TestOneWriterToARun(t *testing.T) {
-	w, dir := begun(t, disk{journalBytes, createJournal})
+	w, dir := begun(t, disk{smallBlock, journalBytes, createJournal})
 	_, live := Begin(dir, Options{Force: true}, Source{})
 	_, whole := Create(dir, Options{Force: true})
 	for _, err := range []error{live, whole} {
@@ -144,7 +146,7 @@ func (f poorFile) Write(b []byte) (int, error) {
 }
 
 func poorDisk(room int) disk {
-	return disk{4 * blockBytes, func(path string) (io.WriteCloser, error) {
+	return disk{smallBlock, 4 * smallBlock, func(path string) (io.WriteCloser, error) {
 		f, err := createJournal(path)
 		return poorFile{f, &room}, err
 	}}
