@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -56,7 +57,12 @@ func writable(dir string) bool {
 		return false
 	}
 	probe, err := os.CreateTemp(dir, ".part-")
-	return err == nil && probe.Close() == nil && os.Remove(probe.Name()) == nil
+	if err != nil {
+		return false
+	}
+	// A full disk may still take an empty file.
+	_, err = probe.Write([]byte{0})
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name())) == nil
 }
 
 // Key hashes what a file depends on, together with the program that makes it.
