@@ -91,7 +91,7 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 	}
 	replayed := &Replayed{
 		Run: r.Input.Path, Replay: o.Dir, Chosen: sequence.Len(), Sent: c.counts.Total(), Answered: c.counts.Replies(),
-		Changes: c.statusChanges(), Notes: c.notes(), counts: c.counts, failOn: r.judge.Options.FailOn,
+		Changes: c.statusChanges(), Notes: c.notes(), Stopped: c.stopped, counts: c.counts, failOn: r.judge.Options.FailOn,
 	}
 	if o.SendOnly {
 		return replayed, nil

@@ -37,7 +37,7 @@ func (r resent) reachesFault(f fault) bool {
 	switch {
 	case r.now == r.was, absent(r.now) && absent(r.was), r.was != 0 && r.was < 500 && slices.Contains(refusalsThatFix(f), r.now):
 		return true
-	case r.now >= 500, turnedAway(r.now):
+	case r.now >= 500, turnedAway(r.now), redirected(r.now) && !redirected(r.was):
 		return false
 	case r.was == 0 || r.was >= 500:
 		return true
@@ -53,8 +53,11 @@ func (r resent) reachesFault(f fault) bool {
 
 // turnedAway lists the statuses that depend on who asks, when, and what the target holds.
 func turnedAway(status int) bool {
-	return slices.Contains([]int{401, 403, 404, 405, 407, 408, 409, 410, 429}, status)
+	return slices.Contains([]int{401, 402, 403, 404, 405, 407, 408, 409, 410, 421, 423, 425, 426, 429, 451}, status)
 }
+
+// redirected is the answer of a gateway that wants HTTPS or a login. A 304 comes from the API itself.
+func redirected(status int) bool { return status/100 == 3 && status != 304 }
 
 // refusalsThatFix are for the kinds whose fault is that a request was let in.
 func refusalsThatFix(f fault) []int {

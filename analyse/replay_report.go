@@ -32,6 +32,8 @@ type Replayed struct {
 	Chosen   int64 `json:"chosen"`
 	Sent     int64 `json:"sent"`
 	Answered int64 `json:"answered"`
+	// Stopped is true if the target went down before the end.
+	Stopped bool `json:"stopped,omitempty"`
 	// Groups is nil if nothing was judged.
 	Groups  []*ReplayGroup `json:"groups"`
 	Changes []StatusChange `json:"statusChanges"`
@@ -85,7 +87,8 @@ func (g *ReplayGroup) add(f ReplayFinding) {
 	}
 }
 
-// ExitCode is 3 if requests were chosen and none was answered, 1 if an error was reproduced, and else 0.
+// ExitCode is 3 if requests were chosen and none was answered, 1 if an error was reproduced, 3 if
+// the target went down, and else 0.
 func (r *Replayed) ExitCode() int {
 	fails := func(g *ReplayGroup) bool {
 		return g.Verdict == Reproduced && (r.failOn == report.FailOnWarning || r.failOn == report.FailOnError && g.Severity == report.Error)
@@ -95,6 +98,8 @@ func (r *Replayed) ExitCode() int {
 		return 3
 	case slices.ContainsFunc(r.Groups, fails):
 		return 1
+	case r.Stopped:
+		return 3
 	}
 	return 0
 }

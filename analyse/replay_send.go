@@ -71,7 +71,7 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 	closeErr := recorder.CloseCutShort()
 	// What was answered before the target went down is still worth a verdict.
 	if _, down := errors.AsType[*replay.UnreachableError](err); down && closeErr == nil {
-		c.remarks = append(c.remarks, err.Error())
+		c.remarks, c.stopped = append(c.remarks, err.Error()), true
 		return nil
 	}
 	return err

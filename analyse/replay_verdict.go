@@ -24,6 +24,12 @@ type replayCheck struct {
 	counts          record.Counts
 	remarks         []string
 	sent            []bool
+	// faulty marks the exchanges that any fault rests on. soundSent is true once another, which had
+	// a 2xx, has gone out, and accepted once the target has given a 2xx.
+	faulty              map[int64]bool
+	soundSent, accepted bool
+	// stopped is true if the target went down before the end.
+	stopped bool
 
 	// said and again are the new run's verdicts, by exchange and by group.
 	said  map[charge]ReplayVerdict
@@ -34,12 +40,15 @@ type replayCheck struct {
 
 func newReplayCheck(exchanges int64, all, tried []fault) *replayCheck {
 	c := &replayCheck{
-		tried: tried, known: map[faultGroup]bool{}, watched: map[int64]resent{},
+		tried: tried, known: map[faultGroup]bool{}, faulty: map[int64]bool{}, watched: map[int64]resent{},
 		changes: map[[2]int]int64{}, unsent: map[string]int64{}, doubted: map[string]int64{},
 		sent: make([]bool, exchanges+1), said: map[charge]ReplayVerdict{}, again: map[faultGroup]int64{},
 	}
 	for _, f := range all {
 		c.known[f.group()] = true
+		for _, seq := range f.exchanges() {
+			c.faulty[seq] = true
+		}
 	}
 	for _, f := range tried {
 		for _, seq := range f.exchanges() {
@@ -63,6 +72,8 @@ func (c *replayCheck) see(result replay.Result) {
 		if r.seq, r.now = x.Seq, x.Status; r.now != r.was {
 			c.changes[[2]int{r.was, r.now}]++
 		}
+		c.soundSent = c.soundSent || r.was/100 == 2 && !c.faulty[result.Seq]
+		c.accepted = c.accepted || r.now/100 == 2
 		r.emptied = 2*len(x.Reply.Body) < result.WasLength && bytes.Contains(x.Reply.Body, []byte("[]"))
 	}
 	if _, watched := c.watched[result.Seq]; watched {
@@ -124,6 +135,8 @@ func (c *replayCheck) verdict(f fault) ReplayFinding {
 	}
 	switch {
 	case v.Reason != "":
+	case c.soundSent && !c.accepted:
+		v.Reason = "the target accepts nothing, not even the requests that were sound"
 	case c.neverThere(f):
 		v.Reason = "the target does not have what the requests address"
 	case v.Verdict == Inconclusive:

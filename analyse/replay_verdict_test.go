@@ -20,6 +20,10 @@ func TestWhatCountsAsAFix(t *testing.T) {
 		{crash, []int{500, 200}, "", "", Fixed},
 		{crash, []int{500, 400}, "", "", Fixed},
 		{crash, []int{500, 401}, "", "", Inconclusive},
+		{crash, []int{500, 301}, "", "", Inconclusive},
+		{crash, []int{500, 426}, "", "", Inconclusive},
+		{crash, []int{500, 304}, "", "", Fixed},
+		{catalogue.UndeclaredStatus, []int{202, 302}, "", "", Inconclusive},
 		{crash, []int{500, 404}, "", "", Inconclusive},
 		{crash, []int{500, 429}, "", "", Inconclusive},
 		{crash, []int{500, 503}, "", "", Inconclusive},
@@ -46,7 +50,7 @@ func TestWhatCountsAsAFix(t *testing.T) {
 		if len(c.statuses) > 2 {
 			f.evidence = "2"
 		}
-		check := newReplayCheck(2, nil, []fault{f})
+		check := newReplayCheck(2, []fault{f}, []fault{f})
 		if got := check.verdict(f); got.Verdict != Inconclusive {
 			t.Errorf("%s is %s with nothing sent", c.id, got.Verdict)
 		}
@@ -64,5 +68,23 @@ func TestWhatCountsAsAFix(t *testing.T) {
 		if got := check.verdict(f); got.Verdict != Inconclusive {
 			t.Errorf("%s is %s though its rule could not judge", c.id, got.Verdict)
 		}
+	}
+}
+
+func TestATargetThatRefusesEverythingFixesNothing(t *testing.T) {
+	for sound, want := range map[int]ReplayVerdict{200: Fixed, 400: Inconclusive} {
+		f := fault{seq: 2, id: "HTTP_STATUS_500"}
+		check := newReplayCheck(2, []fault{f}, []fault{f})
+		check.see(replay.Result{Seq: 1, WasStatus: 200, Exchange: &run.Exchange{Seq: 1, Status: sound, Outcome: run.Answered}})
+		check.see(replay.Result{Seq: 2, WasStatus: 500, Exchange: &run.Exchange{Seq: 2, Status: 400, Outcome: run.Answered}})
+		if got := check.verdict(f); got.Verdict != want {
+			t.Errorf("with %d for the sound request: %+v", sound, got)
+		}
+	}
+}
+
+func TestAReplayThatStoppedDoesNotPass(t *testing.T) {
+	if code := (&Replayed{Chosen: 100, Sent: 15, Answered: 5, Stopped: true}).ExitCode(); code != 3 {
+		t.Errorf("the exit code is %d", code)
 	}
 }
