@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
@@ -85,7 +86,7 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 	if err != nil {
 		return nil, err
 	}
-	c := newReplayCheck(r.Run.Len(), all, tried)
+	c := newReplayCheck(r.Run.Len(), all, tried, time.Duration(r.judge.Selection.Thresholds["no_reply_seconds"]*float64(time.Second)))
 	if err := r.send(ctx, sequence, o, c); err != nil {
 		return nil, err
 	}

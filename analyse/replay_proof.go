@@ -17,6 +17,8 @@ type resent struct {
 	doubt string
 	// emptied marks a reply that has an empty list, and less than half of what the recorded one had.
 	emptied bool
+	// late marks a reply that the recorded client would not have waited for.
+	late bool
 }
 
 // noProof says why an exchange that lacks the fault does not show it fixed; "" if it does show that.
@@ -26,6 +28,8 @@ func (r resent) noProof(f fault) string {
 		return r.doubt
 	case r.emptied && f.id == catalogue.OffSchema:
 		return "the new reply has an empty list, and much less to judge"
+	case r.late && f.id == "SECURITY_CALL_TIMEOUT":
+		return "a reply came, but still too late"
 	case !r.reachesFault(f):
 		return fmt.Sprintf("%s in place of %s", statusName(r.now), statusName(r.was))
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/replay"
@@ -28,6 +29,8 @@ type replayCheck struct {
 	// a 2xx, has gone out, and accepted once the target has given a 2xx.
 	faulty              map[int64]bool
 	soundSent, accepted bool
+	// patience is how long a wait must be to count as a timeout.
+	patience time.Duration
 	// stopped is true if the target went down before the end.
 	stopped bool
 
@@ -38,9 +41,9 @@ type replayCheck struct {
 	inControl map[charge]bool
 }
 
-func newReplayCheck(exchanges int64, all, tried []fault) *replayCheck {
+func newReplayCheck(exchanges int64, all, tried []fault, patience time.Duration) *replayCheck {
 	c := &replayCheck{
-		tried: tried, known: map[faultGroup]bool{}, faulty: map[int64]bool{}, watched: map[int64]resent{},
+		tried: tried, patience: patience, known: map[faultGroup]bool{}, faulty: map[int64]bool{}, watched: map[int64]resent{},
 		changes: map[[2]int]int64{}, unsent: map[string]int64{}, doubted: map[string]int64{},
 		sent: make([]bool, exchanges+1), said: map[charge]ReplayVerdict{}, again: map[faultGroup]int64{},
 	}
@@ -74,6 +77,7 @@ func (c *replayCheck) see(result replay.Result) {
 		}
 		c.soundSent = c.soundSent || r.was/100 == 2 && !c.faulty[result.Seq]
 		c.accepted = c.accepted || r.now/100 == 2
+		r.late = x.Elapsed >= c.patience || result.WasElapsed > 0 && x.Elapsed >= result.WasElapsed
 		r.emptied = 2*len(x.Reply.Body) < result.WasLength && bytes.Contains(x.Reply.Body, []byte("[]"))
 	}
 	if _, watched := c.watched[result.Seq]; watched {

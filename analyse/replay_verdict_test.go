@@ -2,6 +2,7 @@ package analyse
 
 import (
 	"testing"
+	"time"
 
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
@@ -50,7 +51,7 @@ func TestWhatCountsAsAFix(t *testing.T) {
 		if len(c.statuses) > 2 {
 			f.evidence = "2"
 		}
-		check := newReplayCheck(2, []fault{f}, []fault{f})
+		check := newReplayCheck(2, []fault{f}, []fault{f}, 5*time.Second)
 		if got := check.verdict(f); got.Verdict != Inconclusive {
 			t.Errorf("%s is %s with nothing sent", c.id, got.Verdict)
 		}
@@ -74,7 +75,7 @@ func TestWhatCountsAsAFix(t *testing.T) {
 func TestATargetThatRefusesEverythingFixesNothing(t *testing.T) {
 	for sound, want := range map[int]ReplayVerdict{200: Fixed, 400: Inconclusive} {
 		f := fault{seq: 2, id: "HTTP_STATUS_500"}
-		check := newReplayCheck(2, []fault{f}, []fault{f})
+		check := newReplayCheck(2, []fault{f}, []fault{f}, 5*time.Second)
 		check.see(replay.Result{Seq: 1, WasStatus: 200, Exchange: &run.Exchange{Seq: 1, Status: sound, Outcome: run.Answered}})
 		check.see(replay.Result{Seq: 2, WasStatus: 500, Exchange: &run.Exchange{Seq: 2, Status: 400, Outcome: run.Answered}})
 		if got := check.verdict(f); got.Verdict != want {
@@ -86,5 +87,20 @@ func TestATargetThatRefusesEverythingFixesNothing(t *testing.T) {
 func TestAReplayThatStoppedDoesNotPass(t *testing.T) {
 	if code := (&Replayed{Chosen: 100, Sent: 15, Answered: 5, Stopped: true}).ExitCode(); code != 3 {
 		t.Errorf("the exit code is %d", code)
+	}
+}
+
+func TestAReplyThatIsStillLateFixesNoTimeout(t *testing.T) {
+	for _, c := range []struct {
+		was, now time.Duration
+		want     ReplayVerdict
+	}{{6, 1, Fixed}, {6, 8, Inconclusive}, {2, 3, Inconclusive}, {0, 1, Fixed}, {0, 8, Inconclusive}} {
+		f := fault{seq: 1, id: "SECURITY_CALL_TIMEOUT"}
+		check := newReplayCheck(1, []fault{f}, []fault{f}, 5*time.Second)
+		x := &run.Exchange{Seq: 1, Status: 200, Outcome: run.Answered, Elapsed: c.now * time.Second}
+		check.see(replay.Result{Seq: 1, WasElapsed: c.was * time.Second, Exchange: x})
+		if got := check.verdict(f); got.Verdict != c.want {
+			t.Errorf("%d s in place of %d s: %+v", c.now, c.was, got)
+		}
 	}
 }

@@ -69,6 +69,8 @@ type Result struct {
 	// Seq, WasStatus and WasLength, the length of its reply's body, are of the recorded exchange.
 	Seq                  int64
 	WasStatus, WasLength int
+	// WasElapsed is how long the recorded client waited, or 0 if that is not known.
+	WasElapsed time.Duration
 	// Unsent says why the request did not go out. Doubt says how it fell short of the recorded one.
 	Unsent, Doubt string
 	// Exchange is the new one, as stored. It is nil if Unsent, and lasts only for the call.

@@ -45,7 +45,7 @@ func (j *job) load(x *run.Exchange) {
 		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
 		Labels: `{"replayOf":"` + strconv.FormatInt(x.Seq, 10) + `"}`,
 	}
-	j.result = Result{Seq: x.Seq, WasStatus: x.Status, WasLength: len(x.Reply.Body)}
+	j.result = Result{Seq: x.Seq, WasStatus: x.Status, WasLength: len(x.Reply.Body), WasElapsed: x.Elapsed}
 	request := &x.Request
 	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
 	j.target, j.body = append(j.target[:0], x.Target...), append(j.body[:0], request.Body...)
