@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime/debug"
 	"syscall"
 
@@ -21,6 +22,7 @@ const (
 	exitNothingAnswered exitCode = 3
 	exitFailed          exitCode = 4
 	exitInterrupted     exitCode = 130
+	exitPipeClosed      exitCode = 141
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -50,6 +52,9 @@ func execute(ctx context.Context, root *cobra.Command) (code int) {
 	if ctx.Err() != nil {
 		root.PrintErrln("rejudge: interrupted")
 		return int(exitInterrupted)
+	}
+	if _, onFile := errors.AsType[*fs.PathError](err); onFile && errors.Is(err, syscall.EPIPE) {
+		return int(exitPipeClosed)
 	}
 	root.PrintErrln("rejudge:", escape.Lines(err.Error()))
 	if _, own := errors.AsType[ownFailure](err); own || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EIO) {

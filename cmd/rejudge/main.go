@@ -2,12 +2,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -16,17 +13,7 @@ import (
 	"github.com/rejudge/rejudge/catalogue"
 )
 
-func main() {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// A closed terminal must leave no temporary files either, but under nohup the work goes on.
-	if !signal.Ignored(syscall.SIGHUP) {
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	code := execute(ctx, newRoot())
-	stop()
-	os.Exit(code)
-}
+func main() { os.Exit(runUntilStopped(newRoot())) }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+)
+
+// grace is how long a command has to end by itself after a signal.
+const grace = 2 * time.Second
+
+// runUntilStopped runs the command line so that a signal always ends it, and leaves no temporary
+// files: they can hold a whole recording.
+func runUntilStopped(root *cobra.Command) int {
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// A closed terminal is an ending too, but under nohup the work goes on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	defer stop()
+	// With this, `rejudge export | head` fails a write, where it would have killed the program.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	var scratch string
+	defer func() { _ = os.RemoveAll(scratch) }()
+	root.PersistentPreRun = func(c *cobra.Command, _ []string) {
+		// These two store what they have when they are stopped, however long that takes.
+		if c.Name() == "capture" || c.Name() == "replay" {
+			return
+		}
+		if dir, err := os.MkdirTemp("", "rejudge-"); err == nil {
+			scratch, _ = dir, os.Setenv("TMPDIR", dir)
+		}
+		// No context ends a read or write that is waiting on a pipe.
+		context.AfterFunc(ctx, func() {
+			time.Sleep(grace)
+			_ = os.RemoveAll(scratch)
+			os.Exit(int(exitInterrupted))
+		})
+	}
+	return execute(ctx, root)
+}
