@@ -131,6 +131,12 @@ func TestShareText(t *testing.T) {
 	}
 }
 
+func TestASecretOnTheFirstLineOfYAML(t *testing.T) {
+	if got := ShareText("password: swordfish\nuser: me"); got != numbered("password: §\nuser: me") {
+		t.Error(got)
+	}
+}
+
 func TestShare(t *testing.T) {
 	x := run.Exchange{Target: "/a?key=k&n=1", Caller: "kept", Request: message("Authorization: Bearer canary1"), Reply: message("A: b")}
 	x.Request.Body, x.Reply.Body = []byte(`{"password":"canary2","pin":123456}`), []byte(`{"error":"canary2 is weak, canary1"}`)

@@ -221,7 +221,7 @@ func (s *scanner) assignedValue(i int) int {
 // shape is mostly prose ("bad token: expired"), so there the value must hold a digit.
 func (s *scanner) headerValue(nameStart, i int, r role) int {
 	before := bytes.TrimRight(s.text[:nameStart], " \t")
-	startsLine := bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(`\n`))
+	startsLine := bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(`\n`)) || len(before) == 0 && r != doubtful
 	if quote := s.quoteAt(i); len(quote) > 0 && i+len(quote) < len(s.text) && isWord(s.text[i+len(quote)]) {
 		return s.hideQuoted(i)
 	}
