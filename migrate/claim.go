@@ -84,8 +84,9 @@ func (c *Claim) AsEarlier(source string) report.Earlier {
 			counts = map[string]int64{f.ID: f.Count}
 		}
 		for id, count := range counts {
-			earlier.Faults = append(earlier.Faults,
-				report.EarlierFaults{Operation: f.Operation, ID: id, Severity: f.Severity, Title: c.kind(id).Title, Count: count})
+			earlier.Faults = append(earlier.Faults, report.EarlierFaults{
+				Operation: f.Operation, ID: id, Severity: f.Severity, Title: c.kind(id).Title, Count: count, Folded: c.Folded && f.Split == nil,
+			})
 		}
 	}
 	return earlier

@@ -25,6 +25,8 @@ type EarlierFaults struct {
 	Severity  Severity
 	Title     string
 	Count     int64
+	// Folded marks replies off their schema that may as well be undeclared statuses or content types.
+	Folded bool
 }
 
 // AsEarlier returns r's faults, to be the baseline of another report.
@@ -32,7 +34,7 @@ func (r *Report) AsEarlier(source string) Earlier {
 	earlier, operations := Earlier{Source: source}, r.operationsByName()
 	for _, g := range r.Groups() {
 		for _, o := range g.Operations {
-			earlier.Faults = append(earlier.Faults, EarlierFaults{operations[o.Operation], o.ID, o.Severity, o.Title, o.Count})
+			earlier.Faults = append(earlier.Faults, EarlierFaults{operations[o.Operation], o.ID, o.Severity, o.Title, o.Count, false})
 		}
 	}
 	return earlier
@@ -43,20 +45,28 @@ func (r *Report) AsEarlier(source string) Earlier {
 func (r *Report) Compare(earlier Earlier, c *catalogue.Catalogue) {
 	b := &Baseline{Source: earlier.Source, New: []Change{}, StillPresent: []Change{}, Fixed: []Change{}, NotExercised: []Change{}}
 	before := r.matchEarlier(earlier.Faults)
+	present := map[pair]bool{}
 	for _, g := range r.Groups() {
 		for _, o := range g.Operations {
 			key := pair{o.Operation, o.ID}
+			folded := pair{o.Operation, catalogue.OffSchema}
+			if before[folded].Folded && (o.ID == catalogue.UndeclaredStatus || o.ID == catalogue.UndeclaredContentType) {
+				key = folded
+			}
 			change := Change{Operation: o.Operation, Kind: o.Kind, Count: o.Count, Before: before[key].Count}
 			if change.Before == 0 {
 				b.New = append(b.New, change)
 			} else {
 				b.StillPresent = append(b.StillPresent, change)
 			}
-			delete(before, key)
+			present[key] = true
 		}
 	}
 	operations := r.operationsByName()
 	for key, was := range before {
+		if present[key] {
+			continue
+		}
 		change := Change{Operation: key.operation, Kind: r.kindOf(was, c), Before: was.Count}
 		if change.Why = r.unexercised(key, operations[key.operation], was.Operation); change.Why == "" {
 			b.Fixed = append(b.Fixed, change)

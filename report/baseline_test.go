@@ -75,3 +75,14 @@ func TestAbsenceIsNotAlwaysAFix(t *testing.T) {
 		}
 	}
 }
+
+func TestAFoldedBaselineKnowsUndeclaredStatuses(t *testing.T) {
+	rows := shop()
+	rows.Faults, rows.Samples = []report.FaultRow{{ID: catalogue.UndeclaredStatus, Operation: "getPet", Class: "4xx", Count: 1}}, nil
+	for folded, want := range map[bool]string{true: "0 new, 1 still present, 0 fixed", false: "1 new, 0 still present, 1 fixed"} {
+		now := build(rows, "")
+		was := report.EarlierFaults{Operation: report.Operation{Name: "getPet"}, ID: offSchema, Count: 1, Folded: folded}
+		now.Compare(report.Earlier{Faults: []report.EarlierFaults{was}}, must(catalogue.Load("")))
+		inOrder(t, now.Headline(), want)
+	}
+}
