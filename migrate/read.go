@@ -46,7 +46,11 @@ type Report struct {
 // several runs. from settles the version of a report that does not show its own, and may be nil.
 func Read(path string, from *catalogue.Catalogue) ([]*Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		path = filepath.Join(path, "report.json")
+		folder := path
+		path = filepath.Join(folder, "report.json")
+		if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("%s holds no report.json; to count a run under another version, use `rejudge analyse --catalogue`", folder)
+		}
 	}
 	data, err := readText(path, LargestReport+1)
 	if err != nil {

@@ -29,6 +29,9 @@ func Parse(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("it holds NUL bytes, so it is compressed, or UTF-16 with no byte-order mark; save it as UTF-8 text")
+	}
 	f := &File{Name: name}
 	if json.Valid(data) {
 		p := jsonParser{file: f, text: string(data), line: 1}

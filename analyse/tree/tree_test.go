@@ -59,6 +59,7 @@ func TestRefusals(t *testing.T) {
 		"":                 "the file is empty",
 		"{\n\"a\": [1,\n2": "line 3: not valid JSON",
 		"a: b\n c: d":      "neither JSON nor YAML: line 2",
+		"a\x00:\x00":       "save it as UTF-8",
 		"a: &x [*x]":       "inside its own anchor",
 		laughs:             "aliases stand for more than",
 		strings.Repeat("[", 600) + strings.Repeat("]", 600):         "nest more than 500",

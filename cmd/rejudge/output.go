@@ -43,7 +43,9 @@ func writeOutput(c *cobra.Command, path string, force bool, write func(io.Writer
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		pending = path
 	} else {
-		_ = os.MkdirAll(filepath.Dir(path), 0o777)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return fmt.Errorf("%s cannot be written: %w", path, err)
+		}
 		defer func() { _ = os.Remove(pending) }()
 	}
 	file, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
