@@ -68,22 +68,43 @@ func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
 	if err = cmp.Or(r.verify(), err); err != nil {
 		return err
 	}
-	e := describe(document)
-	e.path, err = r.Cache.Make("facts.parquet", r.factsKey(tier), func(path string) (err error) {
-		e.Overview, err = facts.Write(ctx, facts.Request{
-			Run: r.Run, Document: document, BasePath: r.basePath, Tier: tier,
-			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
-		}, path)
+	var e established
+	path, err := r.Cache.Make("facts.parquet", r.factsKey(tier), func(path string) (err error) {
+		e, err = r.writeFacts(ctx, document, tier, path)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	e.tier, r.facts = tier, &e
+	e.tier, e.path, r.facts = tier, path, &e
 	return derived.Store(r.Cache, "overview", r.factsKey(tier), e)
 }
 
-func describe(d *contract.Document) (e established) {
+// writeFacts starts again when a slow pattern is abandoned on the way, so that no verdict depends on
+// which exchanges came first. It then takes its own copy of the document, which other runs share.
+func (r *Judged) writeFacts(ctx context.Context, document *contract.Document, tier facts.Tier, path string) (established, error) {
+	for shared, abandoned := true, 0; ; shared = false {
+		overview, err := facts.Write(ctx, facts.Request{
+			Run: r.Run, Document: document, BasePath: r.basePath, Tier: tier,
+			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
+		}, path)
+		slow := document.AbandonedPatterns()
+		switch {
+		case err != nil || len(slow) == abandoned:
+			e := describe(document, slow)
+			e.Overview = overview
+			return e, err
+		case shared:
+			if document, err = contract.Parse(document.Source); err != nil {
+				return established{}, err
+			}
+		default:
+			abandoned = len(slow)
+		}
+	}
+}
+
+func describe(d *contract.Document, slow []contract.Issue) (e established) {
 	if d == nil {
 		return e
 	}
@@ -106,7 +127,7 @@ func describe(d *contract.Document) (e established) {
 		}
 		e.Operations, e.Places = append(e.Operations, row), append(e.Places, at)
 	}
-	for _, issue := range d.Issues {
+	for _, issue := range slices.Concat(d.Issues, slow) {
 		e.Issues = append(e.Issues, report.DocumentIssue{Location: issue.Location, Message: issue.Message, Operation: issue.Operation, Effect: string(issue.Effect)})
 	}
 	return e

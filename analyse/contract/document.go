@@ -8,9 +8,13 @@
 // Webhooks, callbacks and links are left out: they describe no request that a client sends.
 package contract
 
-import "github.com/rejudge/rejudge/capture/run"
+import (
+	"github.com/rejudge/rejudge/analyse/schema"
+	"github.com/rejudge/rejudge/analyse/tree"
+	"github.com/rejudge/rejudge/capture/run"
+)
 
-// Document is an OpenAPI document. It never changes, and is safe for concurrent use.
+// Document is an OpenAPI document. Only AbandonedPatterns changes, and it is safe for concurrent use.
 type Document struct {
 	// Source holds every file that was read, for a run to store and Parse to reopen.
 	Source *run.Document
@@ -25,6 +29,20 @@ type Document struct {
 	Operations []*Operation
 	Schemes    []*Scheme
 	Issues     []Issue
+
+	files   *tree.Files
+	schemas *schema.Compiler
+}
+
+// AbandonedPatterns lists the patterns that validation has given up on so far. See schema.MaxTimeouts.
+func (d *Document) AbandonedPatterns() (issues []Issue) {
+	if d == nil {
+		return nil
+	}
+	for _, flaw := range d.schemas.Abandoned() {
+		issues = append(issues, Issue{Location: d.files.Location(flaw.At), Message: flaw.Message, Effect: Degraded})
+	}
+	return issues
 }
 
 // Path is a path template and the operations declared on it.

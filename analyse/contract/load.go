@@ -102,7 +102,7 @@ func build(source *run.Document, read func(name string) ([]byte, error)) (*Docum
 	if err != nil {
 		return nil, err
 	}
-	r.document.Source = source
+	r.document.Source, r.document.files, r.document.schemas = source, r.files, r.schemas
 	r.read()
 	// Rules need less than the document refers to, but a run stores all of it.
 	for i := 0; i < len(r.files.All); i++ {

@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -175,6 +176,7 @@ func (c *Compiler) pattern(text string, at *tree.Node) *pattern {
 	p := c.patterns[text]
 	if p == nil {
 		p = compilePattern(text)
+		p.timeouts, p.place = new(atomic.Int32), at
 		c.patterns[text] = p
 	}
 	if p.flaw != "" {

@@ -3,16 +3,24 @@ package schema
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/rejudge/rejudge/analyse/tree"
 )
 
 // PatternTimeout is how long a pattern that needs backtracking may take on one value.
 const PatternTimeout = 250 * time.Millisecond
+
+// MaxTimeouts is how often a pattern may run out of time. After that it decides no value, so that a
+// run does not wait for it once in every exchange.
+const MaxTimeouts = 8
 
 // pattern is an ECMA-262 regular expression. Most can be said in RE2's syntax, and then match in
 // linear time with no clock involved; lookaround and backreferences cannot.
@@ -23,6 +31,23 @@ type pattern struct {
 	quick        func() *automaton
 	backtracking *regexp2.Regexp
 	flaw         string
+	// timeouts counts for the patterns that Abandoned can list, and is nil for the library's.
+	timeouts *atomic.Int32
+	place    *tree.Node
+}
+
+func (p *pattern) abandoned() bool { return p.timeouts != nil && p.timeouts.Load() >= MaxTimeouts }
+
+// Abandoned lists the patterns that have run out of time too often. It is safe for concurrent use
+// once compiling is done.
+func (c *Compiler) Abandoned() (flaws []Flaw) {
+	for _, p := range c.patterns {
+		if p.abandoned() {
+			flaws = append(flaws, Flaw{At: p.place, Message: "looking for " + p.words + " takes too long, so the pattern is not used"})
+		}
+	}
+	slices.SortFunc(flaws, func(a, b Flaw) int { return strings.Compare(a.Message, b.Message) })
+	return flaws
 }
 
 func compilePattern(text string) *pattern {
@@ -118,12 +143,19 @@ func (v *Validator) matches(p *pattern, text []byte, assumed bool) bool {
 	if v.gaveUp != "" {
 		return assumed
 	}
+	if p.abandoned() {
+		v.unsure("looking for " + p.words + " takes too long")
+		return assumed
+	}
 	v.runes = v.runes[:0]
 	for _, r := range string(text) {
 		v.runes = append(v.runes, r)
 	}
 	matched, err := p.backtracking.MatchRunes(v.runes)
 	if err != nil {
+		if p.timeouts != nil {
+			p.timeouts.Add(1)
+		}
 		// One such wait is all that a body gets.
 		v.giveUp(0, "looking for "+p.words+" took too long")
 		return assumed

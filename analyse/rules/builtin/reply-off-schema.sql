@@ -14,7 +14,7 @@
 -- reason notJson: the reply's media type is not JSON
 -- reason cutShort: only the first part of the body was kept
 -- reason notUtf8: the reply names a charset other than UTF-8
--- reason shapeUnusable: the document's schema could not be used
+-- reason shapeUnusable: the document's schema could not be used, or the body is past a limit on nesting or work
 -- reason keyHidden: a masked credential may be what breaks the body
 SELECT
     seq,
