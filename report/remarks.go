@@ -29,7 +29,7 @@ func (r *Report) remarks(most int) []Remark {
 		{"Suppressed by the settings (counted nowhere else)", each(r.Suppressed, func(s Suppressed) string {
 			return fmt.Sprintf("%s × %s on %s: %s", Number(s.Count), s.Heading(), s.Operation.Shown(), s.Reason)
 		})},
-		{"Flaws in the document", each(r.DocumentIssues, func(d DocumentIssue) string { return d.Location + ": " + d.Message })},
+		{"Flaws in the document", slices.Compact(each(r.DocumentIssues, func(d DocumentIssue) string { return d.Location + ": " + d.Message }))},
 		{"Notes", r.noteLines()},
 	})
 }

@@ -14,6 +14,7 @@ const (
 	consoleOperations = 5
 	consoleDetails    = 3
 	consoleRemarks    = 10
+	consoleWidth      = 98
 )
 
 // The terminal's codes for the styles in use.
@@ -64,6 +65,11 @@ func (c console) report(r *Report) {
 	for _, g := range groups {
 		c.group(r, g)
 	}
+	if len(groups) > 0 && len(groups[0].Operations) > 0 && r.Run.Path != "-" {
+		fmt.Fprintln(c.Writer)
+		c.line(0, faint, "One exchange in full (repeat any --spec): "+
+			fmt.Sprintf("rejudge explain %s %d", escape.Shell(r.Run.Path), groups[0].Operations[0].FirstSeq))
+	}
 	c.remarks(r.baselineRemarks(2 * consoleRemarks))
 	if r.Totals.Requests > 0 {
 		c.attempts(r)
@@ -94,8 +100,24 @@ func (c console) group(r *Report, g Group) {
 		c.operation(r, o)
 	}
 	if g.Advice != "" {
-		c.line(2, "", "What to do: "+g.Advice)
+		c.paragraph("What to do: " + g.Advice)
 	}
+}
+
+// paragraph breaks prose between words, where a terminal would break it inside one.
+func (c console) paragraph(text string) {
+	line := ""
+	for word := range strings.FieldsSeq(text) {
+		if line != "" && len(line)+len(word) >= consoleWidth {
+			c.line(2, "", line)
+			line = " "
+		}
+		if line != "" {
+			line += " "
+		}
+		line += word
+	}
+	c.line(2, "", line)
 }
 
 func (c console) operation(r *Report, o OperationGroup) {
@@ -110,8 +132,12 @@ func (c console) operation(r *Report, o OperationGroup) {
 	}
 	f := o.Findings[0]
 	fmt.Fprintf(c.Writer, "  %s  %s; exchange %d got %s\n", c.paint(bold, o.Operation.Shown()), facts, f.Seq, f.statusText())
-	for i, line := range f.explanation(consoleDetails) {
-		c.line(4+2*min(i, 1), "", line)
+	lines := f.explanation(consoleDetails)
+	if len(f.Details) > 0 { // the sentence only repeats the first of them
+		lines = lines[1:]
+	}
+	for _, line := range lines {
+		c.line(4, "", line)
 	}
 	c.line(4, faint, r.shortCurl(f))
 }

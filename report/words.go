@@ -54,8 +54,23 @@ func (o OperationName) Shown() string {
 	return escape.Cut(cmp.Or(string(o), "(no operation)"), longestName)
 }
 
-// Headline is the verdict in a sentence.
+// Headline is the verdict in a sentence. A second says so if most of the traffic met no document,
+// since a log may show nothing else, and a clean result then means little.
 func (r *Report) Headline() string {
+	switch verdict := r.verdictText(); {
+	case r.Verdict == NothingTested || r.Verdict == NothingAnswered:
+		return verdict
+	case r.ServerErrors.OperationsAnswering500 == nil:
+		return verdict + " No document was given (--spec), so no reply was held to one."
+	case 2*r.Unmatched.Requests > r.Totals.Requests:
+		return fmt.Sprintf("%s %s of %s fit no operation: check --spec and --base-path.",
+			verdict, Number(r.Unmatched.Requests), Counted(r.Totals.Requests, "request"))
+	default:
+		return verdict
+	}
+}
+
+func (r *Report) verdictText() string {
 	t := r.Totals
 	switch {
 	case r.Verdict == NothingTested:
