@@ -17,8 +17,11 @@ import (
 const (
 	// flushEvery bounds what a killed process loses.
 	flushEvery = 200 * time.Millisecond
-	// Each write wakes the scheduler's monitoring thread for a millisecond or so, so few are made.
-	blockBytes = 1 << 20
+	// blockBytes bounds what a write that is cut off loses of the bytes that it did write.
+	blockBytes = 128 << 10
+	// Each write keeps the scheduler's monitoring thread awake for a while, so as a journal file
+	// grows, more blocks go out at once, up to writeBytes.
+	writeBytes = 1 << 20
 	// journalBytes makes segments large enough to compress well, and keeps a cut-short run quick to open.
 	journalBytes = 64 << 20
 )
@@ -31,8 +34,10 @@ type LiveWriter struct {
 	lock   *flock.Flock
 	disk   disk
 
-	mu      sync.Mutex
-	block   []byte
+	mu sync.Mutex
+	// blocks are yet to be written. The last begins at lastAt, and its head is still blank.
+	blocks  []byte
+	lastAt  int
 	journal io.WriteCloser
 	written int64
 	seq     int64
@@ -53,12 +58,9 @@ type LiveWriter struct {
 
 // disk is what tests replace to make journals small, slow or full.
 type disk struct {
-	blockBytes   int
 	journalBytes int64
 	create       func(path string) (io.WriteCloser, error)
 }
-
-func (d disk) newBlock() []byte { return make([]byte, blockHead, 2*d.blockBytes) }
 
 func createJournal(path string) (io.WriteCloser, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
@@ -67,7 +69,7 @@ func createJournal(path string) (io.WriteCloser, error) {
 // Begin starts a run at dir, marked as cut short until Close. With Force, the run that was there is
 // removed at once.
 func Begin(dir string, o Options, source Source) (*LiveWriter, error) {
-	return disk{blockBytes, journalBytes, createJournal}.begin(dir, o, source)
+	return disk{journalBytes, createJournal}.begin(dir, o, source)
 }
 
 func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
@@ -82,7 +84,7 @@ func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
 		return nil, err
 	}
 	w := &LiveWriter{
-		folder: folder{dir, o.Scratch}, lock: lock, disk: d, block: d.newBlock(),
+		folder: folder{dir, o.Scratch}, lock: lock, disk: d, blocks: make([]byte, blockHead, 2*writeBytes),
 		filled: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan struct{}),
 		group: table.NewGroup(columns()),
 	}
@@ -137,8 +139,12 @@ func (w *LiveWriter) Add(x *Exchange) error {
 	}
 	w.seq++
 	x.Seq = w.seq
-	waiting := len(w.block) > blockHead
-	if w.block = appendRecord(w.block, x); len(w.block) >= w.disk.blockBytes {
+	waiting := len(w.blocks) > blockHead
+	if last := w.blocks[w.lastAt:]; len(last) >= blockBytes {
+		fillHead(last)
+		w.blocks, w.lastAt = append(w.blocks, make([]byte, blockHead)...), len(w.blocks)
+	}
+	if w.blocks = appendRecord(w.blocks, x); int64(len(w.blocks)) >= min(max(blockBytes, w.written), writeBytes) {
 		w.flush()
 		return w.Err()
 	}
@@ -156,15 +162,15 @@ func (w *LiveWriter) flushIdle() {
 	}
 }
 
-// flush appends the block to the journal, and starts another file if this one is full.
+// flush appends the blocks to the journal, and starts another file if this one is full.
 func (w *LiveWriter) flush() {
-	if len(w.block) == blockHead || w.journal == nil {
+	if len(w.blocks) == blockHead || w.journal == nil {
 		return
 	}
-	fillHead(w.block)
-	n, err := w.journal.Write(w.block)
-	if w.block = w.block[:blockHead]; cap(w.block) > 4*w.disk.blockBytes {
-		w.block = w.disk.newBlock()
+	fillHead(w.blocks[w.lastAt:])
+	n, err := w.journal.Write(w.blocks)
+	if w.blocks, w.lastAt = w.blocks[:blockHead], 0; cap(w.blocks) > 4*writeBytes {
+		w.blocks = make([]byte, blockHead, 2*writeBytes)
 	}
 	if w.written += int64(n); err == nil && (w.written < w.disk.journalBytes || w.closed) {
 		return

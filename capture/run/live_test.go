@@ -16,8 +16,6 @@ import (
 	"time"
 )
 
-const smallBlock = 128 << 10
-
 func begun(t *testing.T, d disk) (*LiveWriter, string) {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "run")
@@ -58,7 +56,7 @@ func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
 	if n := reflect.TypeFor[Exchange]().NumField() + 2*(reflect.TypeFor[Message]().NumField()-1); n != coded {
 		t.Fatalf("an exchange has %d fields and a record %d", n, coded)
 	}
-	w, dir := begun(t, disk{smallBlock, 1 << 20, createJournal})
+	w, dir := begun(t, disk{1 << 20, createJournal})
 	rng := rand.New(rand.NewPCG(3, 4))
 	want := make([]*Exchange, 5000)
 	for i := range want {
@@ -92,7 +90,7 @@ func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
 }
 
 func TestARunIsReadWhileItGrows(t *testing.T) {
-	w, dir := begun(t, disk{smallBlock, smallBlock, createJournal})
+	w, dir := begun(t, disk{blockBytes, createJournal})
 	const total = 10_000
 	go func() {
 		for n := range int64(total) {
@@ -110,7 +108,7 @@ func TestARunIsReadWhileItGrows(t *testing.T) {
 }
 
 func TestOneWriterToARun(t *testing.T) {
-	w, dir := begun(t, disk{smallBlock, journalBytes, createJournal})
+	w, dir := begun(t, disk{journalBytes, createJournal})
 	_, live := Begin(dir, Options{Force: true}, Source{})
 	_, whole := Create(dir, Options{Force: true})
 	for _, err := range []error{live, whole} {
@@ -146,7 +144,7 @@ func (f poorFile) Write(b []byte) (int, error) {
 }
 
 func poorDisk(room int) disk {
-	return disk{smallBlock, 4 * smallBlock, func(path string) (io.WriteCloser, error) {
+	return disk{4 * blockBytes, func(path string) (io.WriteCloser, error) {
 		f, err := createJournal(path)
 		return poorFile{f, &room}, err
 	}}
@@ -185,6 +183,24 @@ func TestAFullDiskLeavesAReadableRun(t *testing.T) {
 	}
 	if r := openNumbered(t, dir); !r.Manifest.CutShort || r.Live || r.Len() < 800 {
 		t.Errorf("got %d exchanges and %+v", r.Len(), r)
+	}
+}
+
+func TestAWriteThatIsCutOffKeepsItsWholeBlocks(t *testing.T) {
+	const room = 3*writeBytes - blockBytes
+	d := poorDisk(room)
+	d.journalBytes = journalBytes
+	w, dir := begun(t, d)
+	for n := int64(1); w.Err() == nil; n++ {
+		_ = w.Add(numbered(n))
+	}
+	_ = w.Close(false)
+	var kept int
+	for n := range openNumbered(t, dir).Len() {
+		kept += len(appendRecord(nil, numbered(n+1)))
+	}
+	if kept < room-2*blockBytes {
+		t.Errorf("%d bytes of exchanges are kept in %d", kept, room)
 	}
 }
 
