@@ -3,6 +3,7 @@ package analyse
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -106,8 +107,11 @@ func (r *Judged) Where(ctx context.Context, condition string) ([]int64, error) {
 		err = s.Prepare(ctx, statement)
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--where: %w", err)
 	}
 	seqs, err := queries.Values[int64](ctx, s.DB, "SELECT DISTINCT seq FROM ("+statement.SQL+"\n) ORDER BY seq")
-	return seqs, queries.Placed(err)
+	if err != nil {
+		return nil, fmt.Errorf("--where: %w", queries.Placed(err))
+	}
+	return seqs, nil
 }
