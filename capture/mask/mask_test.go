@@ -233,3 +233,13 @@ func TestHasWordAtEveryOffset(t *testing.T) {
 		}
 	}
 }
+
+func TestSecretsInOddPlaces(t *testing.T) {
+	const boundary = "boundary=0123456789abcdef0123456789abcdef"
+	x := run.Exchange{Request: message("Content-Type: multipart/mixed; token=canary; " + boundary), Reply: message("A: b")}
+	x.Reply.Body = []byte(`{"pass\u0077ord": "canary", "n\u0061me": "kept"}`)
+	Share(&x)
+	if all := fmt.Sprintf("%s%s", x.Request.Headers, x.Reply.Body); strings.Contains(all, "canary") || !strings.Contains(all, boundary) || !strings.Contains(all, "kept") {
+		t.Error(all)
+	}
+}

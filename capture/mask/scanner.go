@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"strconv"
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -29,6 +30,8 @@ func (s *scanner) scan() {
 			i += 2
 		case c == '%' && i+2 < len(text) && isHex(text[i+1]) && isHex(text[i+2]):
 			i += 3
+		case c == '"':
+			i = max(i+1, s.escapedName(i))
 		case c == ':':
 			start, end := userInfo(text, i)
 			i = max(i+1, s.hide(start, end))
@@ -39,6 +42,19 @@ func (s *scanner) scan() {
 			i++
 		}
 	}
+}
+
+// escapedName masks the value of a JSON member that spells a secret's name with escapes, as in
+// "pass\u0077ord". It returns 0 if no such name starts at the quote.
+func (s *scanner) escapedName(quote int) int {
+	end := s.skip(quote+1, func(c byte) bool { return isWord(c) || c == '\\' })
+	if !s.at(end, `"`) || !bytes.Contains(s.text[quote:end], []byte(`\u00`)) {
+		return 0
+	}
+	if name, err := strconv.Unquote(string(s.text[quote : end+1])); err == nil && roleOf([]byte(name)) != ordinary {
+		return s.namedValue(quote+1, end, roleOf([]byte(name)))
+	}
+	return 0
 }
 
 // word masks what the word at [start, end) is or names, and returns how far it has read.

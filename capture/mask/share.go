@@ -88,7 +88,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 	return secrets
 }
 
-// shareHeaders masks each value but Content-Type, whose multipart boundary looks like a token.
+// shareHeaders masks each value, but for a multipart boundary, which looks like a token.
 func shareHeaders(h run.Headers, share func([]byte) []byte) run.Headers {
 	if len(h) == 0 {
 		return h
@@ -97,7 +97,15 @@ func shareHeaders(h run.Headers, share func([]byte) []byte) run.Headers {
 	for line := range bytes.Lines(h) {
 		name := line[:bytes.IndexByte(line, ':')+1]
 		value := line[len(name):]
-		if !run.SameName(name, "Content-Type:") {
+		if run.SameName(name, "Content-Type:") {
+			parameters := bytes.Split(value, []byte(";"))
+			for i, parameter := range parameters[1:] {
+				if key, _, _ := bytes.Cut(parameter, []byte("=")); !run.SameName(bytes.TrimSpace(key), "boundary") {
+					parameters[i+1] = share(parameter)
+				}
+			}
+			value = bytes.Join(parameters, []byte(";"))
+		} else {
 			value = share(value)
 		}
 		out = append(append(out, name...), value...)
