@@ -23,7 +23,10 @@ func callerProbe(setting *setting) ([]column, func(*subject)) {
 			flag("credentials_fit", "For a 401, whether the request had the kinds of credential that its operation asks for.", &fit),
 			text("owner_path", "For a GET answered 404, the topmost parent that has a GET and ends in a parameter.", &ownerPath),
 		}, func(s *subject) {
-			switch caller = cmp.Or(mask.Caller(s.Exchange, schemes), s.Caller); {
+			if caller = s.Caller; caller == "" || !setting.maskedUnder {
+				caller = cmp.Or(mask.Caller(s.Exchange, schemes), caller)
+			}
+			switch {
 			case caller == mask.Somebody:
 				caller = "somebody"
 			case caller == run.Anonymous && setting.source.Credentials == run.CredentialsRemoved:

@@ -40,6 +40,7 @@ func Write(ctx context.Context, request Request, path string) (Overview, error) 
 	r, document := request.Run, request.Document
 	p := &pass{setting{document: document, source: r.Manifest.Source}, newOperations(document), request.Tier, nil, request.Progress}
 	if document != nil {
+		p.maskedUnder = document.Source.Hash() == r.DocumentHash()
 		p.router = document.Router(request.BasePath)
 		if request.BasePath != nil {
 			o.BasePath = *request.BasePath

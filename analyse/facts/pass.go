@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"math"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -84,6 +86,7 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 		return total, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	defer runtime.KeepAlive(ballast(r.Len()))
 	// One worker more than there are cores keeps them busy while one waits its turn.
 	idle := make(chan *worker, runtime.GOMAXPROCS(0)+1)
 	for range cap(idle) {
@@ -165,4 +168,14 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		w.named, w.intent = w.named || s.name != "", w.intent || x.Intent != ""
 	}
 	return nil
+}
+
+// ballast spaces out collections during a long pass, which keeps little and drops a page buffer at
+// every step. It is never touched, so it takes no memory itself; and unlike a higher GOGC, it adds
+// the same to a large heap as to a small one.
+func ballast(exchanges int64) []byte {
+	if limited := debug.SetMemoryLimit(-1) < math.MaxInt64; limited || exchanges < 200_000 {
+		return nil
+	}
+	return make([]byte, 80<<20)
 }

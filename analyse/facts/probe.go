@@ -38,11 +38,12 @@ func probes() []probe {
 		{Core, replyProbe},
 		{Usual, protocolProbe},
 		{Usual, callerProbe},
-		{Usual, requestProbe},
+		{Usual, servedProbe},
 		{Usual, traceProbe},
 		{Usual, stepProbe},
 		{Usual, memberProbe},
 		{Usual, linkProbe},
+		{Deep, requestProbe},
 		{Deep, injectionProbe},
 		{Deep, hardeningProbe},
 	}
@@ -53,6 +54,8 @@ type setting struct {
 	document *contract.Document
 	router   *contract.Router
 	source   run.Source
+	// maskedUnder means that the run was masked under this very document, so its callers stand.
+	maskedUnder bool
 }
 
 // subject is the exchange being looked at. It lasts until the next.

@@ -21,6 +21,7 @@ type replyFacts struct {
 type replyReader struct {
 	replyFacts
 	replyTypes, requestTypes lastText
+	replyType                mediaType
 	statuses                 map[*contract.Operation]string
 	types                    map[*contract.Response]string
 	validator                schema.Validator
@@ -78,7 +79,7 @@ func (r *replyReader) observe(s *subject) {
 	case typeUnknown:
 		r.shape.word = "headersNotRecorded"
 	case media != nil:
-		if r.shape.word = whyUnvalidated(media, r.contentType, &s.Reply); r.shape.word == "" {
+		if r.shape.word = whyUnvalidated(media, r.replyType.of(r.contentType), &s.Reply); r.shape.word == "" {
 			r.shape = r.validate(media.Schema, s.Reply.Body)
 		}
 	}
@@ -119,22 +120,35 @@ func (r *replyReader) accepted(s *subject) truth {
 }
 
 // whyUnvalidated goes through the reasons in RESTest's order, and returns none if the body can be validated.
-func whyUnvalidated(media *contract.Media, contentType string, reply *run.Message) string {
+func whyUnvalidated(media *contract.Media, sent mediaType, reply *run.Message) string {
 	switch {
 	case media.Schema == nil:
 		return "noShapeDeclared"
 	case media.Schema.Unusable() != "":
 		return "shapeUnusable"
-	case !contract.IsJSON(contract.Essence(contentType)):
+	case !sent.isJSON:
 		return "notJson"
 	case reply.BodyState == run.Cut:
 		return "cutShort"
-	case !isUTF8(contentType):
+	case !sent.isUTF8:
 		return "notUtf8"
 	case !reply.BodyState.Complete():
 		return "bodyNotRecorded"
 	}
 	return ""
+}
+
+// mediaType is what was read from the last Content-Type, which the next reply nearly always repeats.
+type mediaType struct {
+	text           string
+	isJSON, isUTF8 bool
+}
+
+func (m *mediaType) of(contentType string) mediaType {
+	if m.text != contentType {
+		*m = mediaType{contentType, contract.IsJSON(contract.Essence(contentType)), isUTF8(contentType)}
+	}
+	return *m
 }
 
 func isUTF8(contentType string) bool {
@@ -155,14 +169,16 @@ type shapeVerdict struct {
 	writeOnly string
 }
 
+var validShape = shapeVerdict{word: "valid"}
+
 type rememberedShape struct {
 	schema  *schema.Schema
 	body    xxh3.Uint128
-	verdict shapeVerdict
+	verdict *shapeVerdict
 }
 
 // rememberedShapes is small enough to stay in the processor's cache. A newer body takes the place of an older.
-const rememberedShapes = 1 << 13
+const rememberedShapes = 1 << 12
 
 func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
 	if r.remembered == nil {
@@ -171,7 +187,7 @@ func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
 	hash := xxh3.Hash128(body)
 	slot := &r.remembered[(hash.Lo+uint64(s.ID()))%rememberedShapes]
 	if slot.schema == s && slot.body == hash {
-		return slot.verdict
+		return *slot.verdict
 	}
 	result := r.validator.Validate(s, body, schema.Reply)
 	verdict := shapeVerdict{word: [...]string{
@@ -184,7 +200,9 @@ func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
 	if result.Misplaced != 0 {
 		verdict.writeOnly = schema.PointerAt(body, result.Misplaced)
 	}
-	*slot = rememberedShape{s, hash, verdict}
+	if *slot = (rememberedShape{s, hash, &validShape}); verdict != validShape {
+		slot.verdict = new(verdict)
+	}
 	return verdict
 }
 

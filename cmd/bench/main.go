@@ -36,10 +36,12 @@ func suites() []suite {
 		{"shapes", (*bench).shapes},
 		{"scale", (*bench).scale},
 		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
-		{"importers", func(b *bench) { b.delegate("formats") }},
+		{"importers", func(b *bench) { b.delegate("formats", "-n", "1000000", "-rounds", strconv.Itoa(b.rounds)) }},
 		{"capture", func(b *bench) { b.delegate("proxybench", "-rejudge", b.path("rejudge")) }},
 		{"replay", func(b *bench) { b.delegate("replaybench", "-rejudge", b.path("rejudge")) }},
-		{"study", func(b *bench) { b.delegate("studybench", "-rejudge", b.path("rejudge")) }},
+		{"study", func(b *bench) {
+			b.delegate("studybench", "-rejudge", b.path("rejudge"), "-runs", "300", "-exchanges", "30000000")
+		}},
 	}
 }
 

@@ -4,7 +4,7 @@
 -- sets: restest default
 -- switch: invalidDataAccepted
 -- needs: validity
--- wire: request_validity request_flaw
+-- wire: served_validity served_flaw
 -- what: the request
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
 --   the wire breaks the document. The restest set goes by the first alone, and compare by the second alone.
@@ -17,9 +17,9 @@
 -- reason unusable: the document is flawed there, or the body is not JSON or a form
 WITH accepted AS (
     SELECT
-        seq, status, mutation, request_flaw,
+        seq, status, mutation, served_flaw,
         coalesce(getvariable('use_intent') AND intent = 'refusalExpected' AND mutation IS NOT NULL, false) AS on_purpose,
-        if(getvariable('use_wire'), request_validity, NULL) AS validity
+        if(getvariable('use_wire'), served_validity, NULL) AS validity
     FROM exchanges
     WHERE status BETWEEN 200 AND 299 AND outcome = 'answered'
 )
@@ -29,7 +29,7 @@ SELECT
         on_purpose,
         'was broken on purpose: '
             || rtrim(coalesce(mutation ->> 'description', (mutation ->> 'operator') || coalesce(' at ' || (mutation ->> 'path'), ''), 'the tool does not say how'), '.'),
-        request_flaw
+        served_flaw
     ) || '.' AS summary,
     if(on_purpose OR validity = 'invalid', NULL, validity) AS reason
 FROM accepted

@@ -16,8 +16,8 @@ SELECT
     'Answered 406 to a request that accepts what the operation declares.' AS summary,
     CASE
         WHEN accepts_declared IS NULL THEN 'headersNotRecorded'
-        WHEN request_validity IN ('hidden', 'unusable') THEN request_validity
+        WHEN served_validity IN ('hidden', 'unusable') THEN served_validity
     END AS reason
 FROM exchanges
-WHERE status = 406 AND outcome = 'answered' AND request_validity <> 'invalid' AND accepts_declared IS NOT false
+WHERE status = 406 AND outcome = 'answered' AND served_validity <> 'invalid' AND accepts_declared IS NOT false
     AND NOT coalesce(getvariable('use_intent') AND intent = 'refusalExpected', false)
