@@ -130,13 +130,24 @@ func (b *bench) cpu() error {
 	return b.disk(sent)
 }
 
-// stored opens the last run, and demands a row for each request sent.
+// stored opens the last run, and demands a row for each request that the API counted. When wrk hangs up
+// on a pipeline, the API never reads the last requests in it, so only rows with no reply may be over.
 func (b *bench) stored(sent int64) (*run.Run, error) {
 	r, err := run.Open(b.runDir())
 	if err != nil {
 		return nil, err
 	}
-	if fmt.Printf("rows: %d stored, %d requests at the API\n", r.Len(), sent); r.Len() != sent {
+	var unanswered int64
+	for x, err := range r.All("outcome") {
+		if err != nil {
+			return nil, err
+		}
+		if x.Outcome == run.Failed {
+			unanswered++
+		}
+	}
+	fmt.Printf("rows: %d stored, %d of them with no reply; %d requests at the API\n", r.Len(), unanswered, sent)
+	if over := r.Len() - sent; over < 0 || over > unanswered {
 		return nil, errors.New("the two differ")
 	}
 	return r, r.Verify()
