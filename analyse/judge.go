@@ -112,8 +112,8 @@ func (j *Judge) kinds() (kinds []queries.Kind) {
 }
 
 // LimitMemory shares a number of bytes between Go's heap, which it limits for the whole process,
-// and DuckDB, whose share it returns. The rest is for the program's code and what DuckDB does not count.
+// and DuckDB, whose share it returns and which works after the heap is handed back. The rest is for the program's code and what DuckDB does not count.
 func LimitMemory(total int64) (forDuckDB int64) {
 	debug.SetMemoryLimit(total / 4)
-	return total * 2 / 5
+	return total * 11 / 20
 }

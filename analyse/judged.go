@@ -171,10 +171,15 @@ func (r *Judged) verdictsKey() string {
 	return derived.Key(parts...)
 }
 
+// The ordered view of a run of more than largeRun exchanges would be spilt several times over in the usual memory.
+const largeRun = 4_000_000
+
 func (r *Judged) access() queries.Access {
 	access := queries.Access{Folders: append(r.Cache.Folders(), r.scratch), Memory: r.judge.Options.Memory}
 	if r.Run != nil {
-		access.Files, access.Exchanges = r.Run.SegmentPaths(), r.Run.Len()
+		if access.Files = r.Run.SegmentPaths(); access.Memory == 0 && r.Run.Len() > largeRun {
+			access.Memory = 2 * queries.UsualMemory
+		}
 	}
 	return access
 }

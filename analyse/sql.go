@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,14 +27,19 @@ func (r *Judged) SQL(ctx context.Context) (*Session, error) {
 	return &Session{db, r.judge, []*Judged{r}}, err
 }
 
+// A query may hold queryBytesEach for each exchange, since DuckDB cannot spill an exact percentile or a list.
+const queryBytesEach = 64
+
 // SQL opens the views over several runs. The caller closes the session, and then the runs.
 func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
-	access := queries.Access{Memory: j.Options.Memory}
+	var access queries.Access
+	var exchanges int64
 	for _, r := range runs {
 		own := r.access()
-		access.Exchanges = max(access.Exchanges, own.Exchanges)
+		exchanges += r.Run.Len()
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
+	access.Memory = cmp.Or(j.Options.Memory, max(queries.UsualMemory, exchanges*queryBytesEach))
 	db, err := queries.Open(ctx, access)
 	return &Session{db, j, runs}, err
 }

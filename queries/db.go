@@ -3,6 +3,7 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -15,23 +16,19 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
 )
 
-// DuckDB may hold usualMemory bytes before it spills to disk. The ordered view of a run of more than
-// largeRun exchanges would then be spilt several times over, so such a run gets twice as much.
-const (
-	usualMemory = 640 << 20
-	largeRun    = 4_000_000
-)
+// UsualMemory is how many bytes DuckDB may hold before it spills to disk.
+const UsualMemory = 640 << 20
 
 // memoryPerThread is what one thread needs to scan and sort; with less, DuckDB fails in place of spilling.
-const memoryPerThread = 96 << 20
+const memoryPerThread = 150 << 20
 
 // Access is all that a connection may touch.
 type Access struct {
 	Files []string
 	// Folders can be written as well as read, so a run's own is never among them.
 	Folders []string
-	// Memory is a number of bytes. If it is 0, the size of the largest run decides.
-	Memory, Exchanges int64
+	// Memory is a number of bytes; 0 means UsualMemory.
+	Memory int64
 }
 
 // DB is one connection. It is for one goroutine.
@@ -64,12 +61,7 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 
 // lockDown keeps to an order, since each of the last three settings forbids those before it.
 func lockDown(access Access, scratch string) string {
-	memory := access.Memory
-	if memory == 0 {
-		if memory = usualMemory; access.Exchanges > largeRun {
-			memory *= 2
-		}
-	}
+	memory := cmp.Or(access.Memory, UsualMemory)
 	return fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
 		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
 		SET parquet_metadata_cache = true; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
@@ -185,8 +177,13 @@ func Own(err error) error {
 	if err == nil {
 		return nil
 	}
-	if strings.Contains(err.Error(), "Out of Memory") {
-		return ownError{fmt.Errorf("DuckDB needs more memory than it was allowed; raise --memory: %w", err)}
+	return ownError{advised(err)}
+}
+
+// advised puts our own advice in the place of DuckDB's, whose settings are locked.
+func advised(err error) error {
+	if cause, _, _ := strings.Cut(err.Error(), "\n"); strings.Contains(cause, "Out of Memory") {
+		return fmt.Errorf("%s; allow more with --memory", cause)
 	}
-	return ownError{err}
+	return err
 }

@@ -219,5 +219,5 @@ func Placed(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return placed(err)
+	return placed(advised(err))
 }
