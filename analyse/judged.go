@@ -15,6 +15,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/contract"
 	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/facts"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
@@ -177,7 +178,7 @@ const largeRun = 4_000_000
 func (r *Judged) access() queries.Access {
 	access := queries.Access{Folders: append(r.Cache.Folders(), r.scratch), Memory: r.judge.Options.Memory}
 	if r.Run != nil {
-		if access.Files = r.Run.SegmentPaths(); access.Memory == 0 && r.Run.Len() > largeRun {
+		if access.Files = r.Run.SegmentPaths(); access.Memory == 0 && r.Run.Len() > largeRun && r.rulesTier() > facts.Core {
 			access.Memory = 2 * queries.UsualMemory
 		}
 	}

@@ -56,13 +56,7 @@ func (b bench) query() error {
 		if err != nil {
 			return err
 		}
-		// With no row wanted, the runs are opened, their facts checked and the query bound, and nothing is scanned.
-		ready, err := b.timeQuery(lines[1] + " LIMIT 0")
-		if err != nil {
-			return err
-		}
-		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx less the time of SELECT 1, %.2fx less that of LIMIT 0  %s\n",
-			ours.Seconds(), straight.Seconds(), (ours-start).Seconds()/straight.Seconds(), (ours-ready).Seconds()/straight.Seconds(), lines[1])
+		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx, start-up aside  %s\n", ours.Seconds(), straight.Seconds(), (ours-start).Seconds()/straight.Seconds(), lines[1])
 	}
 	return nil
 }
