@@ -88,7 +88,10 @@ func Parse(file, text string) (*Rule, error) {
 		if err := r.set(key, match[2], match[3], value); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", file, at, err)
 		}
-		r.lines[key] = at
+		// A comment such as "-- code review: done" gives no code.
+		if match[2] == "" || key == "threshold" {
+			r.lines[key] = at
+		}
 	}
 	for _, key := range []string{"id", "severity"} {
 		if r.lines[key] == 0 {

@@ -119,10 +119,13 @@ func (b *bench) shapes() {
 
 // scale shows how time and memory grow.
 func (b *bench) scale() {
-	header("Exchanges", "Eight checks", "Default checks", "Default checks, --memory 512MB")
+	header("Exchanges", "Eight checks", "Default checks")
 	for _, n := range []int{100_000, 1_000_000, 10_000_000} {
 		run := b.input("usual", n, 1, "")
-		row(strconv.Itoa(n), b.rejudge(forget(run), "analyse", run, "--checks", "restest").String(),
-			b.rejudge(forget(run), "analyse", run).String(), b.rejudge(forget(run), "analyse", run, "--memory", "512MB").String())
+		row(strconv.Itoa(n), b.rejudge(forget(run), "analyse", run, "--checks", "restest").String(), b.rejudge(forget(run), "analyse", run).String())
+	}
+	for _, n := range []int{1_000_000, 3_500_000} {
+		run := b.input("usual", n, 1, "")
+		fmt.Printf("\nThe default checks on %d with --memory 512MB: %s\n", n, b.rejudge(forget(run), "analyse", run, "--memory", "512MB"))
 	}
 }
