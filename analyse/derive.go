@@ -168,10 +168,7 @@ func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
 		return err
 	}
 	r.verdicts, err = r.Cache.Make("verdicts.parquet", r.verdictsKey(), func(path string) error {
-		views := r.judge.views([]*Judged{r})
-		// Verdicts are kept whatever the settings suppress, and no rule reads another's.
-		views.Suppressions = nil
-		return r.judge.Selection.Judge(ctx, db, views, r.situation(), path)
+		return r.judge.Selection.Judge(ctx, db, r.judge.views([]*Judged{r}), r.situation(), path)
 	})
 	return err
 }

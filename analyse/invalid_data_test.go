@@ -66,9 +66,11 @@ func (r acceptedRequest) comparedWith(verdict string) string {
 	return "ours: passed as " + r.mode
 }
 
-func TestInvalidDataBesideSchemathesis(t *testing.T) {
+// besideSchemathesis shows compare each Schemathesis run with its verdicts for one check. compare returns
+// how many of the failures it met, which must be all that the run's expected.json counts.
+func besideSchemathesis(t *testing.T, check string, compare func(events, document string, verdicts map[string]string) (theirs int)) {
+	t.Helper()
 	root := fixture.Shared(t, "runs")
-	got := map[string]int{}
 	for _, pattern := range []string{"*", "*/*"} {
 		for _, events := range must(filepath.Glob(filepath.Join(root, pattern, "schemathesis.ndjson.gz"))) {
 			var expected struct {
@@ -81,17 +83,24 @@ func TestInvalidDataBesideSchemathesis(t *testing.T) {
 			if err := json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "expected.json"))), &expected); err != nil {
 				t.Fatal(err)
 			}
-			verdicts, theirs := schemathesisVerdicts(t, events, "negative_data_rejection"), 0
-			for _, r := range acceptedRequests(t, filepath.Join(dir, "schemathesis.vcr.yaml.gz"), filepath.Join(dir, expected.Document)) {
-				if got[r.comparedWith(verdicts[r.id])]++; verdicts[r.id] == "failure" {
-					theirs++
-				}
-			}
-			if want := expected.Schemathesis.FailedChecks["negative_data_rejection"].Exchanges; theirs != want {
+			theirs := compare(events, filepath.Join(dir, expected.Document), schemathesisVerdicts(t, events, check))
+			if want := expected.Schemathesis.FailedChecks[check].Exchanges; theirs != want {
 				t.Errorf("%s: found %d of Schemathesis's %d failures", dir, theirs, want)
 			}
 		}
 	}
+}
+
+func TestInvalidDataBesideSchemathesis(t *testing.T) {
+	got := map[string]int{}
+	besideSchemathesis(t, "negative_data_rejection", func(events, document string, verdicts map[string]string) (theirs int) {
+		for _, r := range acceptedRequests(t, filepath.Join(filepath.Dir(events), "schemathesis.vcr.yaml.gz"), document) {
+			if got[r.comparedWith(verdicts[r.id])]++; verdicts[r.id] == "failure" {
+				theirs++
+			}
+		}
+		return theirs
+	})
 	delete(got, "")
 	want := map[string]int{
 		"both": 902, "theirs: valid": 1000, "theirs: doubtful": 84, "theirs: not a 2xx": 47,

@@ -123,14 +123,6 @@ func (c *Cache) Make(name, key string, write func(path string) error) (string, e
 	return path, os.Rename(pending.Name(), path)
 }
 
-// File finds the file, or makes it.
-func (c *Cache) File(name, key string, write func(path string) error) (string, error) {
-	if path, found := c.Find(name, key); found {
-		return path, nil
-	}
-	return c.Make(name, key, write)
-}
-
 // Load reads a value that Store kept.
 func Load[T any](c *Cache, name, key string) (value T, found bool) {
 	path, found := c.Find(name+".gob", key)

@@ -41,7 +41,7 @@ func TestDamagedOrStaleFilesAreNotUsed(t *testing.T) {
 
 func TestAFailedWriteLeavesNothing(t *testing.T) {
 	c, failure := Open(t.TempDir(), "hash", t.TempDir()), errors.New("interrupted")
-	_, err := c.File("facts.parquet", "a", func(path string) error { return errors.Join(os.WriteFile(path, []byte("half"), 0o600), failure) })
+	_, err := c.Make("facts.parquet", "a", func(path string) error { return errors.Join(os.WriteFile(path, []byte("half"), 0o600), failure) })
 	if left := list(c.Dir, ""); !errors.Is(err, failure) || len(left) > 0 {
 		t.Fatalf("got %v and the files %q", err, left)
 	}

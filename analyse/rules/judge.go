@@ -46,7 +46,7 @@ func (s *Selection) Reads(situation Situation) func(column string) bool {
 		if situation.HasNames, situation.HasIntent = true, true; r.Obstacle(situation) != "" {
 			continue
 		}
-		statement := queries.Trusted(r.SQL)
+		statement := r.statement()
 		tests = append(tests, func(column string) bool {
 			return r.File != "" || statement.Names(column) && (s.UseWire || !slices.Contains(r.Wire, column))
 		})
@@ -114,7 +114,7 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
 		}
 		return query, nil
 	}
-	statement := queries.Trusted(r.SQL)
+	statement := r.statement()
 	query := fmt.Sprintf("%s UNION ALL BY NAME (%s\n)", noVerdicts, statement.SQL)
 	// Only a plain filter of the exchanges is sure to name each of them once.
 	if len(viewsFor(nil, statement, "")) > 0 || statement.Names("union") || statement.Names("unnest") || statement.Names("on") {

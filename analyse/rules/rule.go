@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -50,6 +51,8 @@ type Rule struct {
 
 	// lines says where each key of the head is.
 	lines map[string]int
+	// statement scans the SQL when it is first wanted.
+	statement func() queries.Statement
 }
 
 // Threshold is a number that a query reads with getvariable, and that settings can change.
@@ -69,6 +72,7 @@ var (
 // Parse reads a rule file. Its errors name the file and line.
 func Parse(file, text string) (*Rule, error) {
 	r := &Rule{File: file, SQL: text, Reasons: map[string]string{}, lines: map[string]int{}}
+	r.statement = sync.OnceValue(func() queries.Statement { return queries.Trusted(text) })
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
