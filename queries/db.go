@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
 )
@@ -79,18 +78,6 @@ func bothSpellings(paths []string) (spellings []string) {
 	return spellings
 }
 
-var globEscapes = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
-
-func glob(path string) string { return globEscapes.Replace(absolute(path)) }
-
-// absolute keeps DuckDB from reading a leading ~ or s3: in a relative path as anything else.
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
-}
-
 // Close ends the connection and deletes what it spilled.
 func (d *DB) Close() (err error) {
 	if d.conn != nil {
@@ -147,43 +134,4 @@ func Collect[T any](ctx context.Context, d *DB, query string, fields func(*T) []
 // Values runs a query of one column.
 func Values[T any](ctx context.Context, d *DB, query string) ([]T, error) {
 	return Collect(ctx, d, query, func(value *T) []any { return []any{value} })
-}
-
-// Literal writes text as an SQL string.
-func Literal(text string) string {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
-
-// List writes texts as an SQL list.
-func List(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = Literal(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-// ownError is a failure of SQL that we wrote, which no input should cause.
-type ownError struct{ error }
-
-func (ownError) OwnFailure()     {}
-func (e ownError) Unwrap() error { return e.error }
-
-// Own marks an error from SQL of our own as rejudge's failure and not the user's.
-func Own(err error) error {
-	if err == nil {
-		return nil
-	}
-	return ownError{advised(err)}
-}
-
-// advised puts our own advice in the place of DuckDB's, whose settings are locked.
-func advised(err error) error {
-	if cause, _, _ := strings.Cut(err.Error(), "\n"); strings.Contains(cause, "Out of Memory") {
-		return fmt.Errorf("%s; allow more with --memory", cause)
-	}
-	return err
 }

@@ -1,12 +1,9 @@
 package queries
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
+	"database/sql"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -57,140 +54,6 @@ func (s Statement) Names(name string) bool { return s.words[name] }
 // Reads reports whether the statement may read a column of this name.
 func (s Statement) Reads(column string) bool { return s.wide || s.words[column] }
 
-// Error is a flaw in a user's SQL. Line counts from 1, and is 0 when DuckDB does not say.
-type Error struct {
-	Line    int
-	Message string
-}
-
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.Message
-	}
-	return fmt.Sprintf("line %d: %s", e.Line, e.Message)
-}
-
-var linePointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s*\nLINE (\d+):(?s:.*)`) })
-
-// placed turns DuckDB's error on SQL that began on the first line of its statement into an Error.
-func placed(err error) *Error {
-	e := &Error{Message: err.Error()}
-	if match := linePointer().FindStringSubmatch(e.Message); match != nil {
-		e.Line, _ = strconv.Atoi(match[1])
-		e.Message = strings.TrimSuffix(e.Message, match[0])
-	}
-	return e
-}
-
-// Check has DuckDB's own parser confirm that a user's SQL is exactly one SELECT, which can change nothing.
-func (d *DB) Check(ctx context.Context, sql string) (Statement, error) {
-	if err := d.parse(ctx, sql, &Statement{}); err != nil {
-		return Statement{}, err
-	}
-	// What will run is parsed again, so that nothing rests on how the semicolons were found.
-	s := Trusted(sql)
-	err := d.parse(ctx, s.SQL, &s)
-	return s, err
-}
-
-func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
-	serialised, err := Values[string](ctx, d, "SELECT json_serialize_sql("+Literal(sql)+")::VARCHAR")
-	if err != nil {
-		return placed(err)
-	}
-	var parsed struct {
-		Type       string `json:"error_type"`
-		Message    string `json:"error_message"`
-		Position   int    `json:"position,string"`
-		Statements []any
-	}
-	if err := json.Unmarshal([]byte(serialised[0]), &parsed); err != nil {
-		return err
-	}
-	switch {
-	case parsed.Type == "parser":
-		return &Error{Line: 1 + strings.Count(sql[:min(parsed.Position, len(sql))], "\n"), Message: parsed.Message}
-	case parsed.Type == "" && len(parsed.Statements) == 0:
-		return errors.New("there is no query in it")
-	case len(parsed.Statements) != 1:
-		return errors.New("only one SELECT can be run, since a query changes nothing (a PIVOT needs its IN list)")
-	}
-	tree := syntax{tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}}
-	tree.visit(parsed.Statements[0])
-	for table := range tree.tables {
-		// A table's name in the place of a column stands for its whole row.
-		s.wide = s.wide || tree.columns[table]
-	}
-	if tree.refused != "" {
-		return fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", tree.refused)
-	}
-	s.wide, s.parameters = s.wide || tree.wide, slices.Sorted(maps.Keys(tree.parameters))
-	if tree.indirect && s.words != nil {
-		for _, view := range viewNames() {
-			s.words[view] = true
-		}
-	}
-	return nil
-}
-
-// syntax gathers what matters from DuckDB's syntax tree.
-type syntax struct {
-	tables, columns, parameters map[string]bool
-	// indirect means that views may be reached other than by their names.
-	wide, indirect bool
-	refused        string
-}
-
-// harmless lists the table functions that a user's SQL may call. Others read files, run SQL that has
-// not been checked, or change settings, and some of those settings write files.
-const harmless = " range generate_series unnest repeat repeat_row json_each json_tree query_table" +
-	" duckdb_columns duckdb_views duckdb_functions duckdb_types duckdb_settings pragma_version "
-
-func (t *syntax) visit(node any) {
-	switch node := node.(type) {
-	case []any:
-		for _, child := range node {
-			t.visit(child)
-		}
-	case map[string]any:
-		t.note(node)
-		for _, child := range node {
-			t.visit(child)
-		}
-	}
-}
-
-func (t *syntax) note(node map[string]any) {
-	text := func(value any) string { s, _ := value.(string); return strings.ToLower(s) }
-	switch text(node["type"]) {
-	case "star", "positional_reference", "pivot":
-		t.wide = true
-	case "show_ref":
-		t.wide, t.indirect = true, t.indirect || node["query"] == nil
-	case "join":
-		t.wide = t.wide || text(node["ref_type"]) == "natural"
-	case "table_function":
-		function, _ := node["function"].(map[string]any)
-		switch name := text(function["function_name"]); {
-		case !strings.Contains(harmless, " "+name+" "):
-			t.refused = cmp.Or(name, "that function")
-		case name == "query_table" || strings.HasPrefix(name, "duckdb_"):
-			t.wide, t.indirect = true, true
-		}
-	case "base_table":
-		t.tables[text(node["table_name"])], t.tables[text(node["alias"])] = true, true
-		renamed, _ := node["column_name_alias"].([]any)
-		t.wide = t.wide || len(renamed) > 0
-	case "column_ref":
-		if names, _ := node["column_names"].([]any); len(names) > 0 {
-			t.columns[text(names[len(names)-1])] = true
-		}
-	case "value_parameter":
-		name, _ := node["identifier"].(string)
-		t.parameters[name] = true
-	}
-}
-
 // Describe binds a statement to the views, and returns the columns of its result.
 func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]string) ([]Column, error) {
 	bound, err := s.bind(arguments)
@@ -214,10 +77,29 @@ func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]str
 	return columns, rows.Err()
 }
 
-// Placed gives an error from running a user's statement the line that it is about.
-func Placed(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
+func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
+	for _, name := range s.parameters {
+		value, given := arguments[name]
+		if !given {
+			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
+		}
+		bound = append(bound, argument(name, value))
 	}
-	return placed(advised(err))
+	for name := range arguments {
+		if !slices.Contains(s.parameters, name) {
+			return nil, fmt.Errorf("the query has no parameter $%s", name)
+		}
+	}
+	return bound, nil
+}
+
+// argument is a number if it is written exactly as one would be, and otherwise text: 007 stays text.
+func argument(name, value string) sql.NamedArg {
+	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value {
+		return sql.Named(name, whole)
+	}
+	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && strconv.FormatFloat(number, 'f', -1, 64) == value {
+		return sql.Named(name, number)
+	}
+	return sql.Named(name, value)
 }

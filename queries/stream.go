@@ -2,13 +2,10 @@ package queries
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 )
@@ -27,33 +24,6 @@ const (
 
 	isoTimes = "TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'"
 )
-
-func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
-	for _, name := range s.parameters {
-		value, given := arguments[name]
-		if !given {
-			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
-		}
-		bound = append(bound, argument(name, value))
-	}
-	for name := range arguments {
-		if !slices.Contains(s.parameters, name) {
-			return nil, fmt.Errorf("the query has no parameter $%s", name)
-		}
-	}
-	return bound, nil
-}
-
-// argument is a number if it is written exactly as one would be, and otherwise text: 007 stays text.
-func argument(name, value string) sql.NamedArg {
-	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value {
-		return sql.Named(name, whole)
-	}
-	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && strconv.FormatFloat(number, 'f', -1, 64) == value {
-		return sql.Named(name, number)
-	}
-	return sql.Named(name, value)
-}
 
 // Stream runs a statement and has consume read the result as it comes. The driver would hold the
 // whole result in memory, so DuckDB writes it to a pipe.

@@ -2,14 +2,10 @@ package report
 
 import (
 	"bytes"
-	"cmp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -44,43 +40,6 @@ func shareDetails(details []string, masked *run.Exchange, share func(string) str
 		}
 		return share(place + ", found " + found)
 	})
-}
-
-func writeUps(rows *Rows, k kinds) []Finding {
-	findings := make([]Finding, len(rows.Samples))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, sample := range rows.Samples {
-		workers.Go(func() error {
-			findings[i] = writeUp(sample, k.category(sample.ID), rows)
-			return nil
-		})
-	}
-	_ = workers.Wait() // none can fail
-	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Category.ID, b.Category.ID))
-	})
-	return findings
-}
-
-func writeUp(sample Sample, category Category, rows *Rows) Finding {
-	x, share := shared(sample.Exchange, rows.Schemes)
-	finding := Finding{
-		Category:    category,
-		Operation:   OperationName(sample.Operation),
-		Summary:     share(cmp.Or(sample.Summary, category.Title)),
-		Details:     shareDetails(sample.Details, x, share),
-		Curl:        exportCommand(rows.RunPath, x.Seq),
-		Status:      x.Status,
-		StatusClass: Class(x.Status),
-		Interaction: NewInteraction(x, OperationName(sample.Operation), MostBodyBytesKept),
-		Seq:         x.Seq,
-		Evidence:    append([]int64{}, sample.Evidence...),
-	}
-	if len(x.Request.Body) <= MostBodyBytesKept {
-		finding.Curl = Curl(x)
-	}
-	return finding
 }
 
 func shareTexts(texts []string) []string { return mapTexts(texts, mask.ShareText) }

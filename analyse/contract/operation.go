@@ -2,7 +2,6 @@ package contract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rejudge/rejudge/analyse/schema"
 )
@@ -105,79 +104,4 @@ type Response struct {
 	Content
 
 	low, high int
-}
-
-// Content lists media types in document order.
-type Content []*Media
-
-// Media is one declared media type.
-type Media struct {
-	// Name is as the document writes it; Type is its Essence.
-	Name, Type string
-	// Encodings say how the members of a form or multipart body are written, where the document does.
-	Encodings map[string]Encoding
-	// Schema is nil if none is declared. See also its Unusable.
-	Schema *schema.Schema
-}
-
-// Encoding is how one member of a form or multipart body is written.
-type Encoding struct {
-	AllowEmpty  bool
-	ContentType string
-	Serialisation
-}
-
-// Media returns the entry that covers a Content-Type: the exact one, else type/*, else */*.
-// Case and parameters are ignored. Nothing covers a blank Content-Type.
-func (c Content) Media(contentType string) *Media {
-	essence := Essence(contentType)
-	if essence == "" {
-		return nil
-	}
-	var best *Media
-	bestRank := 0
-	for _, m := range c {
-		if rank := m.rank(essence); rank > bestRank {
-			best, bestRank = m, rank
-		}
-	}
-	return best
-}
-
-func (m *Media) rank(essence string) int {
-	switch {
-	case m.Type == essence && len(m.Name) == len(m.Type):
-		// A plain application/json goes before application/json;stream=watch.
-		return 4
-	case m.Type == essence:
-		return 3
-	case m.Type == anyType:
-		return 1
-	case strings.HasSuffix(m.Type, "/*") && strings.HasPrefix(essence, m.Type[:len(m.Type)-1]):
-		return 2
-	}
-	return 0
-}
-
-const anyType = "*/*"
-
-// ListsAny reports whether */* is among the media types.
-func (c Content) ListsAny() bool {
-	for _, m := range c {
-		if m.Type == anyType {
-			return true
-		}
-	}
-	return false
-}
-
-// Essence is a media type in lower case, without its parameters.
-func Essence(contentType string) string {
-	essence, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(essence))
-}
-
-// IsJSON reports whether an Essence is application/json or ends in +json.
-func IsJSON(essence string) bool {
-	return essence == "application/json" || strings.HasSuffix(essence, "+json")
 }

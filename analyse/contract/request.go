@@ -11,12 +11,6 @@ import (
 	"github.com/rejudge/rejudge/analyse/tree"
 )
 
-// The media types of forms.
-const (
-	FormType      = "application/x-www-form-urlencoded"
-	MultipartType = "multipart/form-data"
-)
-
 func (r *reader) readRequest(o *Operation, item, operation *tree.Node) {
 	var bodies, fields []*tree.Node
 	for _, n := range r.parameterNodes(o, item, operation) {

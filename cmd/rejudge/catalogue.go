@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/catalogue"
-	"github.com/rejudge/rejudge/report"
-	"github.com/rejudge/rejudge/report/escape"
 )
 
 func catalogueCommand() *cobra.Command {
@@ -71,24 +69,4 @@ func catalogueCommand() *cobra.Command {
 	c.PersistentFlags().StringVar(&format, "format", "text", "text or json")
 	c.AddCommand(list, show, diff)
 	return c
-}
-
-func checkTextOrJSON(format string) error {
-	if format != "text" && format != "json" {
-		return fmt.Errorf("there is no format %q here: use text or json", format)
-	}
-	return nil
-}
-
-// printResult writes a small result to standard output, as text or JSON.
-func printResult(c *cobra.Command, format string, result fmt.Stringer) error {
-	if err := checkTextOrJSON(format); err != nil {
-		return err
-	}
-	statusOf(c).wipe()
-	if format == "json" {
-		return report.EncodeJSON(c.OutOrStdout(), result)
-	}
-	_, err := fmt.Fprint(c.OutOrStdout(), escape.Lines(result.String()))
-	return err
 }

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/escape"
 )
 
 // checkOutput says, before any work is done, whether a result may be written to path.
@@ -72,4 +75,24 @@ func (w wiping) Write(p []byte) (int, error) {
 // colourFor reports whether what goes to path, or to standard output, should be in colour.
 func colourFor(c *cobra.Command, path string) bool {
 	return (path == "" || path == "-") && isTerminal(c.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
+}
+
+func checkTextOrJSON(format string) error {
+	if format != "text" && format != "json" {
+		return fmt.Errorf("there is no format %q here: use text or json", format)
+	}
+	return nil
+}
+
+// printResult writes a small result to standard output, as text or JSON.
+func printResult(c *cobra.Command, format string, result fmt.Stringer) error {
+	if err := checkTextOrJSON(format); err != nil {
+		return err
+	}
+	statusOf(c).wipe()
+	if format == "json" {
+		return report.EncodeJSON(c.OutOrStdout(), result)
+	}
+	_, err := fmt.Fprint(c.OutOrStdout(), escape.Lines(result.String()))
+	return err
 }

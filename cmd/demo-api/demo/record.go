@@ -3,32 +3,11 @@ package demo
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
-	"net/http"
-	"time"
 
 	"github.com/rejudge/rejudge/capture/proxy"
 	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/wire"
 )
-
-// Serve starts a fresh API on a port of 127.0.0.1, or on any free one if port is 0. It serves until
-// ctx ends.
-func Serve(ctx context.Context, port uint16, switches ...string) (origin string, err error) {
-	api, err := New(switches...)
-	if err != nil {
-		return "", err
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
-	if err != nil {
-		return "", err
-	}
-	server := &http.Server{Handler: api, ReadHeaderTimeout: time.Minute}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	go func() { _ = server.Serve(listener) }()
-	return "http://" + listener.Addr().String(), nil
-}
 
 // Recording is a test of a fresh API, as the capture proxy sees it.
 type Recording struct {

@@ -7,14 +7,17 @@
 package demo
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // BasePath is the prefix of every path of the API.
@@ -188,4 +191,21 @@ func (r *reply) writeRaw(w http.ResponseWriter) {
 	_ = r.header.Write(&head) // A strings.Builder never fails.
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 204 No Content\r\n%sContent-Length: %d\r\nConnection: close\r\n\r\n%s",
 		head.String(), len(r.body), r.body)
+}
+
+// Serve starts a fresh API on a port of 127.0.0.1, or on any free one if port is 0. It serves until
+// ctx ends.
+func Serve(ctx context.Context, port uint16, switches ...string) (origin string, err error) {
+	api, err := New(switches...)
+	if err != nil {
+		return "", err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{Handler: api, ReadHeaderTimeout: time.Minute}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(listener) }()
+	return "http://" + listener.Addr().String(), nil
 }
