@@ -72,8 +72,10 @@ type syntax struct {
 
 // harmless lists the table functions that a user's SQL may call. Others read files, run SQL that has
 // not been checked, or change settings, and some of those settings write files.
-const harmless = " range generate_series unnest repeat repeat_row json_each json_tree query_table" +
-	" duckdb_columns duckdb_views duckdb_functions duckdb_types duckdb_settings pragma_version "
+var harmless = []string{
+	"range", "generate_series", "unnest", "repeat", "repeat_row", "json_each", "json_tree", "query_table",
+	"duckdb_columns", "duckdb_views", "duckdb_functions", "duckdb_types", "duckdb_settings", "pragma_version",
+}
 
 func (t *syntax) visit(node any) {
 	switch node := node.(type) {
@@ -101,7 +103,7 @@ func (t *syntax) note(node map[string]any) {
 	case "table_function":
 		function, _ := node["function"].(map[string]any)
 		switch name := text(function["function_name"]); {
-		case !strings.Contains(harmless, " "+name+" "):
+		case !slices.Contains(harmless, name):
 			t.refused = cmp.Or(name, "that function")
 		case name == "query_table" || strings.HasPrefix(name, "duckdb_"):
 			t.wide, t.indirect = true, true

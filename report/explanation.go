@@ -115,23 +115,26 @@ func (e *Explanation) String() string {
 		block("Facts", twoColumns(e.Facts))
 	}
 	// What matters most comes last, where a terminal leaves it in view.
-	for _, part := range [][2]string{
-		{string(DidNotRun), "Rules that did not run"},
-		{string(NoFault), "No fault (with what would be one)"},
-		{string(Unchecked), "Not checked"},
-		{string(IsSuppressed), "Suppressed"},
+	for _, part := range []struct {
+		result  Result
+		heading string
+	}{
+		{DidNotRun, "Rules that did not run"},
+		{NoFault, "No fault (with what would be one)"},
+		{Unchecked, "Not checked"},
+		{IsSuppressed, "Suppressed"},
 	} {
 		var rows []Fact
-		for _, c := range e.concluded(Result(part[0])) {
+		for _, c := range e.concluded(part.result) {
 			rows = append(rows, Fact{c.Heading(), c.Why})
 		}
 		if len(rows) > 0 {
-			block(part[1], twoColumns(rows))
+			block(part.heading, twoColumns(rows))
 		}
 	}
 	faults := e.concluded(Faulty)
 	for _, c := range faults {
-		block(string(c.Severity)+"  "+c.Heading(), strings.Join(mapTexts(c.lines(), escape.Terminal), "\n"))
+		block(string(c.Severity)+"  "+c.Heading(), strings.Join(each(c.lines(), escape.Terminal), "\n"))
 	}
 	fmt.Fprintf(&out, "\n%s on this exchange.\n", Counted(len(faults), "fault"))
 	return out.String()
@@ -142,7 +145,7 @@ func (e *Explanation) concluded(result Result) []Conclusion {
 }
 
 func (c Conclusion) lines() []string {
-	lines := append([]string{c.Why}, mapTexts(c.Details, func(detail string) string { return "  " + detail })...)
+	lines := append([]string{c.Why}, each(c.Details, func(detail string) string { return "  " + detail })...)
 	if len(c.Evidence) > 0 {
 		lines = append(lines, "Evidence: exchanges "+seqList(c.Evidence))
 	}

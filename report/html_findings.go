@@ -82,7 +82,7 @@ func newPageFinding(r *Report, f Finding, b *budget) pageFinding {
 		p.Curl = exportCommand(r.Run.Path, f.Seq)
 	}
 	*b -= budget(pageSize(p.Curl))
-	p.Details = b.take(strings.Join(mapTexts(f.Details, escape.Terminal), "\n"), 3)
+	p.Details = b.take(strings.Join(each(f.Details, escape.Terminal), "\n"), 3)
 	p.Request = b.take(f.Interaction.RequestText(int(*b)), 2)
 	p.Reply = b.take(f.Interaction.ReplyText(int(*b)), 1)
 	return p

@@ -76,7 +76,7 @@ func newJUnitSuite(r *Report) junitSuite {
 		Name:   escape.Terminal(r.Run.Path),
 		Time:   fmt.Sprintf("%.3f", time.Duration(r.Totals.Elapsed).Seconds()),
 		Cases:  junitCases(r),
-		Output: strings.Join(mapTexts(lines, escape.Terminal), "\n"),
+		Output: strings.Join(each(lines, escape.Terminal), "\n"),
 	}
 	suite.Tests = len(suite.Cases)
 	for i, c := range suite.Cases {
@@ -102,7 +102,7 @@ func junitCases(r *Report) []junitCase {
 		}
 	}
 	var cases []junitCase
-	if r.Verdict == NothingTested || r.Verdict == NothingAnswered {
+	if r.Verdict.isVoid() {
 		cases = append(cases, junitCase{Name: "(the run)", Error: &junitProblem{Message: r.Headline(), Type: string(r.Verdict)}})
 	}
 	for _, o := range r.Operations {
@@ -132,7 +132,7 @@ func newJUnitCase(r *Report, name OperationName, faults []OperationGroup, advice
 		if advice[o.ID] != "" {
 			lines = append(lines, "What to do: "+advice[o.ID])
 		}
-		text := strings.Join(mapTexts(lines, escape.Terminal), "\n") + "\n\n"
+		text := strings.Join(each(lines, escape.Terminal), "\n") + "\n\n"
 		switch {
 		case !r.fails(o):
 			c.Output += text

@@ -52,21 +52,13 @@ func (r *Report) baselineRemarks(most int) []Remark {
 func shorten(most int, remarks []Remark) []Remark {
 	remarks = filter(remarks, func(r Remark) bool { return len(r.Lines) > 0 })
 	for i, remark := range remarks {
-		lines := mapTexts(head(remark.Lines, most), func(line string) string { return escape.Cut(line, longestSentence) })
+		lines := each(head(remark.Lines, most), func(line string) string { return escape.Cut(line, longestSentence) })
 		if more := len(remark.Lines) - most; more > 0 {
 			lines = append(lines, "and "+Number(more)+" more, which --format json lists")
 		}
 		remarks[i].Lines = lines
 	}
 	return remarks
-}
-
-func each[T any](rows []T, line func(T) string) []string {
-	lines := make([]string, len(rows))
-	for i, row := range rows {
-		lines[i] = line(row)
-	}
-	return lines
 }
 
 func (r *Report) notCheckedLines() []string {

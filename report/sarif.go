@@ -100,7 +100,7 @@ func writeSARIF(w *bufio.Writer, reports []*Report, _ Options) error {
 
 func newSARIFRun(r *Report) sarifRun {
 	run := sarifRun{Results: []sarifResult{}}
-	run.Invocations = []sarifInvocation{{r.Verdict != NothingTested && r.Verdict != NothingAnswered}}
+	run.Invocations = []sarifInvocation{{!r.Verdict.isVoid()}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = r.Tool.Name, r.Tool.Version, []sarifRule{}
 	operations := r.operationsByName()
@@ -139,7 +139,7 @@ func newSARIFResult(r *Report, o OperationGroup, operation Operation, ruleIndex 
 
 // sarifMessage escapes what SARIF would read as a link or a placeholder.
 func sarifMessage(lines ...string) sarifText {
-	text := strings.Join(mapTexts(lines, escape.Terminal), "\n")
+	text := strings.Join(each(lines, escape.Terminal), "\n")
 	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(text)}
 }
 

@@ -22,7 +22,7 @@ func shared(x *run.Exchange, schemes []mask.Scheme) (*run.Exchange, func(string)
 // anywhere and away from its name, so no mask can judge it by itself: it is shown only if it is still
 // in the masked reply.
 func shareDetails(details []string, masked *run.Exchange, share func(string) string) []string {
-	return mapTexts(details, func(detail string) string {
+	return each(details, func(detail string) string {
 		place, found, quotes := strings.Cut(detail, ", found ")
 		if !quotes || found == "" || unicode.IsLower(rune(found[0])) { // such as "an object"
 			return share(detail)
@@ -42,15 +42,7 @@ func shareDetails(details []string, masked *run.Exchange, share func(string) str
 	})
 }
 
-func shareTexts(texts []string) []string { return mapTexts(texts, mask.ShareText) }
-
-func mapTexts(texts []string, change func(string) string) []string {
-	changed := make([]string, len(texts))
-	for i, text := range texts {
-		changed[i] = change(text)
-	}
-	return changed
-}
+func shareTexts(texts []string) []string { return each(texts, mask.ShareText) }
 
 // ShareLabels masks a run's labels. It shows the mask each value behind its key, which may be what marks it as secret.
 func ShareLabels(values map[string]string) map[string]string {

@@ -100,24 +100,10 @@ func (c console) group(r *Report, g Group) {
 		c.operation(r, o)
 	}
 	if g.Advice != "" {
-		c.paragraph("What to do: " + g.Advice)
-	}
-}
-
-// paragraph breaks prose between words, where a terminal would break it inside one.
-func (c console) paragraph(text string) {
-	line := ""
-	for word := range strings.FieldsSeq(text) {
-		if line != "" && len(line)+len(word) >= consoleWidth {
+		for _, line := range Wrap("What to do: "+g.Advice, consoleWidth) {
 			c.line(2, "", line)
-			line = " "
 		}
-		if line != "" {
-			line += " "
-		}
-		line += word
 	}
-	c.line(2, "", line)
 }
 
 func (c console) operation(r *Report, o OperationGroup) {

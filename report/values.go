@@ -81,16 +81,3 @@ func Class(status int) string {
 	}
 	return strconv.Itoa(status/100) + "xx"
 }
-
-func head[T any](list []T, most int) []T { return list[:min(len(list), most)] }
-
-// filter never returns nil, which JSON would write as null.
-func filter[T any](list []T, keep func(T) bool) []T {
-	kept := []T{}
-	for _, item := range list {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}

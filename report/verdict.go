@@ -17,6 +17,9 @@ const (
 	NoErrorsFound    Verdict = "noErrorsFound"
 )
 
+// isVoid means that there was no reply to judge, so finding no fault says nothing.
+func (v Verdict) isVoid() bool { return v == NothingTested || v == NothingAnswered }
+
 // FailOn is the least severity that fails a run. It can be the value of a command-line flag.
 type FailOn string
 
@@ -44,7 +47,7 @@ func (f *FailOn) Set(name string) error {
 // ExitCode is 3 when nothing was recorded or answered, 1 when the faults fail the run, and else 0.
 func (r *Report) ExitCode() int {
 	switch {
-	case r.Verdict == NothingTested || r.Verdict == NothingAnswered:
+	case r.Verdict.isVoid():
 		return 3
 	case r.Verdict == NoErrorsFound || r.FailOn == FailNever:
 		return 0

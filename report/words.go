@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
@@ -20,13 +23,7 @@ const (
 )
 
 // Number writes n with its thousands apart.
-func Number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Counted writes n and its noun, as "1 fault" or "1,200 replies".
 func Counted[N int | int64](n N, noun string) string {
@@ -36,6 +33,22 @@ func Counted[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return Number(n) + " " + noun
+}
+
+// Wrap breaks prose between words, where a terminal would break it inside one. Lines after the
+// first are indented by two.
+func Wrap(text string, width int) (lines []string) {
+	for word := range strings.FieldsSeq(text) {
+		switch last := len(lines) - 1; {
+		case last < 0:
+			lines = append(lines, word)
+		case utf8.RuneCountInString(lines[last]+word) >= width:
+			lines = append(lines, "  "+word)
+		default:
+			lines[last] += " " + word
+		}
+	}
+	return lines
 }
 
 // Tag is the kind's code, as F100, or its id when it has no number.
@@ -58,7 +71,7 @@ func (o OperationName) Shown() string {
 // since a log may show nothing else, and a clean result then means little.
 func (r *Report) Headline() string {
 	switch verdict := r.verdictText(); {
-	case r.Verdict == NothingTested || r.Verdict == NothingAnswered:
+	case r.Verdict.isVoid():
 		return verdict
 	case r.ServerErrors.OperationsAnswering500 == nil:
 		return verdict + " No document was given (--spec), so no reply was held to one."
@@ -154,7 +167,7 @@ func (f Finding) explanation(details int) []string {
 	if len(f.Evidence) > 0 {
 		lines = append(lines, "evidence: exchanges "+seqList(f.Evidence))
 	}
-	return mapTexts(lines, func(line string) string { return escape.Cut(line, longestSentence) })
+	return each(lines, func(line string) string { return escape.Cut(line, longestSentence) })
 }
 
 // seqList writes numbers as they are typed after `rejudge explain RUN`.

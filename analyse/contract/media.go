@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/schema"
@@ -62,12 +63,7 @@ const anyType = "*/*"
 
 // ListsAny reports whether */* is among the media types.
 func (c Content) ListsAny() bool {
-	for _, m := range c {
-		if m.Type == anyType {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c, func(m *Media) bool { return m.Type == anyType })
 }
 
 // Essence is a media type in lower case, without its parameters.

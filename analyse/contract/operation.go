@@ -89,6 +89,19 @@ type Serialisation struct {
 	AllowReserved bool
 }
 
+// Delimiter is what stands between the items of a list that is not exploded.
+func (s Serialisation) Delimiter() string {
+	switch s.Style {
+	case "spaceDelimited":
+		return " "
+	case "pipeDelimited":
+		return "|"
+	case "tabDelimited":
+		return "\t"
+	}
+	return ","
+}
+
 // Body is a declared request body.
 type Body struct {
 	Required bool

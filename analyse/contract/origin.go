@@ -177,10 +177,10 @@ func (o *origin) readAll(r io.Reader) ([]byte, error) {
 // withoutPath drops the path or URL from an error. The caller names it once, and a report must not
 // depend on where the document was kept.
 func withoutPath(err error) error {
-	if e := (*fs.PathError)(nil); errors.As(err, &e) {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return e.Err
 	}
-	if e := (*url.Error)(nil); errors.As(err, &e) {
+	if e, ok := errors.AsType[*url.Error](err); ok {
 		return e.Err
 	}
 	return err

@@ -171,7 +171,7 @@ func (r Route) Parameter(name string) (value string, certain bool) {
 		least, ok := s.find([]byte(text), wanted, false)
 		if !ok {
 			// The request encodes the literal text too.
-			text = strings.ReplaceAll(string(AppendDecoded(nil, text)), "%", "%25")
+			text = strings.ReplaceAll(Decoded(text), "%", "%25")
 			least, ok = s.find([]byte(text), wanted, false)
 		}
 		most, _ := s.find([]byte(text), wanted, true)

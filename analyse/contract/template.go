@@ -105,28 +105,3 @@ func narrow(first, last int, fromEnd bool) (int, int) {
 	}
 	return first + 1, last
 }
-
-// AppendDecoded undoes percent-encoding. A percent sign that starts no escape stays, where net/url
-// would refuse the whole text.
-func AppendDecoded(dst []byte, text string) []byte {
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c == '%' && i+2 < len(text) {
-			if high, low := hexDigit(text[i+1]), hexDigit(text[i+2]); high|low < 16 {
-				c, i = high<<4|low, i+2
-			}
-		}
-		dst = append(dst, c)
-	}
-	return dst
-}
-
-func hexDigit(c byte) byte {
-	switch {
-	case c-'0' < 10:
-		return c - '0'
-	case c|0x20-'a' < 6:
-		return c | 0x20 - 'a' + 10
-	}
-	return 0xff
-}

@@ -11,6 +11,7 @@
 package schema
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -36,7 +37,7 @@ const (
 )
 
 // unlimited is the upper bound on a count when the schema sets none.
-const unlimited = int(^uint(0) >> 1)
+const unlimited = math.MaxInt
 
 // span is the least and the most of something counted.
 type span struct{ least, most int }

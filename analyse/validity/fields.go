@@ -30,10 +30,10 @@ func (k coding) decode(text string) string {
 	if k == form {
 		text = strings.ReplaceAll(text, "+", " ")
 	}
-	if k == verbatim || strings.IndexByte(text, '%') < 0 {
+	if k == verbatim {
 		return text
 	}
-	return string(contract.AppendDecoded(make([]byte, 0, len(text)), text))
+	return contract.Decoded(text)
 }
 
 // maxFields is how many fields of one query or form are read. One with more is Unusable.

@@ -94,7 +94,7 @@ func (c *Checker) pathParameter(p *contract.Parameter, sh *shape, route contract
 		// Many servers decode and tidy the path first, and then see another one.
 		c.raise(Doubtful)
 	}
-	w := written{values: append(c.values[:0], text), coding: percent, delimiter: delimiterOf(p.Style), pairs: p.Explode}
+	w := written{values: append(c.values[:0], text), coding: percent, delimiter: p.Delimiter(), pairs: p.Explode}
 	if c.values = w.values; p.Style == "label" || p.Style == "matrix" {
 		if !w.unwrap(p, sh) {
 			c.object("sent a " + place(p.In, p.Name, "") + " that is not in the " + p.Style + " style")
@@ -141,7 +141,7 @@ func (c *Checker) headerParameter(p *contract.Parameter, sh *shape, request *run
 		c.absent(p, sh, request.HeadersState.Complete() && !c.CredentialsRemoved)
 		return
 	}
-	c.judge(p, c.readParameter(p, sh, written{values: c.values, delimiter: delimiterOf(p.Style), pairs: p.Explode, padded: true}))
+	c.judge(p, c.readParameter(p, sh, written{values: c.values, delimiter: p.Delimiter(), pairs: p.Explode, padded: true}))
 }
 
 func (c *Checker) fieldParameter(p *contract.Parameter, sh *shape, fields []field, k coding, whole bool) {
@@ -163,7 +163,7 @@ func (c *Checker) readField(p *contract.Parameter, sh *shape, fields []field, k 
 			// Such an object is never written under its own name, so the API has a way of its own.
 			return undecided(Doubtful), true
 		}
-		w := written{values: values, coding: k, delimiter: delimiterOf(p.Style), repeated: p.Explode}
+		w := written{values: values, coding: k, delimiter: p.Delimiter(), repeated: p.Explode}
 		r = c.readParameter(p, sh, w)
 		if r.fails() && !p.Required && !slices.ContainsFunc(values, func(v string) bool { return v != "" }) {
 			// HTML forms send a blank for what was not filled in, and most frameworks read it as absent.

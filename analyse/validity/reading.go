@@ -22,18 +22,6 @@ type written struct {
 	repeated, pairs, padded bool
 }
 
-func delimiterOf(style string) string {
-	switch style {
-	case "spaceDelimited":
-		return " "
-	case "pipeDelimited":
-		return "|"
-	case "tabDelimited":
-		return "\t"
-	}
-	return ","
-}
-
 // reading is one way to understand text as a JSON value.
 type reading struct {
 	// json is nil if the text was not understood. It lasts until the next request.

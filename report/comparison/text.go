@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
@@ -30,22 +31,10 @@ func writeText(w *bufio.Writer, c *Comparison, _ Options) error {
 			fmt.Fprintln(w)
 		}
 		for _, remark := range s.Remarks {
-			writeWrapped(w, escape.Terminal(remark))
+			fmt.Fprintln(w, strings.Join(report.Wrap("- "+escape.Terminal(remark), consoleWidth), "\n"))
 		}
 	}
 	return nil
-}
-
-func writeWrapped(w *bufio.Writer, sentence string) {
-	line := "-"
-	for word := range strings.FieldsSeq(sentence) {
-		if len(line) > 1 && utf8.RuneCountInString(line+word) >= consoleWidth {
-			fmt.Fprintln(w, line)
-			line = " "
-		}
-		line += " " + word
-	}
-	fmt.Fprintln(w, line)
 }
 
 // widths gives the characters in each column's longest cell, once it is as shown.

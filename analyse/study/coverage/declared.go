@@ -125,10 +125,7 @@ func (c *Declared) declareParameters(o *operation, declared *contract.Operation,
 	add := func(name string, in location, s *schema.Schema, how contract.Serialisation) {
 		p := parameter{name: name, in: in, values: valuesOf(s), item: c.number(Parameter, 1)}
 		if items := s.Items(); items != nil {
-			p.values, p.separator = valuesOf(items), ","
-			if other := map[string]string{"spaceDelimited": " ", "pipeDelimited": "|", "tabDelimited": "\t"}[how.Style]; other != "" {
-				p.separator = other
-			}
+			p.values, p.separator = valuesOf(items), how.Delimiter()
 		} else if how.Explode && how.Style == "form" {
 			for _, member := range s.Members() {
 				p.members = append(p.members, member.Name)

@@ -21,12 +21,7 @@ func Fields(text string, visit func(name, value string)) {
 	}
 }
 
-func decode(text string) string {
-	if text = strings.ReplaceAll(text, "+", " "); strings.Contains(text, "%") {
-		return string(contract.AppendDecoded(nil, text))
-	}
-	return text
-}
+func decode(text string) string { return contract.Decoded(strings.ReplaceAll(text, "+", " ")) }
 
 // Cookies visits each name and value of a Cookie header.
 func Cookies(header string, visit func(name, value string)) {

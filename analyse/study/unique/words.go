@@ -133,10 +133,7 @@ func isDateName(word string) bool {
 
 // unescape undoes the ways in which a server quotes its input, so that an echo has the words that were sent.
 func unescape(text string) string {
-	if strings.Contains(text, "%") {
-		text = string(contract.AppendDecoded(nil, text))
-	}
-	text = html.UnescapeString(text)
+	text = html.UnescapeString(contract.Decoded(text))
 	var plain []byte
 	for {
 		at := strings.IndexByte(text, '\\')
