@@ -42,9 +42,13 @@ type Report struct {
 	notes  []string
 }
 
-// Read reads a report, or a folder's report.json. There are several only in rejudge's report on
-// several runs. from settles the version of a report that does not show its own, and may be nil.
+// Read reads a report, a folder's report.json or, for "-", standard input. There are several only in
+// rejudge's report on several runs. from settles the version of a report that does not show its own,
+// and may be nil.
 func Read(path string, from *catalogue.Catalogue) ([]*Report, error) {
+	if path == "-" {
+		return readFrom(os.Stdin, "standard input", from)
+	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		folder := path
 		path = filepath.Join(folder, "report.json")
@@ -52,32 +56,41 @@ func Read(path string, from *catalogue.Catalogue) ([]*Report, error) {
 			return nil, fmt.Errorf("%s holds no report.json; to count a run under another version, use `rejudge analyse --catalogue`", folder)
 		}
 	}
-	data, err := readText(path, LargestReport+1)
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > LargestReport {
-		return nil, fmt.Errorf("%s: over %d MiB, the most that a report may have; a recording is for `rejudge analyse`", path, LargestReport>>20)
-	}
-	reports, err := Parse(data, from)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return reports, nil
-}
-
-func readText(path string, most int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), most))
+	return readFrom(file, path, from)
+}
+
+func readFrom(in io.Reader, name string, from *catalogue.Catalogue) ([]*Report, error) {
+	data, err := readText(in, LargestReport+1)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > LargestReport {
+		return nil, fmt.Errorf("%s: over %d MiB, the most that a report may have; a recording is for `rejudge analyse`", name, LargestReport>>20)
+	}
+	reports, err := Parse(data, from)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return reports, nil
+}
+
+func readText(in io.Reader, most int64) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), most))
 }
 
 // IsReport tells from the start of a file whether it is meant to be a report, sound or not.
 func IsReport(path string) bool {
-	start, err := readText(path, 256<<10)
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	start, err := readText(file, 256<<10)
 	if err != nil {
 		return false
 	}

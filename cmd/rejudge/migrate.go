@@ -20,10 +20,11 @@ func migrateCommand() *cobra.Command {
 		Short: "Translate a report's counts to another catalogue version",
 		Long: `Translate RESTest's report.json, rejudge's JSON report or a WFC report to another catalogue
 version, matching kinds by id. The counts before and after are shown; -o or --format json
-gives the translated report, in the format that it came in.`,
+gives the translated report, in the format that it came in. REPORT may be - for standard input.`,
 		Example: `  rejudge migrate report.json --to 0.9.0
   rejudge migrate report.json --to 0.7.0 -o report-0.7.0.json
-  rejudge migrate evomaster/report.json --from 0.7.0 --to 0.9.0 --format json`,
+  rejudge migrate evomaster/report.json --from 0.7.0 --to 0.9.0 --format json
+  gzip -dc report.json.gz | rejudge migrate - --to 0.9.0`,
 		Args: cobra.MatchAll(atLeast(1, "a report"), cobra.MaximumNArgs(1)),
 		RunE: func(c *cobra.Command, args []string) error {
 			if to == "" {
