@@ -96,14 +96,6 @@ func (s *study) claimedFaults(e *entry, match func(report.Operation) (string, bo
 	if len(e.kinds) == 0 {
 		e.found, e.kinds = nil, nil
 		s.notes.add("There is no value for faults: the tool looks for none of the chosen kinds", e.Path)
-		return
-	}
-	e.Values[faults] = comparison.Number(len(e.found))
-	for _, id := range e.kinds {
-		e.Values[faults+"."+id] = 0
-	}
-	for f := range e.found {
-		e.Values[faults+"."+f.ID]++
 	}
 }
 

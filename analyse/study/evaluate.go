@@ -16,6 +16,8 @@ type frame struct {
 	requests, seconds float64
 	// fewest is RESTgym's M, the requests of the shortest run.
 	fewest int64
+	// kinds are those that count in the total of faults.
+	kinds []string
 }
 
 // growth is a metric through one run. byTime counts only if the run is timed.
@@ -60,6 +62,20 @@ func (s *study) cut(entries []*entry) (runs []*entry, f frame) {
 	return runs, f
 }
 
+// admitFaults lists the faults that a run showed within the limit, if its faults are known.
+func (e *entry) admitFaults(l limit) {
+	m := e.measures
+	if m.Unknown[faults] != "" {
+		return
+	}
+	e.found, e.kinds = map[fault]bool{}, append([]string{}, m.Kinds...)
+	for _, first := range m.Faults {
+		if l.admits(first.At, m.Start) {
+			e.found[first.Fault] = true
+		}
+	}
+}
+
 // evaluate fills a run's values, and shows each metric's growth to draw.
 func (s *study) evaluate(e *entry, f frame, metrics []metric, draw func(id string, g growth)) {
 	m := e.measures
@@ -68,14 +84,6 @@ func (s *study) evaluate(e *entry, f frame, metrics []metric, draw func(id strin
 	}
 	for _, class := range []int{2, 4, 5} {
 		e.Values[replies(class)] = comparison.Number(e.extent.Replies[class])
-	}
-	if m.Unknown[faults] == "" {
-		e.found, e.kinds = map[fault]bool{}, append([]string{}, m.Kinds...)
-		for _, first := range m.Faults {
-			if f.limit.admits(first.At, m.Start) {
-				e.found[first.Fault] = true
-			}
-		}
 	}
 	unknown := map[string][]string{}
 	for _, metric := range metrics {
@@ -104,9 +112,12 @@ func (s *study) growth(e *entry, f frame, id string) (g growth, known bool) {
 		counted = old
 	}
 	if kind, perKind := strings.CutPrefix(id, faults+"."); perKind || id == faults {
-		known = known || slices.Contains(e.kinds, kind)
+		kinds := f.kinds
+		if known = known && len(kinds) > 0; perKind {
+			kinds, known = []string{kind}, slices.Contains(e.kinds, kind)
+		}
 		for _, first := range m.Faults {
-			if !perKind || first.Fault.ID == kind {
+			if slices.Contains(kinds, first.Fault.ID) {
 				counted.First = append(counted.First, first.At)
 			}
 		}

@@ -2,6 +2,7 @@ package study
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/catalogue"
@@ -27,14 +28,23 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 	for _, api := range c.APIs {
 		entries := s.byAPI(api)
 		runs, f := s.cut(entries)
-		curves := newCurves(api, f)
 		for _, e := range runs {
-			s.evaluate(e, f, metrics, func(id string, g growth) { curves.add(id, e, g) })
+			e.admitFaults(f.limit)
 		}
 		for _, e := range entries {
 			if e.claim != nil {
 				s.evaluateClaim(e, entries)
 			}
+		}
+		f.kinds = s.openToAll(entries)
+		for _, e := range entries {
+			if e.kinds != nil {
+				s.countFaults(e, f.kinds)
+			}
+		}
+		curves := newCurves(api, f)
+		for _, e := range runs {
+			s.evaluate(e, f, metrics, func(id string, g growth) { curves.add(id, e, g) })
 		}
 		c.Curves = append(c.Curves, curves.finish(metrics, c.Tools)...)
 		if overlap, known := s.overlap(api, c.Tools, entries); known {
@@ -43,6 +53,9 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 		s.remark(api, c, entries)
 	}
 	for _, m := range metrics {
+		if s.narrowed {
+			m.Title = strings.Replace(m.Title, faultsTitle, narrowedTitle, 1)
+		}
 		if s.keeps(&m) {
 			s.summarise(c, &m)
 			c.Metrics = append(c.Metrics, m.Metric)

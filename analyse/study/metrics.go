@@ -16,6 +16,7 @@ const (
 	operations500     = "operations500"
 	operations5xx     = "operations5xx"
 	faults            = "faults"
+	faultsAnyKind     = "faultsAnyKind"
 	errorsRESTgym     = "errorsRestgym"
 	errorsARATRL      = "errorsAratrl"
 	errorsMessage     = "errorsMessage"
@@ -33,6 +34,12 @@ const (
 	errorsOldRESTgym = errorsRESTgym + "2.0.1"
 )
 
+// The title of faults, and what it becomes once a kind that was found is left out.
+const (
+	faultsTitle   = "Distinct (operation, kind)"
+	narrowedTitle = "Distinct (operation, kind open to all)"
+)
+
 // interfaceCoverage lists the metrics of each coverage.Criterion, in order.
 func interfaceCoverage() []string {
 	return []string{
@@ -47,8 +54,8 @@ func replies(class int) string { return fmt.Sprintf("replies%dxx", class) }
 
 type metric struct {
 	comparison.Metric
-	// effort marks one that says how much a tool did and not how well, and so is not tested unless asked for.
-	effort bool
+	// untested marks one that does not say which tool did better, and so is tested only if asked for.
+	untested bool
 	// tag is a kind's code, by which its metric can be asked for too.
 	tag string
 }
@@ -60,16 +67,18 @@ func (s *study) metrics() ([]metric, error) {
 		all = append(all, metric{Metric: comparison.Metric{ID: id, Title: title, Unit: unit}})
 		return &all[len(all)-1]
 	}
-	add(requests, "Requests", comparison.Count).effort = true
-	add(duration, "Seconds", comparison.Seconds).effort = true
+	add(requests, "Requests", comparison.Count).untested = true
+	add(duration, "Seconds", comparison.Seconds).untested = true
 	for _, class := range []int{2, 4, 5} {
 		m := add(replies(class), fmt.Sprintf("Replies of %dxx", class), comparison.Count)
-		m.effort, m.Minor = true, true
+		m.untested, m.Minor = true, true
 	}
 	add(operations2xx, "Operations with a 2xx", comparison.Count)
 	add(operations500, "Operations answering 500", comparison.Count)
 	add(operations5xx, "Operations answering any 5xx", comparison.Count)
-	add(faults, "Distinct (operation, kind)", comparison.Count)
+	add(faults, faultsTitle, comparison.Count)
+	anyKind := add(faultsAnyKind, "Distinct (operation, any kind that the run could show)", comparison.Count)
+	anyKind.untested, anyKind.Minor = true, true
 	for _, kind := range s.kinds() {
 		m := add(faults+"."+kind.ID, fmt.Sprintf("%s (%s), operations", kind.title, kind.Tag()), comparison.Count)
 		m.tag, m.PerKind = kind.Tag(), true
@@ -105,7 +114,7 @@ func focus(all []metric, names []string) error {
 	for _, name := range names {
 		found := false
 		for i, m := range all {
-			if name == "all" && !m.effort || strings.EqualFold(name, m.ID) || m.PerKind && strings.EqualFold(name, m.tag) {
+			if name == "all" && !m.untested || strings.EqualFold(name, m.ID) || m.PerKind && strings.EqualFold(name, m.tag) {
 				all[i].Focus, found = true, true
 			}
 		}

@@ -59,7 +59,6 @@ func (s *study) remark(api string, c *comparison.Comparison, entries []*entry) {
 	}
 	hashes := map[string]bool{}
 	for _, e := range entries {
-		s.remarkOnKinds(e, entries)
 		m := e.measures
 		if m == nil {
 			continue
@@ -78,20 +77,6 @@ func (s *study) remark(api string, c *comparison.Comparison, entries []*entry) {
 		for _, note := range m.Notes {
 			s.notes.add(strings.TrimSuffix(note, "."), e.Path)
 		}
-	}
-}
-
-// remarkOnKinds notes a total that is short of kinds which another run did show.
-func (s *study) remarkOnKinds(e *entry, entries []*entry) {
-	var lacking []string
-	for _, kind := range s.kinds() {
-		shown := func(other *entry) bool { return other.Values[faults+"."+kind.ID] > 0 }
-		if e.kinds != nil && !slices.Contains(e.kinds, kind.ID) && slices.ContainsFunc(entries, shown) {
-			lacking = append(lacking, kind.Tag())
-		}
-	}
-	if len(lacking) > 0 {
-		s.notes.add(fmt.Sprintf("Other runs show %s, which these could not have, so their totals are not alike; narrow the kinds with --checks", strings.Join(lacking, ", ")), e.Path)
 	}
 }
 

@@ -53,6 +53,8 @@ type study struct {
 	// plans holds a plan for each document, by its hash.
 	plans sync.Map
 	notes notes
+	// narrowed means that on some API a kind that was found is left out of the totals.
+	narrowed bool
 }
 
 // entry is one run, or one report that stands for a run.

@@ -221,9 +221,10 @@ func TestAReportJoinsAsAClaim(t *testing.T) {
 	}
 	c := compare(t, Options{From: "0.9.0"}, dir)
 	expect(t, c, map[string]string{
-		requests: "9 2 1", operations2xx: "1 0 0", operations500: "1 1 1", faults: "1 2 1", errorsMessage: "- 1 1", "faults.RESTEST_UNDECLARED_STATUS_CODE": "- 1 0",
+		requests: "9 2 1", operations2xx: "1 0 0", operations500: "1 1 1", errorsMessage: "- 1 1",
+		faults: "1 1 1", faultsAnyKind: "1 2 1", "faults.RESTEST_UNDECLARED_STATUS_CODE": "- 1 0",
 	})
-	noted(t, c, "own claim", "lies beside runs", "Other runs show F920")
+	noted(t, c, "own claim", "lies beside runs", "F920 is left out of every total of faults on shop")
 	o := c.Overlaps[0]
 	want := []comparison.Finder{{Tool: "evo (own claim)", Runs: 1, Union: 1, InEveryRun: 1}, {Tool: "x", Runs: 2, Union: 3, Only: 1}}
 	if !slices.Equal(o.Finders, want) || o.ByAll != 1 || o.Unshared != 1 || !c.Runs[0].OwnClaim || o.Faults[2].FoundIn["evo (own claim)"].Known() {
@@ -354,5 +355,25 @@ func TestSequencesTooQuickForTheClockAreNotZero(t *testing.T) {
 	}
 	if _, err := c.Figures(); err != nil || c.Overlaps[0].Unshared != 1 || c.Overlaps[0].Finders[1].Only != 0 {
 		t.Errorf("%v, %+v", err, c.Overlaps)
+	}
+}
+
+func TestTotalsCountOnlyKindsThatEveryRunCouldShow(t *testing.T) {
+	dir := t.TempDir()
+	// All have the same faults, but the clock of one is too coarse to show that the PUT was repeated.
+	for name, second := range map[string]string{"one/coarse/1": "0", "one/fine/1": "2", "two/fine/1": "2"} {
+		steps := []string{"0 PUT:/pets/1 201", second + " PUT:/pets/1 201", "4 PUT:/pets/2 500"}
+		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: time.Second, steps: steps}.store(t, filepath.Join(dir, name))
+	}
+	c, err := Compare(t.Context(), []string{dir}, Options{Judging: analyse.Options{Checks: []string{"F100,F115"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, c, map[string]string{
+		faults: "1 1 2", faults + areaRequests: "0.3333 0.3333 1", faultsAnyKind: "1 2 2", "faults.HTTP_REPEATED_CREATE_PUT": "- 1 1",
+	})
+	noted(t, c, "F115 is left out of every total of faults on one")
+	if m := c.Metric(faults); m.Title != narrowedTitle || m.Cell("one", "coarse").Rank != m.Cell("one", "fine").Rank {
+		t.Errorf("%+v", m)
 	}
 }
