@@ -1,9 +1,10 @@
 package facts
 
 import (
+	"time"
+
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
-	"time"
 )
 
 // exchangeProbe names the operation, and copies the narrow columns that most queries want, which
@@ -21,11 +22,11 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 			{Column: table.Int64("elapsed_nanos", func(*struct{}) (int64, bool) { return int64(x.Elapsed), x.Timed }, nil)},
 			text("method", "", &method),
 			text("origin", "", &origin),
-			text("outcome", "", &x.Outcome),
-			{Column: table.Int32("status", func(*struct{}) (int32, bool) { return int32(x.Status), x.Status != 0 }, nil)},
-			text("ending", "", &x.Ending),
-			text("timed_out_waiting_for", "", &x.TimedOut),
-			text("intent", "", &x.Intent),
+			text("outcome", "", (*string)(&x.Outcome)),
+			{Column: table.Int32("status", func(*struct{}) (int64, bool) { return int64(x.Status), x.Status != 0 }, nil)},
+			text("ending", "", (*string)(&x.Ending)),
+			text("timed_out_waiting_for", "", (*string)(&x.TimedOut)),
+			text("intent", "", (*string)(&x.Intent)),
 			text("mutation", "", &x.Mutation),
 			text("path", "The target without its query.", &path),
 			text("operation", "The operation's name; NULL if the request fits none.", &name),

@@ -82,8 +82,8 @@ type column struct {
 }
 
 // text is NULL when empty.
-func text[S ~string](name, doc string, value *S) column {
-	return column{table.Text(name, func(*struct{}) *S { return value }), doc}
+func text(name, doc string, value *string) column {
+	return column{table.Text(name, func(*struct{}) *string { return value }), doc}
 }
 
 // integer is NULL when 0.
@@ -93,7 +93,7 @@ func integer(name, doc string, value *int64) column {
 
 // flag is NULL when unknown.
 func flag(name, doc string, value *truth) column {
-	return column{table.Bool(name, func(*struct{}) (bool, bool) { return *value == yes, *value != unknown }, nil), doc}
+	return column{table.Bool(name, func(*struct{}) (int64, bool) { return int64(*value - no), *value != unknown }), doc}
 }
 
 type truth uint8

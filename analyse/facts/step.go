@@ -67,7 +67,7 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 		p = places{parents: map[int64]string{}}
 	)
 	return []column{
-			text("step", "The part that the exchange can play in a sequence: read, write, pending (a write that may take effect later) or refused.", &f.step),
+			text("step", "The part that the exchange can play in a sequence: read, write, pending (a write that may take effect later) or refused.", (*string)(&f.step)),
 			integer("resource_key", "For a step, a hash that is the same for every spelling of its path.", &f.resource),
 			text("parent_keys", "The resource_key of each path above it, joined by commas.", &f.parents),
 			integer("address_key", "For a step, a hash of its origin, path and query. A dry run has one of its own.", &f.address),

@@ -13,9 +13,9 @@ import (
 
 // A row group is held in memory while it is written or read, so it is capped by size too.
 const (
-	groupBytes       = 8 << 20
+	groupBytes       = 4 << 20
 	groupRows        = 32 << 10
-	groupsPerSegment = 32
+	groupsPerSegment = 64
 )
 
 func full(g *table.Group[Exchange]) bool { return g.Bytes() >= groupBytes || g.Rows() >= groupRows }

@@ -2,32 +2,40 @@ package table
 
 import (
 	"fmt"
-	"io"
 	"iter"
+	"sync"
 
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
 // Reader reads one Parquet file. Different row groups may be read at the same time.
 type Reader[R any] struct {
 	file    *file.Reader
 	columns []Column[R]
+	// idle holds the readings that no row group is using.
+	idle sync.Pool
 }
 
 // Open opens a file to read the given columns, which it finds by name.
 func Open[R any](path string, columns []Column[R]) (*Reader[R], error) {
-	f, err := file.OpenParquetFile(path, false)
+	f, err := file.OpenParquetFile(path, false, file.WithReadProps(parquet.NewReaderProperties(new(recycler))))
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range columns {
 		i := f.MetaData().Schema.ColumnIndexByName(c.Name)
-		if i < 0 || f.MetaData().Schema.Column(i).PhysicalType() != c.physical {
+		if i < 0 || !c.fits(f.MetaData().Schema.Column(i)) {
 			_ = f.Close()
 			return nil, fmt.Errorf("it has no %s column %q", c.SQLType, c.Name)
 		}
 	}
-	return &Reader[R]{f, columns}, nil
+	return &Reader[R]{file: f, columns: columns}, nil
+}
+
+func (c Column[R]) fits(stored *schema.Column) bool {
+	return stored.PhysicalType() == c.physical && stored.MaxDefinitionLevel() == 1 && stored.MaxRepetitionLevel() == 0
 }
 
 // Close closes the file.
@@ -42,117 +50,63 @@ func (r *Reader[R]) Groups() []int64 {
 	return rows
 }
 
+// reading is the working memory for one row group.
+type reading[R any] struct {
+	cursors []cursor[R]
+	// rows are few enough to stay in the processor's nearest cache.
+	rows [48]R
+}
+
 // Rows yields the rows of one row group. Each lasts until the next.
 func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		rowGroup := r.file.RowGroup(group)
-		cursors := make([]cursor[R], len(r.columns))
-		for i, c := range r.columns {
-			chunk, err := rowGroup.Column(r.file.MetaData().Schema.ColumnIndexByName(c.Name))
-			if err != nil {
-				yield(nil, err)
-				return
+		g, found := r.idle.Get().(*reading[R])
+		if !found {
+			g = new(reading[R])
+			for _, c := range r.columns {
+				g.cursors = append(g.cursors, c.newCursor())
 			}
-			defer func() { _ = chunk.Close() }()
-			cursors[i] = c.cursor(chunk)
 		}
-		rows := make([]R, batchRows)
-		for left := int(rowGroup.NumRows()); left > 0; {
-			n, err := fill(rows[:min(left, batchRows)], cursors)
+		defer r.idle.Put(g)
+		rowGroup := r.file.RowGroup(group)
+		for i, c := range r.columns {
+			pages, err := rowGroup.GetColumnPageReader(r.file.MetaData().Schema.ColumnIndexByName(c.Name))
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for i := range n {
+			defer func() { _ = pages.Close() }()
+			g.cursors[i].Begin(pages)
+		}
+		for left := int(rowGroup.NumRows()); left > 0; {
+			rows, err := g.next(left)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range rows {
 				if !yield(&rows[i], nil) {
 					return
 				}
 			}
-			left -= n
+			left -= len(rows)
 		}
 	}
 }
 
-// fill reads as many rows as every column can give from its current page, a column at a time.
-func fill[R any](rows []R, cursors []cursor[R]) (int, error) {
-	for _, c := range cursors {
+// next reads as many rows as every column can give from its current page, a column at a time.
+func (g *reading[R]) next(most int) ([]R, error) {
+	rows := g.rows[:min(most, len(g.rows))]
+	for _, c := range g.cursors {
 		ready, err := c.Ready()
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		rows = rows[:min(len(rows), ready)]
 	}
 	clear(rows)
-	for _, c := range cursors {
+	for _, c := range g.cursors {
 		c.Give(rows)
 	}
-	return len(rows), nil
-}
-
-type cursor[R any] interface {
-	// Ready returns how many rows Give can take, which is at least one.
-	Ready() (int, error)
-	Give(rows []R)
-}
-
-type batchReader[V any] interface {
-	ReadBatch(size int64, values []V, defined, repeated []int16) (rows int64, present int, err error)
-}
-
-// batchRows rows fit in the processor's cache.
-const batchRows = 256
-
-// batchCursor steps through one column. It reads the next batch only when a row needs it, since
-// the values of the last batch may point into the page that this replaces.
-type batchCursor[R, V any] struct {
-	read    func(int64, []V, []int16, []int16) (int64, int, error)
-	set     func(*R, V)
-	present [batchRows]V
-	defined [batchRows]int16
-
-	row, rows, value, values int
-}
-
-func newCursor[R, V any](read func(int64, []V, []int16, []int16) (int64, int, error), set func(*R, V)) cursor[R] {
-	return &batchCursor[R, V]{read: read, set: set}
-}
-
-func (c *batchCursor[R, V]) Ready() (int, error) {
-	if c.row == c.rows {
-		rows, values, err := c.read(batchRows, c.present[:], c.defined[:], nil)
-		if err != nil {
-			return 0, err
-		}
-		if rows == 0 {
-			return 0, io.ErrUnexpectedEOF
-		}
-		c.row, c.rows, c.value, c.values = 0, int(rows), 0, values
-	}
-	return c.rows - c.row, nil
-}
-
-func (c *batchCursor[R, V]) Give(rows []R) {
-	if c.value < c.values {
-		for i, defined := range c.defined[c.row : c.row+len(rows)] {
-			if defined == 1 {
-				c.set(&rows[i], c.present[c.value])
-				c.value++
-			}
-		}
-	}
-	c.row += len(rows)
-}
-
-// interned saves an allocation for each value of a column that has few distinct ones.
-type interned [64]string
-
-func (known *interned) text(b []byte) string {
-	if len(b) == 0 {
-		return ""
-	}
-	slot := &known[(len(b)*7+int(b[0])*3+int(b[len(b)/2])+int(b[len(b)-1]))%len(known)]
-	if *slot != string(b) {
-		*slot = string(b)
-	}
-	return *slot
+	return rows, nil
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// recycler is Arrow's allocator for writing. A dictionary is built and copied in buffers of several
-// times a row group's size, and leaving those to the collector costs as much as compressing them.
+// recycler is Arrow's allocator for reading. Leaving each page's buffer to the collector costs as much
+// as decompressing it. A buffer is not cleared, since a page is read only as far as it was filled.
 type recycler struct{ memory.GoAllocator }
 
 // Buffers from leastRecycled bytes on have a power of two as their capacity, and a pool for each.
@@ -22,7 +22,6 @@ func (r *recycler) Allocate(size int) []byte {
 	}
 	class := bits.Len(uint(size - 1))
 	if b, found := idleBuffers[class].Get().(*[]byte); found {
-		clear((*b)[:size])
 		return (*b)[:size]
 	}
 	return make([]byte, size, 1<<class)
@@ -30,7 +29,6 @@ func (r *recycler) Allocate(size int) []byte {
 
 func (r *recycler) Reallocate(size int, b []byte) []byte {
 	if size <= cap(b) {
-		clear(b[min(len(b), size):size])
 		return b[:size]
 	}
 	grown := r.Allocate(size)

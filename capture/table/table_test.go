@@ -6,14 +6,19 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
 type sample struct {
-	text, raw string
-	body      []byte
-	number    int64
+	text, raw     string
+	body          []byte
+	number, small int64
 }
 
 func sampleColumns() []Column[sample] {
@@ -22,62 +27,199 @@ func sampleColumns() []Column[sample] {
 		Raw("raw", func(s *sample) *string { return &s.raw }),
 		Bytes("body", func(s *sample) ([]byte, bool) { return s.body, s.body != nil }, func(s *sample, v []byte) { s.body = v }),
 		Int64("number", func(s *sample) (int64, bool) { return s.number, s.number != 0 }, func(s *sample, v int64) { s.number = v }),
+		Int32("small", func(s *sample) (int64, bool) { return s.small, s.small != 0 }, func(s *sample, v int64) { s.small = v }),
 	}
 }
 
-// The groups have no, few and many distinct values, with and without NULL and broken UTF-8, and
-// share one Group, as they do in use.
-func TestRowsComeBackAsWritten(t *testing.T) {
-	random, path := rand.New(rand.NewPCG(1, 2)), filepath.Join(t.TempDir(), "table.parquet")
-	for _, packing := range []Packing{Small, Quick} {
-		var file bytes.Buffer
-		w, err := NewWriter(&file, sampleColumns(), packing)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var want [][]sample
-		group := NewGroup(sampleColumns())
-		for _, distinct := range []int{1, 2, 30, fewWords + 1, 3, 1 << 30, 5} {
-			rows := make([]sample, 1+random.IntN(20_000))
+// sampleGroups have no, few and many distinct values, with and without NULL, empty bodies and broken UTF-8.
+func sampleGroups() (groups [][]sample) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, most := range []int{1, 9, 200, 20_000} {
+		for _, distinct := range []int{1, 2, 30, 1025, 3, 1 << 30, 5} {
+			rows := make([]sample, 1+random.IntN(most))
 			for i := range rows {
 				if n := random.IntN(distinct); n > 0 {
 					word := fmt.Sprint("w", n, strings.Repeat("\xff", n/4%2*(distinct%2)))
-					rows[i] = sample{word, word, []byte(word), int64(n)}
+					rows[i] = sample{word, word, []byte(word)[:min(n-1, len(word))], int64(n-2) << (distinct % 34 * 2), int64(3 - n)}
 				}
-				group.Add(&rows[i])
 			}
-			if err := w.Write(group); err != nil {
-				t.Fatal(err)
-			}
-			group.Reset()
-			want = append(want, rows)
+			groups = append(groups, rows)
 		}
-		if err := w.Close(); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		compareFile(t, path, want)
 	}
+	return groups
 }
 
-func compareFile(t *testing.T, path string, want [][]sample) {
+func (s sample) stored() sample {
+	s.text = strings.ToValidUTF8(s.text, "\uFFFD")
+	return s
+}
+
+// written uses one Group for all, as the store does.
+func written(t *testing.T, columns []Column[sample], packing Packing, groups [][]sample) []byte {
 	t.Helper()
-	r, err := Open(path, sampleColumns())
+	var out bytes.Buffer
+	w, err := NewWriter(&out, columns, packing)
+	must(t, err)
+	group := NewGroup(columns)
+	for _, rows := range groups {
+		for i := range rows {
+			group.Add(&rows[i])
+		}
+		must(t, w.Write(group))
+		group.Reset()
+	}
+	must(t, w.Close())
+	return out.Bytes()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func compareFile(t *testing.T, data []byte, want [][]sample) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "table.parquet")
+	must(t, os.WriteFile(path, data, 0o600))
+	r, err := Open(path, sampleColumns())
+	must(t, err)
 	defer func() { _ = r.Close() }()
 	for group, rows := range want {
 		for got, err := range r.Rows(group) {
-			if w := rows[0]; err != nil || got.text != strings.ToValidUTF8(w.text, "\uFFFD") || got.raw != w.raw || !bytes.Equal(got.body, w.body) || got.number != w.number {
-				t.Fatalf("group %d: got %v, %v; want %v", group, got, err, w)
+			if err != nil || !reflect.DeepEqual(*got, rows[0].stored()) {
+				t.Fatalf("group %d: got %v, %v; want %v", group, got, err, rows[0])
 			}
 			rows = rows[1:]
 		}
 		if len(rows) > 0 {
 			t.Fatalf("group %d lost %d rows", group, len(rows))
+		}
+	}
+}
+
+func TestRowsComeBackAsWritten(t *testing.T) {
+	for _, packing := range []Packing{Small, Quick} {
+		compareFile(t, written(t, sampleColumns(), packing, sampleGroups()), sampleGroups())
+	}
+}
+
+// cells is a column as Arrow's own reader and writer take it.
+type cells[V any] struct {
+	values  []V
+	defined []int16
+}
+
+func cellsOf[V any](rows []sample, get func(sample) (V, bool)) cells[V] {
+	c := cells[V]{[]V{}, make([]int16, len(rows))}
+	for i, row := range rows {
+		if v, ok := get(row.stored()); ok {
+			c.values, c.defined[i] = append(c.values, v), 1
+		}
+	}
+	return c
+}
+
+func (c cells[V]) write(chunk file.ColumnChunkWriter) error {
+	_, err := chunk.(interface {
+		WriteBatch([]V, []int16, []int16) (int64, error)
+	}).WriteBatch(c.values, c.defined, nil)
+	return err
+}
+
+func (c cells[V]) areIn(chunk file.ColumnChunkReader) bool {
+	got := cells[V]{make([]V, len(c.defined)), make([]int16, len(c.defined))}
+	_, n, err := chunk.(interface {
+		ReadBatch(int64, []V, []int16, []int16) (int64, int, error)
+	}).ReadBatch(int64(len(c.defined)), got.values, got.defined, nil)
+	got.values = got.values[:n]
+	return err == nil && fmt.Sprint(got) == fmt.Sprint(c) && !chunk.HasNext()
+}
+
+type arrowColumn interface {
+	write(file.ColumnChunkWriter) error
+	areIn(file.ColumnChunkReader) bool
+}
+
+func forArrow(rows []sample) []arrowColumn {
+	return []arrowColumn{
+		cellsOf(rows, func(s sample) (parquet.ByteArray, bool) { return []byte(s.text), s.text != "" }),
+		cellsOf(rows, func(s sample) (parquet.ByteArray, bool) { return []byte(s.raw), s.raw != "" }),
+		cellsOf(rows, func(s sample) (parquet.ByteArray, bool) { return s.body, s.body != nil }),
+		cellsOf(rows, func(s sample) (int64, bool) { return s.number, s.number != 0 }),
+		cellsOf(rows, func(s sample) (int32, bool) { return int32(s.small), s.small != 0 }),
+		cellsOf(rows, func(s sample) (bool, bool) { return s.small&1 == 1, s.number != 0 }),
+	}
+}
+
+func TestArrowReadsWhatIsWritten(t *testing.T) {
+	groups := sampleGroups()
+	columns := append(sampleColumns(), Bool("odd", func(s *sample) (int64, bool) { return s.small & 1, s.number != 0 }))
+	r, err := file.NewParquetReader(bytes.NewReader(written(t, columns, Small, groups)))
+	must(t, err)
+	for group, rows := range groups {
+		for i, want := range forArrow(rows) {
+			chunk, err := r.RowGroup(group).Column(i)
+			if must(t, err); !want.areIn(chunk) {
+				t.Errorf("group %d: Arrow finds other values in %s", group, columns[i].Name)
+			}
+		}
+	}
+}
+
+// Runs have been stored with Arrow's column writer, which splits pages and gives up on a dictionary midway.
+func TestWhatArrowWritesIsRead(t *testing.T) {
+	groups, columns := sampleGroups(), sampleColumns()
+	var fields schema.FieldList
+	for _, c := range columns {
+		fields = append(fields, schema.MustPrimitive(schema.NewPrimitiveNodeLogical(c.Name, parquet.Repetitions.Optional, c.logical, c.physical, -1, -1)))
+	}
+	var out bytes.Buffer
+	w := file.NewParquetWriter(&out, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)),
+		file.WithWriterProps(parquet.NewWriterProperties(parquet.WithDataPageSize(700), parquet.WithBatchSize(77), parquet.WithDictionaryPageSizeLimit(3000))))
+	for _, rows := range groups {
+		group, err := w.AppendRowGroupChecked()
+		must(t, err)
+		for _, column := range forArrow(rows)[:len(columns)] {
+			chunk, err := group.NextColumn()
+			must(t, err)
+			must(t, column.write(chunk))
+		}
+		must(t, group.Close())
+	}
+	must(t, w.Close())
+	compareFile(t, out.Bytes(), groups)
+}
+
+func FuzzPage(f *testing.F) {
+	for _, rows := range sampleGroups()[:14] {
+		group := NewGroup(sampleColumns())
+		for i := range rows {
+			group.Add(&rows[i])
+		}
+		for i, c := range sampleColumns() {
+			page, encoding := group.chunks[i].appendPage(nil, len(rows), c.physical)
+			f.Add(page, uint16(len(rows)), uint8(encoding), uint8(i))
+		}
+	}
+	f.Fuzz(func(t *testing.T, page []byte, rows uint16, encoding, column uint8) {
+		switch c := sampleColumns()[column%5].newCursor().(type) {
+		case *pageCursor[sample, string]:
+			tryPage(t, c, page, rows, encoding)
+		case *pageCursor[sample, []byte]:
+			tryPage(t, c, page, rows, encoding)
+		case *pageCursor[sample, int64]:
+			tryPage(t, c, page, rows, encoding)
+		}
+	})
+}
+
+func tryPage[V any](t *testing.T, c *pageCursor[sample, V], page []byte, rows uint16, encoding uint8) {
+	c.dictionary = make([]V, 3)
+	if c.decode(page, int(rows), parquet.Encoding(encoding)) == nil {
+		if c.Give(make([]sample, rows)); c.left != 0 {
+			t.Errorf("%d of %d rows are left", c.left, rows)
 		}
 	}
 }
