@@ -29,15 +29,24 @@ func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
 	var room [4]hidden
 	var who caller
 	secrets := room[:0]
-	x.Origin, secrets = m.maskURL(x.Origin, secrets, &who)
-	x.Target, secrets = m.maskURL(x.Target, secrets, &who)
-	x.Request.Headers, secrets = m.maskHeaders(x.Request.Headers, secrets, &who)
-	x.Caller = who.name(x)
-	x.Request.Trailers, secrets = m.maskHeaders(x.Request.Trailers, secrets, nil)
-	x.Reply.Headers, secrets = m.maskHeaders(x.Reply.Headers, secrets, nil)
-	x.Reply.Trailers, secrets = m.maskHeaders(x.Reply.Trailers, secrets, nil)
+	origin, secrets := m.maskURL(x.Origin, secrets, &who)
+	target, secrets := m.maskURL(x.Target, secrets, &who)
+	lists := [...]*run.Headers{&x.Request.Headers, &x.Request.Trailers, &x.Reply.Headers, &x.Reply.Trailers}
+	var masked [len(lists)]run.Headers
+	for i, h := range lists {
+		if masked[i] = *h; len(*h) > 0 {
+			masked[i], secrets = m.maskHeaders(*h, secrets, [len(lists)]*caller{&who}[i])
+		}
+	}
 	// A client's error often quotes the URL.
-	x.Reason, secrets = m.maskURL(x.Reason, secrets, nil)
+	reason, secrets := m.maskURL(x.Reason, secrets, nil)
+	if m.missed {
+		return
+	}
+	x.Origin, x.Target, x.Reason, x.Caller = origin, target, reason, who.name(x)
+	for i, h := range lists {
+		*h = masked[i]
+	}
 	if keep != nil {
 		*keep = append(*keep, secrets...)
 	}
@@ -68,9 +77,6 @@ func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string,
 }
 
 func (m *Masker) maskHeaders(h run.Headers, secrets []hidden, who *caller) (run.Headers, []hidden) {
-	if len(h) == 0 {
-		return h, secrets
-	}
 	var room [8]place
 	s := splice{text: h}
 	secrets = m.maskPlaces(&s, headerPlaces(room[:0], h, m.options.Schemes), secrets, who)
@@ -104,7 +110,7 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 			continue
 		}
 		if who != nil && p.role >= credential && len(value) == len(run.Mask) {
-			m.alike.Store(true)
+			m.noteAlike()
 		}
 		who.add(p.role, value)
 	}
@@ -187,38 +193,48 @@ func (h hidden) replaceInHeaders(headers run.Headers, anchor []byte) run.Headers
 	return out
 }
 
-// unescaped marks the bytes that every syntax writes as they are.
-var unescaped = func() (table [256]bool) {
+// wordBit is 1 for the bytes that every syntax writes as they are.
+var wordBit = func() (table [256]uint8) {
 	for c := range table {
-		table[c] = isWord(byte(c)) || c == '.'
+		if isWord(byte(c)) || c == '.' {
+			table[c] = 1
+		}
 	}
 	return table
 }()
 
+func unescaped(c byte) bool { return wordBit[c] != 0 }
+
 // hasWord is Contains for an anchor. Every reply is searched, and few hold a word that long, so it
-// looks only at one byte in each stretch of the anchor's length, and at the word that byte is in.
+// looks only at a few bytes in each stretch of the anchor's length, and at the word that they are in.
 func hasWord[T ~string | ~[]byte](text T, anchor []byte) bool {
-	for i := len(anchor) - 1; i < len(text) && i >= 0; i += len(anchor) {
-		if !unescaped[text[i]] {
+	const span = 8
+	if len(anchor) < 2*span {
+		return bytes.Contains([]byte(text), anchor)
+	}
+	stride := len(anchor) - span + 1
+	for i := stride - 1; i+span <= len(text); i += stride {
+		w := text[i : i+span]
+		if wordBit[w[0]]&wordBit[w[1]]&wordBit[w[2]]&wordBit[w[3]]&wordBit[w[4]]&wordBit[w[5]]&wordBit[w[6]]&wordBit[w[7]] == 0 {
 			continue
 		}
 		start := i
-		for start > 0 && unescaped[text[start-1]] {
+		for start > 0 && unescaped(text[start-1]) {
 			start--
 		}
-		for i < len(text) && unescaped[text[i]] {
+		for i < len(text) && unescaped(text[i]) {
 			i++
 		}
 		if i-start >= len(anchor) && bytes.Contains([]byte(text[start:i]), anchor) {
 			return true
 		}
 	}
-	return len(anchor) == 0
+	return false
 }
 
 func longestWord(b []byte) (longest []byte) {
 	for start, i := 0, 0; i <= len(b); i++ {
-		if i == len(b) || !unescaped[b[i]] {
+		if i == len(b) || !unescaped(b[i]) {
 			if i-start > len(longest) {
 				longest = b[start:i]
 			}

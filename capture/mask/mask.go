@@ -35,16 +35,25 @@ type Options struct {
 // order in which it is shown them.
 type Masker struct {
 	options Options
-	// alike is set by a credential that the source had already replaced with fixed text.
-	alike atomic.Bool
+	// seen is nil in a Masker that numbers nothing.
+	seen *seen
+	// A Masker that is early leaves seen as it is, and sets missed where it would have changed it.
+	early, missed bool
+}
 
+// seen is what depends on the order of the exchanges.
+type seen struct {
 	mutex   sync.Mutex
 	numbers map[xxh3.Uint128]int32
 	last    int32
+	// alike is set by a credential that the source had already replaced with fixed text.
+	alike atomic.Bool
 }
 
 // New returns a Masker that has seen nothing.
-func New(o Options) *Masker { return &Masker{options: o, numbers: map[xxh3.Uint128]int32{}} }
+func New(o Options) *Masker {
+	return &Masker{options: o, seen: &seen{numbers: map[xxh3.Uint128]int32{}}}
+}
 
 // Exchange masks x and sets its Caller. Decode the reply first, or an echo in it cannot be found.
 func (m *Masker) Exchange(x *run.Exchange) {
@@ -57,10 +66,18 @@ func (m *Masker) Exchange(x *run.Exchange) {
 	m.mask(x, nil)
 }
 
+// Early is Exchange for an exchange whose turn has not come. Most hold only secrets that have their
+// numbers already. For any other it returns false, and changes nothing.
+func (m *Masker) Early(x *run.Exchange) bool {
+	early := Masker{options: m.options, seen: m.seen, early: true}
+	early.Exchange(x)
+	return !early.missed
+}
+
 // Credentials says what has become of the credentials seen so far.
 func (m *Masker) Credentials() run.Credentials {
 	switch {
-	case m.alike.Load():
+	case m.seen.alike.Load():
 		return run.CredentialsAlike
 	case m.options.Keep:
 		return run.CredentialsKept
@@ -68,29 +85,49 @@ func (m *Masker) Credentials() run.Credentials {
 	return run.CredentialsMasked
 }
 
-// label returns the mask for a secret. A Masker with no table numbers nothing.
+// mayNote reports whether something new may go into seen.
+func (m *Masker) mayNote() bool {
+	if m.early {
+		m.missed = true
+	}
+	return !m.early
+}
+
+// label returns the mask for a secret.
 func (m *Masker) label(secret []byte) label {
-	if m.numbers == nil {
+	s := m.seen
+	if s == nil {
 		return 0
 	}
 	key := xxh3.Hash128(secret)
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	number, known := m.numbers[key]
-	if !known && len(m.numbers) < MaxLabels {
-		m.last++
-		number, m.numbers[key] = m.last, m.last
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	number, known := s.numbers[key]
+	if !known && len(s.numbers) < MaxLabels && m.mayNote() {
+		s.last++
+		number, s.numbers[key] = s.last, s.last
 	}
 	return label(number)
 }
 
 // reserve keeps a number that an earlier masking gave out from going to another secret.
 func (m *Masker) reserve(existing []byte) {
-	digits, _ := bytes.CutPrefix(existing, []byte(run.Mask+"."))
+	digits, numbered := bytes.CutPrefix(existing, []byte(run.Mask+"."))
+	if !numbered || m.seen == nil {
+		return
+	}
 	if number, err := strconv.ParseInt(string(digits), 10, 24); err == nil {
-		m.mutex.Lock()
-		m.last = max(m.last, int32(number))
-		m.mutex.Unlock()
+		m.seen.mutex.Lock()
+		defer m.seen.mutex.Unlock()
+		if int32(number) > m.seen.last && m.mayNote() {
+			m.seen.last = int32(number)
+		}
+	}
+}
+
+func (m *Masker) noteAlike() {
+	if m.seen != nil && !m.seen.alike.Load() && m.mayNote() {
+		m.seen.alike.Store(true)
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -241,5 +243,40 @@ func TestSecretsInOddPlaces(t *testing.T) {
 	Share(&x)
 	if all := fmt.Sprintf("%s%s", x.Request.Headers, x.Reply.Body); strings.Contains(all, "canary") || !strings.Contains(all, boundary) || !strings.Contains(all, "kept") {
 		t.Error(all)
+	}
+}
+
+// However far ahead exchanges are masked early, each comes out as if all had waited their turn.
+func TestEarlyChangesNoLabel(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, keep := range []bool{false, true} {
+		inTurn, ahead := New(Options{Keep: keep}), New(Options{Keep: keep})
+		var early, late int
+		for round := range 100 {
+			batch := make([]run.Exchange, 1+random.IntN(8))
+			for i := range batch {
+				n := 1 + random.IntN(1+round/10)
+				token := [...]string{fmt.Sprint("a-long-enough-token-", n), fmt.Sprint(run.Mask, ".", 10*n), run.Mask}[random.IntN(3)]
+				batch[i] = run.Exchange{Target: fmt.Sprint("/?password=", random.IntN(3)), Request: message("Authorization: Bearer " + token), Reply: message("Echo: " + token)}
+			}
+			want, masked := slices.Clone(batch), make([]bool, len(batch))
+			for i := range slices.Backward(batch) {
+				masked[i] = ahead.Early(&batch[i])
+			}
+			for i := range batch {
+				if inTurn.Exchange(&want[i]); masked[i] {
+					early++
+				} else {
+					late++
+					ahead.Exchange(&batch[i])
+				}
+			}
+			if !reflect.DeepEqual(batch, want) || ahead.Credentials() != inTurn.Credentials() {
+				t.Fatalf("got  %+v\nwant %+v", batch, want)
+			}
+		}
+		if late == 0 || early < 5*late {
+			t.Errorf("%d were masked early and %d in their turn", early, late)
+		}
 	}
 }

@@ -52,22 +52,25 @@ var endings = [...]struct {
 	{"passwords", secret, false},
 }
 
-// candidates has, for a hash of a name's last three letters, a bit for each ending that they fit.
-// Most names have none.
-var candidates = func() (table [1024]uint64) {
+// candidates has, for each of a name's last letters, a bit for each ending that it leaves possible.
+// Most names leave none.
+var candidates = func() (table [tailLetters][32]uint64) {
 	for i, e := range endings {
-		table[tailHash(e.text)] |= 1 << i
+		for back := range table {
+			for letter := range table[back] {
+				if back >= len(e.text) || int(e.text[len(e.text)-1-back]&31) == letter {
+					table[back][letter] |= 1 << i
+				}
+			}
+		}
 	}
 	return table
 }()
 
+const tailLetters = 6
+
 // The endings must fit the bits of a candidate.
 const _ = uint(64 - len(endings))
-
-func tailHash[T string | []byte](name T) uint {
-	n := len(name)
-	return (uint(name[n-3]&31)*97 + uint(name[n-2]&31)<<5 + uint(name[n-1]&31)) % 1024
-}
 
 // NamesSecret reports whether a member or parameter of this name holds a secret in any API.
 func NamesSecret(name string) bool { return roleOf([]byte(name)) >= secret }
@@ -80,13 +83,12 @@ func roleOf(name []byte) role {
 		}
 		name = name[:len(name)-1]
 	}
-	if len(name) < 3 {
-		return ordinary
-	}
-	left := candidates[tailHash(name)]
-	if len(name) > 3 && !isLetter(name[len(name)-3]) {
-		// As in session_id.
-		left = 1<<len(endings) - 1
+	left := uint64(1<<len(endings) - 1)
+	for i, back := len(name)-1, 0; i >= 0 && back < tailLetters && left != 0; i-- {
+		if isLetter(name[i]) {
+			left &= candidates[back][name[i]&31]
+			back++
+		}
 	}
 	for ; left != 0; left &= left - 1 {
 		e := &endings[bits.TrailingZeros64(left)]

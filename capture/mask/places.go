@@ -129,10 +129,15 @@ func cookiePlaces(found []place, h []byte, start int, schemes []Scheme, otherwis
 	return found
 }
 
+var mayBeginPlace = [256]bool{':': true, '%': true, '?': true, '#': true, ';': true, '&': true}
+
 // urlPlaces appends the user info and the secret parameters of the URLs in text[start:].
 func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place {
 	inQuery := false
 	for i := start; i < len(text); i++ {
+		for i+1 < len(text) && !mayBeginPlace[text[i]] {
+			i++
+		}
 		switch c := text[i]; {
 		case c == ':' && !inQuery:
 			if from, to := userInfo(text, i); from < to {
@@ -179,7 +184,7 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 // nestedParameter returns the value of the percent-encoded parameter at text[start:], if it is secret.
 func nestedParameter(text []byte, start int, schemes []Scheme) (p place, ok bool) {
 	equals := start
-	for equals < len(text) && unescaped[text[equals]] {
+	for equals < len(text) && unescaped(text[equals]) {
 		equals++
 	}
 	if !isEscape(text[equals:], "%3D") || roleIn(schemes, "query", text[start:equals], nil) == ordinary {
@@ -193,7 +198,7 @@ func nestedParameter(text []byte, start int, schemes []Scheme) (p place, ok bool
 }
 
 func isEscape(text []byte, escape string) bool {
-	return len(text) >= len(escape) && run.SameName(text[:len(escape)], escape)
+	return len(text) >= 3 && text[1] == escape[1] && text[0] == '%' && (text[2] == escape[2] || text[2] >= 'a' && text[2]-' ' == escape[2])
 }
 
 // userInfo returns the user info of a URL whose "://" is at text[colon:].
@@ -209,10 +214,10 @@ func userInfo(text []byte, colon int) (start, end int) {
 	return 0, 0
 }
 
-// indexOrEnd finds the first of stops, which are all punctuation that no word holds.
+// indexOrEnd finds the first of stops, which are all punctuation that neither a word nor an escape holds.
 func indexOrEnd(b []byte, stops string) int {
 	for i, c := range b {
-		if !unescaped[c] && strings.IndexByte(stops, c) >= 0 {
+		if !unescaped(c) && c != '%' && strings.IndexByte(stops, c) >= 0 {
 			return i
 		}
 	}
