@@ -2,10 +2,10 @@ package importer
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"encoding/base64"
 
 	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -13,11 +13,10 @@ import (
 // which is used again once they are stored.
 type batch struct {
 	data []byte
-	// cells are a database's rows, in place of data, and size is how many bytes they hold.
-	cells []driver.Value
-	size  int
-	// numbers name a folder's files, in place of data.
+	// rows are a database's, and numbers name a folder's files, in place of data. size is their bytes.
+	rows    sqlite.Rows
 	numbers []int64
+	size    int
 	// last marks the stretch that ends the input.
 	last bool
 
@@ -44,8 +43,8 @@ type batch struct {
 type entry struct {
 	run.Exchange
 	// record is its number in the batch. encoded marks a reply whose Content-Encoding is still on it.
-	record  int64
-	encoded bool
+	record          int64
+	encoded, masked bool
 }
 
 type skipped struct {

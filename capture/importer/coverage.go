@@ -2,7 +2,6 @@ package importer
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -48,7 +48,7 @@ var coverageColumns = []string{"time", "branch", "line", "method"}
 
 // attachCoverage prefers JaCoCo's own samples to the table, which only RESTgym's analysis adds.
 func (s *session) attachCoverage(in *stream, db *database) error {
-	if len(s.summary.Source.Files) > 1 {
+	if s.merges {
 		return nil
 	}
 	var samples [][]string
@@ -56,11 +56,11 @@ func (s *session) attachCoverage(in *stream, db *database) error {
 		samples = s.jacocoSamples(filepath.Join(filepath.Dir(in.origin), "code-coverage"))
 	}
 	if len(samples) == 0 && slices.Contains(db.tables, "code_coverage") {
-		err := db.each("restgym_coverage.sql", func(row []driver.Value) {
-			sample := []string{sampleTime(fmt.Sprintf("%s", row[0])), "", "", ""}
+		err := db.each("restgym_coverage.sql", func(row sqlite.Row) {
+			sample := []string{sampleTime(string(row.Bytes(0))), "", "", ""}
 			for i := 1; i < len(sample); i++ {
-				if row[i] != nil {
-					sample[i] = fraction(cellNumber(row[i]), 1)
+				if !row.IsNull(i) {
+					sample[i] = fraction(row.Number(i), 1)
 				}
 			}
 			samples = append(samples, sample)

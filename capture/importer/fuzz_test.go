@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"encoding/csv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,6 +65,21 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if got, err := tryImport(t, Options{Stdin: strings.NewReader(text)}, Stdin); err == nil && got.Stored != int64(len(got.exchanges)) {
 			t.Fatalf("%d exchanges were announced and %d stored", got.Stored, len(got.exchanges))
+		}
+	})
+}
+
+func FuzzWFDRowAgreesWithCSV(f *testing.F) {
+	for _, line := range []string{`200,"/a","GET"`, `200,/a,GET`, `1,"""a"",""",`, `1,"a"b,c`, `1,a"b,c`, `1,2`, `1,2,3,`, `,,"`} {
+		f.Add(line)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		if strings.ContainsAny(line, "\r\n") {
+			return
+		}
+		want, err := csv.NewReader(strings.NewReader(line)).Read()
+		if got, ok := wfdRow(line, ','); ok != (err == nil && len(want) == len(got)) || ok && !slices.Equal(got[:], want) {
+			t.Errorf("got %q, %v; want %q, %v", got, ok, want, err)
 		}
 	})
 }

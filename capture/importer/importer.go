@@ -70,7 +70,7 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 	}
 	defer writer.Abort()
 
-	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}}
+	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}, merges: len(parts) > 1}
 	for _, p := range parts {
 		err := s.read(p)
 		if flaw, damaged := errors.AsType[*Damage](err); damaged && o.Partial && s.summary.Stored > 0 {

@@ -112,7 +112,7 @@ func (s *session) readEntries(in *stream, l layout) error {
 	in.pending = nil
 	tooLong, size := false, batchSize
 	if l.short {
-		size /= 16
+		size /= 8
 	}
 	fill := func(b *batch) (bool, error) {
 		b.data = append(b.data, carried...)
@@ -156,7 +156,9 @@ func (r *reading) parseBatch(b *batch) {
 	if b.used = len(b.data); r.guessed {
 		b.used = 0
 	}
-	r.parse(b)
+	if r.parse(b); r.layout.store == nil {
+		r.maskEarly(b)
+	}
 	b.lines = countLines(b.data[:b.used])
 }
 
@@ -209,9 +211,12 @@ func (s *session) storeBatch(b *batch, store func(*entry) error, place func(reco
 		if e.encoded {
 			run.DecodeReply(&e.Exchange)
 		}
-		if store != nil {
+		switch {
+		case store != nil:
 			err = store(e)
-		} else {
+		case e.masked:
+			err = s.storeMasked(&e.Exchange)
+		default:
 			err = s.store(&e.Exchange)
 		}
 		e.Reply.Body = nil

@@ -1,12 +1,14 @@
 package importer
 
 import (
-	"bytes"
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -23,9 +25,9 @@ func readRESTest(s *session, in *stream) error {
 		return err
 	}
 	s.summary.Source.Creator = "RESTest"
-	err = db.each("restest_layout.sql", func(row []driver.Value) {
+	err = db.each("restest_layout.sql", func(row sqlite.Row) {
 		// A newer layout that keeps the document column reads as before, and one that does not fails below.
-		if layout := cellNumber(row[0]); layout > restestLayout {
+		if layout := row.Number(0); layout > restestLayout {
 			s.gap(fmt.Sprintf("The file is in RESTest's layout %.0f; whatever was added since layout %d is not read.", layout, restestLayout))
 		}
 	})
@@ -35,8 +37,8 @@ func readRESTest(s *session, in *stream) error {
 	if err := s.attachBeside(in, ReportAttachment, s.countsOfReport); err != nil {
 		return err
 	}
-	return s.readRows(db, "restest.sql", func(b *batch, row []driver.Value) string {
-		b.json.Reset(cellBytes(row[1]))
+	return s.readRows(db, "restest.sql", func(b *batch, row sqlite.Row) string {
+		b.json.Reset(row.Bytes(1))
 		reason := readInteraction(b, b.begin())
 		if !b.json.AtEnd() || !b.json.OK() {
 			return "a document that is not JSON"
@@ -47,11 +49,12 @@ func readRESTest(s *session, in *stream) error {
 
 func (s *session) countsOfReport(data []byte) []byte {
 	var report map[string]json.RawMessage
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &report); err != nil || report["totals"] == nil {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || json.Unmarshal(data, &report) != nil || report["totals"] == nil {
 		s.gap("The report.json beside it is not a whole RESTest report, so the recorded counts are unknown.")
 		return nil
 	}
-	s.writer.CutShort = string(report["cutShort"]) == "true"
+	s.writer.CutShort = s.writer.CutShort || string(report["cutShort"]) == "true"
 	report["findings"] = json.RawMessage("[]")
 	var settings []struct {
 		Key    string `json:"key"`
@@ -83,7 +86,8 @@ func (s *session) countsOfReport(data []byte) []byte {
 // readRESTestFindings stores the exchanges that a report.json quotes.
 func readRESTestFindings(s *session, in *stream) error {
 	o, listed := outline{session: s, in: in}, false
-	s.summary.Source.Creator, s.summary.Source.Incomplete = "RESTest", true
+	source := &s.summary.Source
+	source.Creator, source.Incomplete, source.Excerpt = "RESTest", true, true
 	s.gap("A report quotes only a sample of the faulty exchanges, so these are not the run's counts.")
 	// An exchange with two faults is quoted twice. RESTest writes at most a thousand.
 	seen := map[string]bool{}

@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"database/sql/driver"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -27,34 +27,34 @@ func readRESTgym(s *session, in *stream) error {
 		_, err := os.Stat(filepath.Join(filepath.Dir(in.origin), name))
 		return err == nil
 	}
-	s.writer.CutShort = in.origin != Stdin && exists("started.txt") && !exists("completed.txt")
+	s.writer.CutShort = s.writer.CutShort || in.origin != Stdin && exists("started.txt") && !exists("completed.txt")
 	return s.readRows(db, "restgym.sql", readRESTgymRow)
 }
 
-func readRESTgymRow(b *batch, row []driver.Value) string {
+func readRESTgymRow(b *batch, row sqlite.Row) string {
 	x := b.begin()
-	x.SentAt = epochTime(cellNumber(row[1]))
-	setEnd(x, epochTime(cellNumber(row[2])))
-	if x.Method, x.Target = b.text(cellBytes(row[4])), string(cellBytes(row[5])); x.Method == "" {
+	x.SentAt = epochTime(row.Number(1))
+	setEnd(x, epochTime(row.Number(2)))
+	if x.Method, x.Target = b.text(row.Bytes(4)), string(row.Bytes(5)); x.Method == "" {
 		return noMethod
 	}
 	if x.Target == "" {
 		return noURL
 	}
 	for i, m := range [...]*run.Message{&x.Request, &x.Reply} {
-		headers, body := row[6+2*i], row[7+2*i]
-		if headers != nil {
-			m.Headers, m.HeadersState = cellBytes(headers), run.Whole
+		headers, body := 6+2*i, 7+2*i
+		if !row.IsNull(headers) {
+			m.Headers, m.HeadersState = row.Bytes(headers), run.Whole
 		}
-		if body == nil {
+		if row.IsNull(body) {
 			continue
 		}
 		f := framingOf(m.Headers)
 		// The proxy stores no bytes for a body that it streamed.
-		if f.setDecoded(m, cellBytes(body)); len(m.Body) == 0 && f.plainLength() > 0 && (i == 0 || x.Method != "HEAD" && cellNumber(row[3]) != 304) {
+		if f.setDecoded(m, row.Bytes(body)); len(m.Body) == 0 && f.plainLength() > 0 && (i == 0 || x.Method != "HEAD" && row.Number(3) != 304) {
 			m.BodyState, m.FullLength = run.NotRecorded, f.length
 		}
 	}
 	b.setOriginFromHost(x)
-	return setStatus(x, int64(cellNumber(row[3])))
+	return setStatus(x, int64(row.Number(3)))
 }

@@ -58,7 +58,7 @@ func count(n int64, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// session is one import. Only the goroutine that called Import uses it.
+// session is one import. But for its masker, only the goroutine that called Import uses it.
 type session struct {
 	ctx     context.Context
 	options Options
@@ -66,6 +66,8 @@ type session struct {
 	masker  *mask.Masker
 	summary Summary
 
+	// merges is true if there are several parts, so that what lies beside one does not describe the run.
+	merges bool
 	file   string
 	format *format
 
@@ -94,9 +96,21 @@ func (l *lacking) add(m *run.Message) {
 	}
 }
 
+// maskEarly does on a parsing goroutine what it can of the masking.
+func (s *session) maskEarly(b *batch) {
+	for i := range b.entries {
+		e := &b.entries[i]
+		e.masked = !e.encoded && s.masker.Early(&e.Exchange)
+	}
+}
+
 // store masks an exchange and adds it to the run.
 func (s *session) store(x *run.Exchange) error {
 	s.masker.Exchange(x)
+	return s.storeMasked(x)
+}
+
+func (s *session) storeMasked(x *run.Exchange) error {
 	s.requests.add(&x.Request)
 	if x.Outcome == run.Answered {
 		s.replies.add(&x.Reply)
@@ -125,7 +139,7 @@ func (s *session) skip(reason string, place func() string) {
 	k := &s.summary.Skips[at]
 	if k.Count++; len(k.Places) < maxPlaces {
 		where := place()
-		if files := s.summary.Source.Files; len(files) > 1 {
+		if len(s.summary.Source.Files) > 1 || s.merges {
 			where += " of " + s.file
 		}
 		k.Places = append(k.Places, where)

@@ -126,7 +126,7 @@ func TestPublicSamples(t *testing.T) {
 func TestFindingsOfARealRESTestReport(t *testing.T) {
 	path := fixture.Shared(t, "reference", "restest-2.4-petclinic-counts.json")
 	got, err := tryImport(t, Options{From: "restest-findings"}, path)
-	if err != nil || got.Stored != 10 || IsRecording(path) {
+	if err != nil || got.Stored != 10 || !got.Source.Excerpt || IsRecording(path) {
 		t.Errorf("%+v, %v", got.Summary, err)
 	}
 }

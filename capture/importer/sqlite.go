@@ -2,7 +2,6 @@ package importer
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/mattn/go-sqlite3"
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 )
 
 func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
@@ -36,7 +35,7 @@ func sniffDatabase(path string, head []byte) string {
 
 // database is a SQLite recording, open for reading.
 type database struct {
-	conn   *sqlite3.SQLiteConn
+	conn   *sqlite.DB
 	tables []string
 	// lostFrom is the byte of the -wal file from which SQLite passes over committed rows, or 0.
 	lostFrom int64
@@ -53,7 +52,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	}
 	logs := logsOf(in.origin)
 	pageSize, wholeSize := databaseSize(in.pending)
-	path, options := realPath(in.path), "mode=ro&immutable=1&"
+	path, options := realPath(in.path), "mode=ro&immutable=1"
 	if in.path == "" || len(logs) > 0 {
 		dir, err := os.MkdirTemp("", "rejudge-import-")
 		if err != nil {
@@ -64,7 +63,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		remove := func() { _ = os.RemoveAll(dir) }
 		defer remove()
 		in.closers = append(in.closers, remove)
-		path, options = filepath.Join(dir, "copy"), "_sync=0&"
+		path, options = filepath.Join(dir, "copy"), ""
 		if err := s.copyDatabase(in, path, logs); err != nil {
 			return nil, err
 		}
@@ -73,14 +72,17 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	if info, err := os.Stat(path); err == nil && len(logs) == 0 && (info.Size() < wholeSize || info.Size()%pageSize != 0) {
 		return nil, s.damage(fmt.Sprint("byte ", info.Size()), cutShort)
 	}
-	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options + "_mutex=no"}
-	conn, err := new(sqlite3.SQLiteDriver).Open(address.String())
+	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options}
+	conn, err := sqlite.Open(address.String())
 	if err != nil {
 		return nil, s.databaseDamage("its first pages", err)
 	}
-	in.closers = append(in.closers, func() { _ = conn.Close() })
-	db := &database{conn: conn.(*sqlite3.SQLiteConn)}
-	err = db.each("tables.sql", func(row []driver.Value) { db.tables = append(db.tables, fmt.Sprintf("%s", row[0])) })
+	in.closers = append(in.closers, conn.Close)
+	db := &database{conn: conn}
+	if err := errors.Join(db.each("unsynced.sql", nil), db.each("small_cache.sql", nil)); err != nil {
+		return nil, s.databaseDamage("its first pages", err)
+	}
+	err = db.each("tables.sql", func(row sqlite.Row) { db.tables = append(db.tables, string(row.Bytes(0))) })
 	if err != nil {
 		return nil, s.databaseDamage("its list of tables", err)
 	}
@@ -131,7 +133,7 @@ func (s *session) databaseDamage(place string, err error) error {
 
 // attachBeside stores a file that lies beside the recording, if there is one.
 func (s *session) attachBeside(in *stream, name string, change func([]byte) []byte) error {
-	if in.origin == Stdin || len(s.summary.Source.Files) > 1 {
+	if in.origin == Stdin || s.merges {
 		return nil
 	}
 	data, err := os.ReadFile(filepath.Join(filepath.Dir(in.origin), name))

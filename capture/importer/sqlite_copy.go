@@ -2,11 +2,12 @@ package importer
 
 import (
 	"bytes"
-	"database/sql/driver"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
+
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 )
 
 // logsOf finds a database's log and journal, by their endings. They may be compressed as it is.
@@ -71,7 +72,7 @@ func (s *session) noRoomForCopy(err error) error {
 func (s *session) checkLog(db *database, path string, pageSize int64) error {
 	const headerSize, frameHeaderSize = 32, 24
 	var sound int64
-	if err := db.each("log_frames.sql", func(row []driver.Value) { sound = int64(cellNumber(row[1])) }); err != nil || sound < 0 {
+	if err := db.each("log_frames.sql", func(row sqlite.Row) { sound = int64(row.Number(1)) }); err != nil || sound < 0 {
 		return err
 	}
 	log, err := os.Open(path)

@@ -1,72 +1,66 @@
 package importer
 
 import (
-	"bytes"
-	"database/sql/driver"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 )
 
 //go:embed sql
 var queries embed.FS
 
-func (db *database) query(name string) (driver.Rows, error) {
+func (db *database) query(name string) (*sqlite.Query, error) {
 	text, err := queries.ReadFile("sql/" + name)
 	if err != nil {
 		return nil, err
 	}
-	return db.conn.Query(string(bytes.TrimSpace(text)), nil)
+	return db.conn.Query(string(text))
 }
 
-func (db *database) each(name string, visit func([]driver.Value)) error {
-	rows, err := db.query(name)
+func (db *database) each(name string, visit func(sqlite.Row)) error {
+	query, err := db.query(name)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }()
-	for row := make([]driver.Value, len(rows.Columns())); ; visit(row) {
-		if err := rows.Next(row); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
+	defer query.Close()
+	for rows := new(sqlite.Rows); err == nil; {
+		err = query.Read(rows, 4<<10)
+		for i := range rows.Len() {
+			visit(rows.At(i))
 		}
 	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
-// readRows stores a query's rows, whose first column names the row.
-func (s *session) readRows(db *database, name string, read func(b *batch, row []driver.Value) string) error {
-	rows, err := db.query(name)
+// readRows stores a query's rows, whose first column is the row's number.
+func (s *session) readRows(db *database, name string, read func(b *batch, row sqlite.Row) string) error {
+	query, err := db.query(name)
 	if err != nil {
 		return s.databaseDamage("its table of exchanges", err)
 	}
-	defer func() { _ = rows.Close() }()
-	width, done := len(rows.Columns()), int64(0)
+	defer query.Close()
+	var done int64
+	// It is reported below, once the rows before it are counted.
 	var broken error
 	err = s.pipeline(func(b *batch) (bool, error) {
-		b.cells = b.cells[:0]
-		for b.size = 0; b.size < batchSize; b.size += 256 {
-			b.cells = slices.Grow(b.cells, width)
-			row := b.cells[len(b.cells):][:width]
-			if broken = rows.Next(row); broken != nil {
-				return false, nil //nolint:nilerr // Reported below, once the rows before it are counted.
-			}
-			b.cells = b.cells[:len(b.cells)+width]
-			for _, cell := range row {
-				b.size += len(cellBytes(cell))
-			}
-		}
-		return true, nil
+		broken = query.Read(&b.rows, batchSize)
+		b.size = b.rows.Size()
+		return broken == nil, nil
 	}, func(b *batch) {
-		for row := range slices.Chunk(b.cells, width) {
-			b.settle(0, read(b, row))
+		for i := range b.rows.Len() {
+			b.settle(0, read(b, b.rows.At(i)))
 		}
+		s.maskEarly(b)
 	}, func(b *batch) (bool, error) {
 		done += b.records
 		s.progress(0)
-		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return fmt.Sprint("row ", b.cells[int(record)*width]) })
+		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return fmt.Sprintf("row %.0f", b.rows.At(int(record)).Number(0)) })
 	})
 	if err == nil && !errors.Is(broken, io.EOF) {
 		return s.databaseDamage("after "+count(done, "row", "rows"), broken)
@@ -75,18 +69,4 @@ func (s *session) readRows(db *database, name string, read func(b *batch, row []
 		return s.damage(fmt.Sprintf("at or after byte %d of its -wal file", db.lostFrom), "the log is damaged, which hides the rows written after that")
 	}
 	return err
-}
-
-// cellBytes is nil for NULL.
-func cellBytes(cell driver.Value) []byte {
-	value, _ := cell.([]byte)
-	return value
-}
-
-func cellNumber(cell driver.Value) float64 {
-	if whole, ok := cell.(int64); ok {
-		return float64(whole)
-	}
-	value, _ := cell.(float64)
-	return value
 }

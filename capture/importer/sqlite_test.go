@@ -220,3 +220,42 @@ func TestRESTgymTree(t *testing.T) {
 		}
 	}
 }
+
+const restgymTable = `CREATE TABLE interactions (id INTEGER PRIMARY KEY, request_method, request_path, request_headers, request_content,
+	request_timestamp, response_status_code, response_headers, response_content, response_timestamp)`
+
+func TestWhatLiesBesideOnePartIsNotTheRuns(t *testing.T) {
+	first, second := filepath.Join(t.TempDir(), "results.db"), filepath.Join(t.TempDir(), "results.db")
+	for _, path := range []string{first, second} {
+		makeDatabase(t, path, restgymTable, "INSERT INTO interactions VALUES (1, 'GET', '/', '', '', 1, 200, '', '', 2)",
+			"CREATE TABLE code_coverage (id, sample_time, branch_coverage, line_coverage, method_coverage)",
+			"INSERT INTO code_coverage VALUES (1, '2027-01-01T00:00:05', 0.25, 0.5, 1)")
+	}
+	write(t, filepath.Join(filepath.Dir(first), "started.txt"), "")
+	write(t, filepath.Join(filepath.Dir(first), "time-budget.txt"), "60")
+	if m := mustImport(t, first, second).run.Manifest; !m.CutShort || len(m.Attachments) > 0 {
+		t.Errorf("%+v", m)
+	}
+}
+
+func TestRowsOfEverySize(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results.db")
+	makeDatabase(t, path, restgymTable, `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)
+		INSERT INTO interactions SELECT i, 'PUT', '/' || i, 'Authorization: Bearer t' || (i / 7), NULL, i, 200, '',
+			substr(printf('%.*c', 700000, 'x'), 1, iif(i % 500 = 0, 700000, i % 3 * i % 400)), i FROM n`)
+	got := mustImport(t, path).exchanges
+	for i, x := range got {
+		n := i + 1
+		length := n % 3 * n % 400
+		if n%500 == 0 {
+			length = 700_000
+		}
+		if x.Target != fmt.Sprint("/", n) || x.Caller != fmt.Sprint(run.Mask, ".", n/7+1) || x.Request.BodyState != run.NotRecorded ||
+			string(x.Reply.Body) != strings.Repeat("x", length) || x.Reply.BodyState != run.Whole {
+			t.Fatalf("row %d: %.200s by %s", n, sketch(x), x.Caller)
+		}
+	}
+	if len(got) != 3000 {
+		t.Errorf("%d rows", len(got))
+	}
+}

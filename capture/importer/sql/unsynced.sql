@@ -1,0 +1,2 @@
+-- A private copy need not outlive a crash.
+PRAGMA synchronous = OFF
