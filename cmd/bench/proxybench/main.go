@@ -122,10 +122,17 @@ func (b *bench) cpu() error {
 			}
 		}
 	}
-	median := func(name string) float64 { return slices.Sorted(slices.Values(micros[name]))[b.rounds/2] }
-	fmt.Printf("CPU a request: %.2f times nginx's\n", median("rejudge")/median("nginx"))
+	// Each round is set against its neighbour, because the machine's speed drifts.
+	median := func(name, peer string) float64 {
+		ratios := slices.Clone(micros[name])
+		for i := range ratios {
+			ratios[i] /= micros[peer][i]
+		}
+		return slices.Sorted(slices.Values(ratios))[b.rounds/2]
+	}
+	fmt.Printf("CPU a request: %.2f times nginx's\n", median("rejudge", "nginx"))
 	if b.mitmdump != "" {
-		fmt.Printf("CPU a request: 1/%.0f of mitmdump's\n", median("mitmdump")/median("rejudge"))
+		fmt.Printf("CPU a request: 1/%.0f of mitmdump's\n", median("mitmdump", "rejudge"))
 	}
 	return b.disk(sent)
 }
