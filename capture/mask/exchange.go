@@ -3,9 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/base64"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -129,117 +127,4 @@ func appendParts(secrets []hidden, value []byte, l label) []hidden {
 		}
 	}
 	return secrets
-}
-
-func (h hidden) maskEchoes(x *run.Exchange) {
-	anchor := longestWord(h.value)
-	x.Reply.Body = h.replace(x.Reply.Body, anchor)
-	x.Reply.Headers = h.replaceInHeaders(x.Reply.Headers, anchor)
-	x.Reply.Trailers = h.replaceInHeaders(x.Reply.Trailers, anchor)
-	// A word that also serves as a key, such as a cookie naming the last page, may be part of the route.
-	if h.role >= credential && slices.ContainsFunc(h.value, isDigit) && bytes.IndexByte(h.value, '/') < 0 {
-		x.Request.Headers = h.replaceInHeaders(x.Request.Headers, anchor)
-		h.replaceInText(&x.Target, anchor)
-	}
-	for _, text := range [...]*string{&x.StatusText, &x.Reason, &x.Labels, &x.Mutation, &x.Series} {
-		h.replaceInText(text, anchor)
-	}
-}
-
-func (h hidden) replaceInText(text *string, anchor []byte) {
-	if len(*text) >= len(h.value) && hasWord(*text, anchor) {
-		*text = string(h.replace([]byte(*text), anchor))
-	}
-}
-
-// replace masks the secret however it is escaped. No escaping changes its anchor.
-func (h hidden) replace(text, anchor []byte) []byte {
-	if len(text) < len(h.value) || !hasWord(text, anchor) {
-		return text
-	}
-	mask := h.label.append(nil)
-	if text = bytes.ReplaceAll(text, h.value, mask); len(anchor) == len(h.value) {
-		return text
-	}
-	plain := string(h.value)
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(plain)
-	for _, form := range []string{
-		url.QueryEscape(plain), url.PathEscape(plain), quoted, strings.ReplaceAll(quoted, "/", `\/`),
-		strings.ReplaceAll(quoted, "=", `\u003d`), strings.ReplaceAll(quoted, "+", `\u002B`),
-	} {
-		if form != plain {
-			text = bytes.ReplaceAll(text, []byte(form), mask)
-		}
-	}
-	return text
-}
-
-// judgedHeaders hold no secret, and a mask in one would read as a fault.
-var judgedHeaders = []string{"Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Accept", "Allow"}
-
-func (h hidden) replaceInHeaders(headers run.Headers, anchor []byte) run.Headers {
-	if len(headers) < len(h.value) || !hasWord(headers, anchor) {
-		return headers
-	}
-	out := make(run.Headers, 0, len(headers))
-	for line := range bytes.Lines(headers) {
-		name := line[:bytes.IndexByte(line, ':')+1]
-		value := line[len(name):]
-		if len(name) == 0 || !slices.ContainsFunc(judgedHeaders, func(s string) bool { return run.SameName(name[:len(name)-1], s) }) {
-			value = h.replace(value, anchor)
-		}
-		out = append(append(out, name...), value...)
-	}
-	return out
-}
-
-// wordBit is 1 for the bytes that every syntax writes as they are.
-var wordBit = func() (table [256]uint8) {
-	for c := range table {
-		if isWord(byte(c)) || c == '.' {
-			table[c] = 1
-		}
-	}
-	return table
-}()
-
-func unescaped(c byte) bool { return wordBit[c] != 0 }
-
-// hasWord is Contains for an anchor. Every reply is searched, and few hold a word that long, so it
-// looks only at a few bytes in each stretch of the anchor's length, and at the word that they are in.
-func hasWord[T ~string | ~[]byte](text T, anchor []byte) bool {
-	const span = 8
-	if len(anchor) < 2*span {
-		return bytes.Contains([]byte(text), anchor)
-	}
-	stride := len(anchor) - span + 1
-	for i := stride - 1; i+span <= len(text); i += stride {
-		w := text[i : i+span]
-		if wordBit[w[0]]&wordBit[w[1]]&wordBit[w[2]]&wordBit[w[3]]&wordBit[w[4]]&wordBit[w[5]]&wordBit[w[6]]&wordBit[w[7]] == 0 {
-			continue
-		}
-		start := i
-		for start > 0 && unescaped(text[start-1]) {
-			start--
-		}
-		for i < len(text) && unescaped(text[i]) {
-			i++
-		}
-		if i-start >= len(anchor) && bytes.Contains([]byte(text[start:i]), anchor) {
-			return true
-		}
-	}
-	return false
-}
-
-func longestWord(b []byte) (longest []byte) {
-	for start, i := 0, 0; i <= len(b); i++ {
-		if i == len(b) || !unescaped(b[i]) {
-			if i-start > len(longest) {
-				longest = b[start:i]
-			}
-			start = i + 1
-		}
-	}
-	return longest
 }

@@ -224,13 +224,15 @@ func TestRoleOfName(t *testing.T) {
 	}
 }
 
-func TestHasWordAtEveryOffset(t *testing.T) {
-	anchor := []byte("0123456789abcdef")
-	for _, filler := range []string{"x", " ", "ab "} {
-		for n := range 40 {
-			before := strings.Repeat(filler, n)
-			if !hasWord(before+string(anchor), anchor) || hasWord(before+string(anchor[1:])+before, anchor) {
-				t.Errorf("wrong after %q", before)
+func TestAnAnchorIsFoundAtEveryOffset(t *testing.T) {
+	for _, word := range []string{"0123456789abcdef", "0a", "0ab", "0aaaaaaa"} {
+		a := anchorOf([]byte("/" + word + "=x"))
+		for _, filler := range []string{"x", " ", "ab "} {
+			for n := range 40 {
+				before := strings.Repeat(filler, n)
+				if !holds(before+word, a) || !holds(before+word+before, a) || holds(before+word[1:]+before, a) {
+					t.Errorf("wrong about %s after %q", word, before)
+				}
 			}
 		}
 	}

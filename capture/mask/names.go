@@ -99,6 +99,16 @@ func roleOf(name []byte) role {
 	return ordinary
 }
 
+// plainlyOrdinary is true of most names that roleOf calls ordinary, and of no others.
+func plainlyOrdinary(name []byte) bool {
+	if len(name) < 4 {
+		return false
+	}
+	t := name[len(name)-4:]
+	return candidates[0][t[3]&31]&candidates[1][t[2]&31]&candidates[2][t[1]&31]&candidates[3][t[0]&31] == 0 &&
+		isLetter(t[0]) && isLetter(t[1]) && isLetter(t[2]) && isLetter(t[3])
+}
+
 // beginsAsSecret finds names such as password_old and secretValue, which an output should not trust.
 func beginsAsSecret(name []byte) bool {
 	for _, word := range [...]string{"password", "secret"} {

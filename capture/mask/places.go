@@ -38,6 +38,11 @@ func headerPlaces(found []place, h []byte, schemes []Scheme) []place {
 	mayHoldURL := bytes.IndexByte(h, '?') >= 0 || bytes.IndexByte(h, '@') >= 0 || bytes.IndexByte(h, '#') >= 0
 	lastWasSecret := false
 	for next := 0; next < len(h); {
+		if !mayHoldURL && !lastWasSecret {
+			if next += ordinaryLines(h[next:], schemes); next == len(h) {
+				break
+			}
+		}
 		start, end := next, len(h)
 		if i := bytes.IndexByte(h[start:], '\n'); i >= 0 {
 			end = start + i
@@ -85,6 +90,25 @@ func headerPlaces(found []place, h []byte, schemes []Scheme) []place {
 		lastWasSecret = len(found) > before
 	}
 	return found
+}
+
+// ordinaryLines measures the lines at the start of h that show at a glance that neither their name nor
+// another tool's mask marks a secret. Most lines do.
+func ordinaryLines(h []byte, schemes []Scheme) (length int) {
+	for rest := h; ; {
+		end, colon := bytes.IndexByte(rest, '\n'), bytes.IndexByte(rest, ':')
+		if colon < 0 || end <= colon || !plainlyOrdinary(rest[:colon]) || isDeclared(schemes, "header", rest[:colon]) {
+			return len(h) - len(rest)
+		}
+		last := rest[end-1]
+		if last == '\r' {
+			last = rest[end-2]
+		}
+		if last <= ' ' || last == filtered[len(filtered)-1] || last == filteredInURL[len(filteredInURL)-1] || last == omitted[len(omitted)-1] {
+			return len(h) - len(rest)
+		}
+		rest = rest[end+1:]
+	}
 }
 
 // nextCookie finds a further cookie among the attributes in h[from:], since some clients join
@@ -184,7 +208,7 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 // nestedParameter returns the value of the percent-encoded parameter at text[start:], if it is secret.
 func nestedParameter(text []byte, start int, schemes []Scheme) (p place, ok bool) {
 	equals := start
-	for equals < len(text) && unescaped(text[equals]) {
+	for equals < len(text) && unescaped[text[equals]] {
 		equals++
 	}
 	if !isEscape(text[equals:], "%3D") || roleIn(schemes, "query", text[start:equals], nil) == ordinary {
@@ -217,7 +241,7 @@ func userInfo(text []byte, colon int) (start, end int) {
 // indexOrEnd finds the first of stops, which are all punctuation that neither a word nor an escape holds.
 func indexOrEnd(b []byte, stops string) int {
 	for i, c := range b {
-		if !unescaped(c) && c != '%' && strings.IndexByte(stops, c) >= 0 {
+		if !unescaped[c] && c != '%' && strings.IndexByte(stops, c) >= 0 {
 			return i
 		}
 	}

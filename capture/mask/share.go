@@ -48,7 +48,7 @@ func ShareAbout(x *run.Exchange, schemes ...Scheme) func(string) string {
 	return func(text string) string {
 		b := []byte(text)
 		for _, s := range secrets {
-			b = s.replace(b, longestWord(s.value))
+			b = s.replace(b, anchorOf(s.value))
 		}
 		return ShareText(string(b))
 	}
@@ -82,7 +82,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		// A plain word or number is as likely to be a member's name or an identifier as an echo.
 		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || slices.ContainsFunc(s.value, isDigit)) {
 			s.maskEchoes(x)
-			x.Request.Body = s.replace(x.Request.Body, longestWord(s.value))
+			x.Request.Body = s.replace(x.Request.Body, anchorOf(s.value))
 		}
 	}
 	return secrets

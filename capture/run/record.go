@@ -49,7 +49,9 @@ func appendRecord(b []byte, x *Exchange) []byte {
 		b = binary.AppendVarint(b, n)
 	}
 	for _, s := range x.texts() {
-		b = append(binary.AppendUvarint(b, uint64(len(*s))), *s...)
+		if b = binary.AppendUvarint(b, uint64(len(*s))); *s != "" {
+			b = append(b, *s...)
+		}
 	}
 	for _, s := range x.byteStrings() {
 		b = append(binary.AppendUvarint(b, uint64(len(*s))), *s...)
@@ -70,7 +72,9 @@ func cutRecord(b []byte, x *Exchange) (rest []byte, ok bool) {
 	x.setNumbers(numbers)
 	var value []byte
 	for _, s := range x.texts() {
-		if value, b, ok = cutCounted(b); !ok {
+		if len(b) > 0 && b[0] < 0x80 && int(b[0]) < len(b) {
+			value, b = b[1:1+b[0]], b[1+b[0]:]
+		} else if value, b, ok = cutCounted(b); !ok {
 			return nil, false
 		}
 		// Most texts are those of the record before, and then nothing is allocated.

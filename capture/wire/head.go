@@ -29,6 +29,13 @@ func (p *Parser) feedHead(b []byte) []byte {
 		p.disownHead()
 		return b
 	}
+	if p.headersAt > 0 && p.lineAt == len(p.head) {
+		if n := p.wholeHeaders(b[:min(len(b), MaxHead-len(p.head))]); n > 0 {
+			p.head = append(p.head, b[:n]...)
+			p.lineAt = len(p.head)
+			return b[n:]
+		}
+	}
 	start := p.lineAt
 	line, rest := p.takeLine(&p.head, b)
 	switch {
@@ -44,6 +51,22 @@ func (p *Parser) feedHead(b []byte) []byte {
 	}
 	return rest
 }
+
+// wholeHeaders reads the complete header lines that b begins with, and returns their length.
+func (p *Parser) wholeHeaders(b []byte) (length int) {
+	for {
+		end := bytes.IndexByte(b[length:], '\n')
+		if end < len("\r\n") {
+			return length
+		}
+		if mayFrame(b[length]) {
+			p.readHeader(withoutEnding(b[length:][:end+1]))
+		}
+		length += end + 1
+	}
+}
+
+func mayFrame(first byte) bool { return first|0x20 == 'c' || first|0x20 == 't' }
 
 // disownHead turns what was taken for the start of a reply into bytes that are not HTTP.
 func (p *Parser) disownHead() {
@@ -66,9 +89,6 @@ func (p *Parser) readStartLine(line []byte) {
 }
 
 func (p *Parser) readHeader(line []byte) {
-	if first := line[0] | 0x20; first != 'c' && first != 't' {
-		return
-	}
 	name, value, _ := bytes.Cut(line, []byte{':'})
 	switch {
 	case run.SameName(name, "Content-Length"):
