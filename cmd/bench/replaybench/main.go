@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/cmd/bench/traffic"
@@ -73,18 +74,22 @@ func compare(rejudge, vegeta string, requests, rounds int, connections string) e
 	for range rounds {
 		for i, command := range commands {
 			cmd := exec.Command(command[0], command[1:]...)
+			began := time.Now()
 			if output, err := cmd.CombinedOutput(); err != nil {
 				return fmt.Errorf("%s: %w\n%s", names[i], err, output)
 			}
 			sent := api.requests.Swap(0)
 			rate := float64(sent) / (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-			fmt.Printf("%-26s %8d requests  %7.0f a CPU-second\n", names[i], sent, rate)
+			fmt.Printf("%-26s %8d requests  %7.0f a CPU-second  %5.1f s\n", names[i], sent, rate, time.Since(began).Seconds())
 			rates[i] = append(rates[i], rate)
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(rates[i]))[rounds/2] }
+	// Each round is set against its neighbour, because the machine's speed drifts.
 	for i := 1; i < len(names); i++ {
-		fmt.Printf("%s: %.2f times vegeta's requests a CPU-second\n", names[i], median(i)/median(0))
+		for round, peer := range rates[0] {
+			rates[i][round] /= peer
+		}
+		fmt.Printf("%s: %.2f times vegeta's requests a CPU-second\n", names[i], slices.Sorted(slices.Values(rates[i]))[rounds/2])
 	}
 	return nil
 }
