@@ -29,7 +29,7 @@ func (c *carried) learn(j *job) {
 
 // apply rewrites the job's request, and reports whether every identifier was there to carry.
 func (c *carried) apply(j *job) (complete bool) {
-	complete = true
+	complete, j.rewritten = true, true
 	texts := [...]*[]byte{inTarget: &j.target, inHeaders: (*[]byte)(&j.headers), inBody: &j.body}
 	untouched := [...]int{len(j.target), len(j.headers), len(j.body)}
 	// From the end, so that the places still to come stay where they are.
@@ -56,15 +56,21 @@ func (c *carried) apply(j *job) (complete bool) {
 // escaped is safe in a path and in a query alike.
 func escaped(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
-// mustFollow reports whether a request has to wait for an earlier one that is still on its way:
-// for an identifier, or because one of the two changes what the other addresses.
+// mustFollow reports whether a request has to wait for an earlier one that has not ended: for an
+// identifier that it needs, or would replace too soon, or because one of the two changes what the
+// other addresses.
 func (j *job) mustFollow(earlier *job) bool {
-	for _, h := range earlier.promised {
+	return j.uses(earlier.promised) || !earlier.rewritten && earlier.uses(j.promised) ||
+		(j.changesInPlace() || earlier.changesInPlace()) && (under(j.path, earlier.path) || under(earlier.path, j.path))
+}
+
+func (j *job) uses(handouts []handout) bool {
+	for _, h := range handouts {
 		if slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == h.key }) {
 			return true
 		}
 	}
-	return (j.changesInPlace() || earlier.changesInPlace()) && (under(j.path, earlier.path) || under(earlier.path, j.path))
+	return false
 }
 
 func (j *job) changesInPlace() bool { return j.method != "POST" && writes(j.method) }

@@ -37,10 +37,8 @@ type connection struct {
 // roundTrip sends request and fills in what came of it. It reports whether the target was reached.
 func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x *run.Exchange) (reached bool) {
 	x.SentAt, x.Timed = time.Now(), true
-	if c.conn != nil && (c.suspect || x.SentAt.Sub(c.usedAt) > idleAfter) {
-		if !c.quiet() {
-			c.close()
-		}
+	if c.conn != nil && x.SentAt.Sub(c.usedAt) > idleAfter {
+		c.probe()
 		x.SentAt = time.Now()
 	}
 	fresh := c.conn == nil
@@ -67,10 +65,19 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 	return true
 }
 
-func (c *connection) quiet() bool {
+// rest comes between two requests. The second is not taken yet, so nothing waits behind the probe.
+func (c *connection) rest() {
+	if c.conn != nil && c.suspect {
+		c.probe()
+	}
+}
+
+// probe closes the connection unless it stays quiet.
+func (c *connection) probe() {
 	_ = c.conn.SetReadDeadline(time.Now().Add(probeFor))
-	_, err := c.stream.Read(make([]byte, 1))
-	return errors.Is(err, os.ErrDeadlineExceeded)
+	if _, err := c.stream.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+		c.close()
+	}
 }
 
 func (c *connection) close() {

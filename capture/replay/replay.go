@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
+	"runtime"
 	"sync"
 	"time"
 
@@ -25,12 +25,8 @@ const (
 	MaxConcurrency = 1024
 )
 
-const (
-	// mostUnreached is how many requests in a row may fail to connect before the replay gives up.
-	mostUnreached = 10
-	// catchUp is how far a rate may run ahead to make good a sleep that ran long.
-	catchUp = 10 * time.Millisecond
-)
+// mostUnreached is how many requests in a row may fail to connect before the replay gives up.
+const mostUnreached = 10
 
 // Options say where and how requests are sent.
 type Options struct {
@@ -94,14 +90,13 @@ type Player struct {
 	moves       bool
 	hostLine    run.Headers
 
-	// turn is held from taking a request until it may go, which keeps requests in order.
+	// turn is held while a request is taken and, if a pace is set, until it may go.
 	turn                 sync.Mutex
 	next                 func() (*run.Exchange, error, bool)
 	began, first, rateAt time.Time
 
-	// mu guards the rest; landed is signalled when flying shrinks.
+	// mu guards the rest. flying are the requests that have been taken and have not ended.
 	mu        sync.Mutex
-	landed    sync.Cond
 	flying    []*job
 	carried   carried
 	waitUntil time.Time
@@ -119,7 +114,7 @@ func New(s *Sequence, o Options) (*Player, error) {
 		options: o, target: target, sequence: s, readOnly: !o.AllowWrites && !wire.Loopback(target.Host),
 		hostLine: run.AppendHeader(nil, "Host", target.Authority),
 	}
-	switch p.landed.L = &p.mu; {
+	switch {
 	case o.Concurrency < 1 || o.Concurrency > MaxConcurrency:
 		return nil, fmt.Errorf("--concurrency must be from 1 to %d", MaxConcurrency)
 	case o.Rate != 0 && !(o.Rate >= 1e-3), o.Timeout < 0, o.MaxWait < 0:
@@ -166,7 +161,7 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 		workers.Go(func() {
 			var c connection
 			defer c.close()
-			for j := new(job); p.take(ctx, j, stop); {
+			for j := (&job{free: sync.Cond{L: &p.mu}}); p.take(ctx, j, stop); c.rest() {
 				reached := p.send(ctx, &c, j, recorder)
 				if err := p.land(j, reached, done); err != nil {
 					stop(err)
@@ -181,65 +176,6 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 	return context.Cause(ctx)
 }
 
-// take loads the next request into j and returns when it may go.
-func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
-	p.turn.Lock()
-	defer p.turn.Unlock()
-	x, err, more := p.next()
-	if err != nil {
-		stop(err)
-	}
-	if !more || ctx.Err() != nil {
-		return false
-	}
-	j.load(x)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for slices.ContainsFunc(p.flying, j.mustFollow) {
-		p.landed.Wait()
-	}
-	// A reply that comes during the sleep may ask for a longer one.
-	for due := p.due(x); ctx.Err() == nil && (!due.IsZero() || !p.waitUntil.IsZero()); {
-		pause := max(time.Until(due), time.Until(p.waitUntil))
-		if pause <= 0 {
-			break
-		}
-		p.mu.Unlock()
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
-		p.mu.Lock()
-	}
-	if ctx.Err() != nil {
-		return false
-	}
-	if !p.carried.apply(j) {
-		j.result.Doubt = noIdentifier
-	}
-	p.flying = append(p.flying, j)
-	return true
-}
-
-// due is when the pace lets x go; the zero time is at once.
-func (p *Player) due(x *run.Exchange) time.Time {
-	switch {
-	case p.options.Rate > 0:
-		now, due := time.Now(), p.rateAt
-		if due.IsZero() || now.Sub(due) > catchUp {
-			due = now
-		}
-		p.rateAt = due.Add(time.Duration(float64(time.Second) / p.options.Rate))
-		return due
-	case p.options.Paced && !x.SentAt.IsZero():
-		if p.first.IsZero() {
-			p.first = x.SentAt
-		}
-		return p.began.Add(x.SentAt.Sub(p.first))
-	}
-	return time.Time{}
-}
-
 func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *record.Recorder) (reached bool) {
 	if j.result.Unsent == "" {
 		p.build(j)
@@ -247,6 +183,8 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 	if j.result.Unsent != "" {
 		return false
 	}
+	// Requests that are ready then leave together, and a target on this machine is woken once for all.
+	runtime.Gosched()
 	x := &j.next
 	if reached = c.roundTrip(ctx, p, j.wire, x); x.Outcome != run.Answered && ctx.Err() != nil {
 		x.Ending, x.TimedOut, x.Reason = run.CaptureEnded, "", "the replay ended first"
@@ -263,8 +201,7 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 func (p *Player) land(j *job, reached bool, done func(Result)) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	defer p.landed.Broadcast()
-	p.flying = slices.DeleteFunc(p.flying, func(other *job) bool { return other == j })
+	p.leave(j)
 	p.carried.learn(j)
 	done(j.result)
 	x := j.result.Exchange

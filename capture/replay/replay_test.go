@@ -323,3 +323,30 @@ func TestOptionsThatAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// The first POST is answered only once /other has been asked for, and the second hands out the same
+// recorded identifier again.
+func TestAWaitingRequestHoldsUpOnlyThoseThatDependOnIt(t *testing.T) {
+	passed := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch body, _ := io.ReadAll(r.Body); {
+		case string(body) == "first":
+			<-passed
+			_, _ = io.WriteString(w, `{"id":71}`)
+		case string(body) == "second":
+			_, _ = io.WriteString(w, `{"id":72}`)
+		case r.URL.Path == "/other":
+			time.AfterFunc(20*time.Millisecond, func() { close(passed) })
+		}
+	}))
+	defer server.Close()
+	results, err := play(t, server.URL, Options{Concurrency: 8}, exchange("POST /pets first", `200 {"id":1}`), exchange("GET /pets/1", ""),
+		exchange("POST /pets second", `200 {"id":1}`), exchange("GET /other", ""), exchange("GET /pets/1", ""))
+	targets := make([]string, 5)
+	for _, r := range results {
+		targets[r.Seq-1] = fmt.Sprint(r.Exchange.Target, " ", r.Exchange.Status)
+	}
+	if want := []string{"/pets 200", "/pets/71 200", "/pets 200", "/other 200", "/pets/72 200"}; err != nil || !slices.Equal(targets, want) {
+		t.Errorf("%q, %v", targets, err)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -33,11 +34,18 @@ type job struct {
 	headers, trailers    run.Headers
 	bodyState            run.State
 	mentions             []mention
+	// rewritten is true once the new identifiers have been put in.
+	rewritten bool
 	// promised are the recorded reply's identifiers, whose values do not last, and given the new one's.
 	promised, given []handout
 	// wire is the request as it goes out, and sent its headers.
 	wire []byte
 	sent run.Headers
+
+	// awaited counts the earlier requests that have yet to end, and free is signalled at the last.
+	awaited   int
+	free      sync.Cond
+	followers []*job
 }
 
 func (j *job) load(x *run.Exchange) {
@@ -47,6 +55,7 @@ func (j *job) load(x *run.Exchange) {
 	}
 	j.result = Result{Seq: x.Seq, WasStatus: x.Status, WasLength: len(x.Reply.Body), WasElapsed: x.Elapsed}
 	request := &x.Request
+	j.rewritten = false
 	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
 	j.target, j.body = append(j.target[:0], x.Target...), append(j.body[:0], request.Body...)
 	j.headers, j.trailers = append(j.headers[:0], request.Headers...), append(j.trailers[:0], request.Trailers...)
