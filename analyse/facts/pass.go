@@ -4,10 +4,8 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"math"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -56,7 +54,7 @@ type pass struct {
 	progress   func(done int64)
 }
 
-// worker has its own probes, and holds the facts of one part until it is that part's turn to be written.
+// worker has its own probes, and holds the facts of some parts until it is their turn to be written.
 type worker struct {
 	tally
 	columns   []table.Column[struct{}]
@@ -79,6 +77,13 @@ func (p *pass) newWorker() *worker {
 	return w
 }
 
+// Each rule pays for every row group that it scans, so the facts of several parts share one, for as
+// long as that leaves enough of them to keep the cores busy.
+const (
+	groupRows   = 48 << 10
+	leastGroups = 24
+)
+
 // write puts the facts of a run in a Parquet file, in the run's order.
 func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally, err error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -86,7 +91,6 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 		return total, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	defer runtime.KeepAlive(ballast(r.Len()))
 	// One worker more than there are cores keeps them busy while one waits its turn.
 	idle := make(chan *worker, runtime.GOMAXPROCS(0)+1)
 	for range cap(idle) {
@@ -99,8 +103,8 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 	}
 	var done atomic.Int64
 	for parts, err := range r.Parts(read(p.tier)...) {
-		if err == nil {
-			err = p.writeParts(ctx, parts, idle, out, &done)
+		if err == nil && len(parts) > 0 {
+			err = p.writeParts(ctx, parts, min(r.Len()/leastGroups, groupRows), idle, out, &done)
 		}
 		if err != nil {
 			return total, err
@@ -112,21 +116,25 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 	return total, errors.Join(out.Close(), buffered.Flush())
 }
 
-func (p *pass) writeParts(ctx context.Context, parts []run.Part, idle chan *worker, out *table.Writer[struct{}], done *atomic.Int64) error {
+func (p *pass) writeParts(ctx context.Context, parts []run.Part, rows int64, idle chan *worker, out *table.Writer[struct{}], done *atomic.Int64) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	turn := make(chan struct{})
 	close(turn)
-	for _, part := range parts {
+	for stretch := range slices.Chunk(parts, max(1, int(rows/max(1, parts[0].Rows)))) {
 		w, mine, next := <-idle, turn, make(chan struct{})
 		turn = next
 		workers.Go(func() error {
 			defer func() { w.group.Reset(); close(next); idle <- w }()
-			err := p.look(ctx, w, part)
+			var err error
+			var read int64
+			for i := 0; i < len(stretch) && err == nil; i++ {
+				err, read = p.look(ctx, w, stretch[i]), read+stretch[i].Rows
+			}
 			<-mine
 			if err != nil || w.group.Rows() == 0 {
 				return err
 			}
-			p.progress(done.Add(part.Rows))
+			p.progress(done.Add(read))
 			return out.Write(w.group)
 		})
 	}
@@ -168,14 +176,4 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		w.named, w.intent = w.named || s.name != "", w.intent || x.Intent != ""
 	}
 	return nil
-}
-
-// ballast spaces out collections during a long pass, which keeps little and drops a page buffer at
-// every step. It is never touched, so it takes no memory itself; and unlike a higher GOGC, it adds
-// the same to a large heap as to a small one.
-func ballast(exchanges int64) []byte {
-	if limited := debug.SetMemoryLimit(-1) < math.MaxInt64; limited || exchanges < 200_000 {
-		return nil
-	}
-	return make([]byte, 80<<20)
 }

@@ -85,10 +85,19 @@ func holdsTrace(body []byte) bool {
 	for _, escape := range traceEscapes {
 		text = bytes.ReplaceAll(text, escape[0], escape[1])
 	}
+	var hinted [][]byte
+	for line := range bytes.Lines(text) {
+		if line = bytes.TrimSpace(line); hasTraceHint(line) {
+			hinted = append(hinted, line)
+		}
+	}
+	if len(hinted) < 2 {
+		return false
+	}
 	// An error that gives its message twice, as many do, is still one line.
 	lines := map[string]bool{}
-	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); hasTraceHint(line) && traceLine().Match(line) {
+	for _, line := range hinted {
+		if traceLine().Match(line) {
 			if lines[string(line)] = true; len(lines) == 3 {
 				return true
 			}

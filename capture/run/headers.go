@@ -54,12 +54,16 @@ func (h Headers) All() iter.Seq2[[]byte, []byte] {
 
 // Get returns the first value of the named header, whatever its case, or nil if there is none.
 func (h Headers) Get(name string) []byte {
-	for rest := []byte(h); len(rest) > 0; {
-		var line []byte
-		line, rest = cutLine(rest)
-		if len(line) > len(name) && line[len(name)] == ':' && SameName(line[:len(name)], name) {
-			return trimSpace(line[len(name)+1:])
+	for rest := []byte(h); len(rest) > len(name); {
+		if rest[len(name)] == ':' && SameName(rest[:len(name)], name) {
+			value, _ := cutLine(rest[len(name)+1:])
+			return trimSpace(value)
 		}
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 {
+			break
+		}
+		rest = rest[end+1:]
 	}
 	return nil
 }
