@@ -21,7 +21,7 @@ const findingsPerGroup = 3
 // ReplayOptions say which exchanges are sent again, how, and where the new run goes.
 type ReplayOptions struct {
 	// Where is a condition on the view exchanges. Findings narrows that to a few faults of each kind
-	// on each operation, and adds the exchanges that they need.
+	// on each operation, and adds the exchanges that they need and one sound read.
 	Where    string
 	Findings bool
 	// SendOnly stores the new run and gives no verdicts.
@@ -199,6 +199,15 @@ func (r *Judged) meeting(ctx context.Context, condition string) ([]int64, error)
 	return seqs, r.verify()
 }
 
+// soundRead returns one exchange, or none.
+func (r *Judged) soundRead(ctx context.Context) ([]int64, error) {
+	s, err := r.SQL(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Select(ctx, s, ownSQL("replay-sound"), func(seq *int64) []any { return []any{seq} })
+}
+
 func (r *Judged) neededFor(ctx context.Context, faults []fault) ([]int64, error) {
 	every, err := r.meeting(ctx, "")
 	if err != nil {
@@ -209,6 +218,11 @@ func (r *Judged) neededFor(ctx context.Context, faults []fault) ([]int64, error)
 		return nil, err
 	}
 	var wanted []int64
+	if len(faults) > 0 {
+		if wanted, err = r.soundRead(ctx); err != nil {
+			return nil, err
+		}
+	}
 	for _, f := range faults {
 		wanted = append(wanted, f.exchanges()...)
 	}

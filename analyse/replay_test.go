@@ -2,6 +2,8 @@ package analyse_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,6 +83,17 @@ func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	r := replayed(t, dir, analyse.Options{}, o)
 	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") || !strings.Contains(summary, "--auth") || r.ExitCode() != 0 {
 		t.Errorf("with no credentials:\n%s", summary)
+	}
+}
+
+func TestAGatewayThatRefusesEverythingFixesNoFinding(t *testing.T) {
+	dir, auth := capturedDemo(t, []string{"crash"})
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) }))
+	defer gateway.Close()
+	o := analyse.ReplayOptions{Findings: true}
+	o.Send.Auth, o.Send.Target.URL = auth, gateway.URL
+	if got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !slices.Equal(got, []string{"inconclusive F100 createTool"}) {
+		t.Error(summary)
 	}
 }
 
