@@ -32,11 +32,13 @@ var readRows string
 
 type exchanges = iter.Seq[*run.Exchange]
 
-// sources write traffic at a path, as each tool would have.
-var sources = []struct {
+// source writes traffic at a path, as one tool would have.
+type source struct {
 	format string
 	write  func(path string, all exchanges) error
-}{
+}
+
+var sources = []source{
 	{"har", toFile(writeHAR)},
 	{"restest", writeRESTest},
 	{"restgym", writeRESTgym},
@@ -97,42 +99,67 @@ func compare(n, rounds int, keep string, chosen []string) error {
 		return err
 	}
 	fmt.Printf("%d exchanges, %d cores\n\n", n, runtime.GOMAXPROCS(0))
-	fmt.Println("| Format | MB | Seconds | CPU seconds | MB/s | Peak MiB | Time a byte, HAR = 1 | Python reading the rows |\n|---|---|---|---|---|---|---|---|")
-	var harRate float64
-	for _, source := range sources {
-		if len(chosen) > 0 && !slices.Contains(chosen, source.format) && source.format != "har" {
+	fmt.Println("| Format | MB | Seconds | CPU seconds | Peak MiB | Beside its peer |\n|---|---|---|---|---|---|")
+	b := bench{n, max(rounds, 1), self, cmp.Or(keep, work), filepath.Join(work, "run")}
+	har, err := b.recording(sources[0])
+	for _, s := range sources {
+		if err != nil || len(chosen) > 0 && !slices.Contains(chosen, s.format) {
 			continue
 		}
-		path := filepath.Join(cmp.Or(keep, work), fmt.Sprintf("%s-%d", source.format, n))
-		if _, err := os.Stat(path); err != nil {
-			if err := source.write(path, traffic.Usual().Exchanges(n, 1)); err != nil {
-				return err
-			}
+		var path string
+		if path, err = b.recording(s); err == nil {
+			err = b.time(s.format, path, har)
 		}
-		dest := filepath.Join(work, "run")
-		ours, err := measure(rounds, self, "-import", path, dest)
-		if err != nil {
-			return err
-		}
-		if stored, err := run.Open(dest); err != nil || stored.Len() != int64(n) {
-			return cmp.Or(err, fmt.Errorf("%s: %d exchanges were stored", source.format, stored.Len()))
-		}
-		megabytes, python := float64(size(path))/1e6, ""
-		rate := megabytes / ours.wall.Seconds()
-		harRate = cmp.Or(harRate, rate)
-		if source.format == "restest" || source.format == "restgym" {
-			theirs, err := measure(rounds, "python3", "-c", readRows, source.format, path)
-			if err != nil {
-				return err
-			}
-			python = fmt.Sprintf("%.2f s (CPU %.2f): %.1fx", theirs.wall.Seconds(), theirs.cpu.Seconds(), theirs.wall.Seconds()/ours.wall.Seconds())
-		}
-		fmt.Printf("| %s | %.0f | %.2f | %.2f | %.0f | %d | %.1f | %s |\n",
-			source.format, megabytes, ours.wall.Seconds(), ours.cpu.Seconds(), rate, ours.peakMiB, harRate/rate, python)
-		if keep == "" {
+		if keep == "" && path != har {
 			_ = os.RemoveAll(path)
 		}
 	}
+	return err
+}
+
+type bench struct {
+	n, rounds       int
+	self, dir, dest string
+}
+
+func (b bench) recording(s source) (path string, err error) {
+	path = filepath.Join(b.dir, fmt.Sprintf("%s-%d", s.format, b.n))
+	if _, err = os.Stat(path); err != nil {
+		err = s.write(path, traffic.Usual().Exchanges(b.n, 1))
+	}
+	return path, err
+}
+
+// time takes turns with the peer, because the machine's speed drifts. That is Python for a database, and else HAR.
+func (b bench) time(format, path, har string) error {
+	peer := []string{b.self, "-import", har, b.dest}
+	isDatabase := format == "restest" || format == "restgym"
+	if isDatabase {
+		peer = []string{"python3", "-c", readRows, format, path}
+	}
+	costs, ratios := make([]cost, b.rounds), make([]float64, b.rounds)
+	for i := range costs {
+		theirs, err := measure(peer...)
+		if err == nil {
+			costs[i], err = measure(b.self, "-import", path, b.dest)
+		}
+		if err != nil {
+			return err
+		}
+		ratios[i] = costs[i].wall.Seconds() / theirs.wall.Seconds()
+	}
+	if stored, err := run.Open(b.dest); err != nil || stored.Len() != int64(b.n) {
+		return cmp.Or(err, fmt.Errorf("%s: %d exchanges were stored", format, stored.Len()))
+	}
+	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
+	ours, ratio, bytes := costs[b.rounds/2], slices.Sorted(slices.Values(ratios))[b.rounds/2], float64(size(path))
+	beside := fmt.Sprintf("%.1fx HAR's time a byte", ratio*float64(size(har))/bytes)
+	if isDatabase {
+		beside = fmt.Sprintf("%.1fx as fast as Python", 1/ratio)
+	} else if path == har {
+		beside = ""
+	}
+	fmt.Printf("| %s | %.0f | %.2f | %.2f | %d | %s |\n", format, bytes/1e6, ours.wall.Seconds(), ours.cpu.Seconds(), ours.peakMiB, beside)
 	return nil
 }
 
@@ -141,22 +168,18 @@ type cost struct {
 	peakMiB   int64
 }
 
-func measure(rounds int, command ...string) (cost, error) {
-	costs := make([]cost, max(rounds, 1))
-	for i := range costs {
-		c := exec.Command(command[0], command[1:]...)
-		c.Stderr = os.Stderr
-		began := time.Now()
-		if err := c.Run(); err != nil {
-			return cost{}, fmt.Errorf("%s: %w", command[0], err)
-		}
-		costs[i] = cost{time.Since(began), c.ProcessState.UserTime() + c.ProcessState.SystemTime(), c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10}
-		if runtime.GOOS == "darwin" {
-			costs[i].peakMiB >>= 10
-		}
+func measure(command ...string) (cost, error) {
+	c := exec.Command(command[0], command[1:]...)
+	c.Stderr = os.Stderr
+	began := time.Now()
+	if err := c.Run(); err != nil {
+		return cost{}, fmt.Errorf("%s: %w", command[0], err)
 	}
-	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
-	return costs[len(costs)/2], nil
+	took := cost{time.Since(began), c.ProcessState.UserTime() + c.ProcessState.SystemTime(), c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	if runtime.GOOS == "darwin" {
+		took.peakMiB >>= 10
+	}
+	return took, nil
 }
 
 func size(path string) (bytes int64) {
