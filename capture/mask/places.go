@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"encoding/binary"
 	"net/url"
 	"strings"
 
@@ -153,15 +154,25 @@ func cookiePlaces(found []place, h []byte, start int, schemes []Scheme, otherwis
 	return found
 }
 
-var mayBeginPlace = [256]bool{':': true, '%': true, '?': true, '#': true, ';': true, '&': true}
+var isMark = [256]bool{':': true, '?': true, '#': true, ';': true, '&': true}
+
+// nextMark passes over the bytes that urlPlaces has no case for, short of the last three. A fuzzer's
+// queries are mostly escapes, so it does not stop at each.
+func nextMark(text []byte, i int) int {
+	const question, ampersand = '%' | '3'<<8 | 'f'<<16, '%' | '2'<<8 | '6'<<16
+	for ; i+4 <= len(text); i++ {
+		if three := binary.LittleEndian.Uint32(text[i:])&0xFFFFFF | ' '<<16; isMark[text[i]] || three == question || three == ampersand {
+			break
+		}
+	}
+	return i
+}
 
 // urlPlaces appends the user info and the secret parameters of the URLs in text[start:].
 func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place {
 	inQuery := false
 	for i := start; i < len(text); i++ {
-		for i+1 < len(text) && !mayBeginPlace[text[i]] {
-			i++
-		}
+		i = nextMark(text, i)
 		switch c := text[i]; {
 		case c == ':' && !inQuery:
 			if from, to := userInfo(text, i); from < to {
@@ -238,10 +249,16 @@ func userInfo(text []byte, colon int) (start, end int) {
 	return 0, 0
 }
 
-// indexOrEnd finds the first of stops, which are all punctuation that neither a word nor an escape holds.
+var neverStops = func() [256]bool {
+	table := unescaped
+	table['%'], table['+'] = true, true
+	return table
+}()
+
+// indexOrEnd finds the first of stops, which are all punctuation that neither a word nor an encoded value holds.
 func indexOrEnd(b []byte, stops string) int {
 	for i, c := range b {
-		if !unescaped[c] && c != '%' && strings.IndexByte(stops, c) >= 0 {
+		if !neverStops[c] && strings.IndexByte(stops, c) >= 0 {
 			return i
 		}
 	}

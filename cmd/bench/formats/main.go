@@ -102,7 +102,7 @@ func compare(n, rounds int, keep string, chosen []string) error {
 	fmt.Println("| Format | MB | Seconds | CPU seconds | Peak MiB | Beside its peer |\n|---|---|---|---|---|---|")
 	b := bench{n, max(rounds, 1), self, cmp.Or(keep, work), filepath.Join(work, "run")}
 	har, err := b.recording(sources[0])
-	for _, s := range sources {
+	for _, s := range append(slices.Clip(sources), source{"wfd-fuzzed", toFile(writeFuzzedWFD)}) {
 		if err != nil || len(chosen) > 0 && !slices.Contains(chosen, s.format) {
 			continue
 		}

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -166,4 +168,28 @@ func writeWFD(out output, all exchanges) {
 	for x := range all {
 		out.printf("%d,\"%s\",\"%s\"\r\n", x.Status, x.Target, x.Method)
 	}
+}
+
+// writeFuzzedWFD gives half of the requests a query of random characters. That brings the targets to
+// the 90 bytes that they average in recordings of Schemathesis, where the usual traffic's have 20.
+func writeFuzzedWFD(out output, all exchanges) {
+	random := rand.New(rand.NewPCG(1, 2))
+	writeWFD(out, func(yield func(*run.Exchange) bool) {
+		for x := range all {
+			for i := range random.IntN(2) * 3 {
+				value := make([]rune, random.IntN(16))
+				for j := range value {
+					value[j] = rune(random.IntN([...]int{0x7F, 0x7F, 0xFF, 0x10000}[random.IntN(4)]))
+				}
+				separator := "?"
+				if strings.Contains(x.Target, "?") {
+					separator = "&"
+				}
+				x.Target += separator + [...]string{"filter", "sort", "receiver"}[i] + "=" + url.QueryEscape(string(value))
+			}
+			if !yield(x) {
+				return
+			}
+		}
+	})
 }
