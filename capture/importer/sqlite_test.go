@@ -259,3 +259,12 @@ func TestRowsOfEverySize(t *testing.T) {
 		t.Errorf("%d rows", len(got))
 	}
 }
+
+func TestTextInAnyEncodingAndBytesAsTheyAre(t *testing.T) {
+	for encoding, body := range map[string]string{"UTF-16le": "'é' || char(0) || 'b'", "UTF-8": "x'c3a90062'"} {
+		path := filepath.Join(t.TempDir(), "results.db")
+		makeDatabase(t, path, "PRAGMA encoding = '"+encoding+"'", restgymTable,
+			"INSERT INTO interactions VALUES (1, 'PUT', '/é', '', "+body+", 1, 200, '', 17, 2)")
+		mustImport(t, path).want(t, "PUT /é whole:é\x00b > 200 answered whole:17")
+	}
+}

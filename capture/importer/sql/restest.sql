@@ -1,4 +1,4 @@
--- In RESTest's own order. Text is read as bytes because it may hold NUL.
-SELECT rowid, CAST(document AS BLOB)
+-- In RESTest's own order.
+SELECT rowid, CAST(document AS TEXT)
 FROM interaction
 ORDER BY sent_at_nanos, rowid

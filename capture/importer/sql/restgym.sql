@@ -1,7 +1,6 @@
--- Text is read as bytes because it may hold NUL.
 SELECT id, request_timestamp, response_timestamp, response_status_code,
-       CAST(request_method AS BLOB), CAST(request_path AS BLOB),
-       CAST(request_headers AS BLOB), CAST(request_content AS BLOB),
-       CAST(response_headers AS BLOB), CAST(response_content AS BLOB)
+       CAST(request_method AS TEXT), CAST(request_path AS TEXT),
+       CAST(request_headers AS TEXT), CAST(request_content AS TEXT),
+       CAST(response_headers AS TEXT), CAST(response_content AS TEXT)
 FROM interactions
 ORDER BY id

@@ -12,7 +12,7 @@ copied copy_rows(sqlite3_stmt *statement, cell *cells, int64_t most, char *data,
 			if (c.kind == SQLITE_INTEGER || c.kind == SQLITE_FLOAT) {
 				c.number = sqlite3_column_double(statement, i);
 			} else if (c.kind != SQLITE_NULL) {
-				const void *bytes = sqlite3_column_blob(statement, i);
+				const void *bytes = c.kind == SQLITE_TEXT ? sqlite3_column_text(statement, i) : sqlite3_column_blob(statement, i);
 				c.length = sqlite3_column_bytes(statement, i);
 				if ((used += c.length) <= room && bytes) {
 					memcpy(data + c.start, bytes, c.length);

@@ -102,7 +102,7 @@ func (r Row) IsNull(column int) bool { return r.cells[column].kind == C.SQLITE_N
 // Number is 0 unless the column holds a number.
 func (r Row) Number(column int) float64 { return float64(r.cells[column].number) }
 
-// Bytes is empty unless the column holds text or a blob.
+// Bytes is empty unless the column holds a blob, or text, which comes as UTF-8.
 func (r Row) Bytes(column int) []byte {
 	c := r.cells[column]
 	return slices.Clip(r.data[c.start:][:c.length])
