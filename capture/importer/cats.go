@@ -37,10 +37,10 @@ func readCATS(s *session, in *stream) error {
 	if err != nil {
 		return unreadable(s.file, err)
 	}
-	// Opening a file costs more than parsing it, so the workers do both.
-	const filesPerBatch = 64
+	// Opening a file costs more than parsing it, so the workers do both. Many of them keep a disk busy.
+	const filesPerBatch, readers = 64, 16
 	dir, total, done := s.file, len(numbers), 0
-	return s.pipeline(func(b *batch) (bool, error) {
+	return s.pipeline(readers, func(b *batch) (bool, error) {
 		n := min(filesPerBatch, len(numbers))
 		b.numbers, numbers = numbers[:n], numbers[n:]
 		return len(numbers) > 0, nil

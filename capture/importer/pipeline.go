@@ -23,10 +23,11 @@ const (
 	maxWorkers = 6
 )
 
+func parsers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
+
 // pipeline fills batches on one goroutine, parses them on several, and hands them in their order to
 // drain, on this one. Once drain says stop, it is given only the batches already filled.
-func (s *session) pipeline(fill func(*batch) (more bool, err error), parse func(*batch), drain func(*batch) (stop bool, err error)) error {
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+func (s *session) pipeline(workers int, fill func(*batch) (more bool, err error), parse func(*batch), drain func(*batch) (stop bool, err error)) error {
 	depth := 4 * workers
 	spare, ordered, unparsed := make(chan *batch, depth), make(chan *batch, depth), make(chan *batch, depth)
 	for range depth {
@@ -133,7 +134,7 @@ func (s *session) readEntries(in *stream, l layout) error {
 			}
 		}
 	}
-	err := s.pipeline(fill, r.parseBatch, r.drain)
+	err := s.pipeline(parsers(), fill, r.parseBatch, r.drain)
 	if in.pending = append(r.rest.data, carried...); err == nil && tooLong {
 		err = s.damage(in.place(nil), recordTooLong)
 	}

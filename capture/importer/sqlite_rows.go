@@ -48,7 +48,7 @@ func (s *session) readRows(db *database, name string, read func(b *batch, row sq
 	var done int64
 	// It is reported below, once the rows before it are counted.
 	var broken error
-	err = s.pipeline(func(b *batch) (bool, error) {
+	err = s.pipeline(parsers(), func(b *batch) (bool, error) {
 		broken = query.Read(&b.rows, batchSize)
 		b.size = b.rows.Size()
 		return broken == nil, nil
