@@ -124,7 +124,7 @@ func (b *bench) scale() {
 		run := b.input("usual", n, 1, "")
 		row(strconv.Itoa(n), b.rejudge(forget(run), "analyse", run, "--checks", "restest").String(), b.rejudge(forget(run), "analyse", run).String())
 	}
-	for _, n := range []int{1_000_000, 3_500_000} {
+	for _, n := range []int{1_000_000, 10_000_000} {
 		run := b.input("usual", n, 1, "")
 		fmt.Printf("\nThe default checks on %d with --memory 512MB: %s\n", n, b.rejudge(forget(run), "analyse", run, "--memory", "512MB"))
 	}
