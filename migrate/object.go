@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // object is a JSON object that keeps the order of its members and the exact text of their values,
@@ -56,19 +57,30 @@ func encode[T any](value T) json.RawMessage {
 	return bytes.TrimSpace(out.Bytes())
 }
 
-func (o *object) has(key string) bool { return o.values[key] != nil }
+// spelt finds a member as encoding/json does, which reads the counts: whatever its case, the last.
+func (o *object) spelt(key string) string {
+	for _, own := range slices.Backward(o.keys) {
+		if strings.EqualFold(own, key) {
+			return own
+		}
+	}
+	return key
+}
+
+func (o *object) has(key string) bool { return o.values[o.spelt(key)] != nil }
 
 func (o *object) setRaw(key string, value json.RawMessage) {
 	if o.values == nil {
 		o.values = map[string]json.RawMessage{}
 	}
-	if !o.has(key) {
+	if o.values[key] == nil {
 		o.keys = append(o.keys, key)
 	}
 	o.values[key] = value
 }
 
 func (o *object) remove(key string) {
+	key = o.spelt(key)
 	delete(o.values, key)
 	o.keys = slices.DeleteFunc(o.keys, func(k string) bool { return k == key })
 }
@@ -92,7 +104,7 @@ func (o *object) child(key string) *object {
 // rows is the list of objects under key; none if the key is missing or null.
 func (o *object) rows(key string) ([]*object, error) {
 	var rows []*object
-	if o.has(key) && (json.Unmarshal(o.values[key], &rows) != nil || slices.Contains(rows, nil)) {
+	if o.has(key) && (json.Unmarshal(o.values[o.spelt(key)], &rows) != nil || slices.Contains(rows, nil)) {
 		return nil, fmt.Errorf("%s is not a list of objects", key)
 	}
 	return rows, nil
@@ -101,13 +113,13 @@ func (o *object) rows(key string) ([]*object, error) {
 // get returns the zero value for a member that is missing or of another type.
 func get[T any](o *object, key string) T {
 	var value, zero T
-	if json.Unmarshal(o.values[key], &value) != nil {
+	if json.Unmarshal(o.values[o.spelt(key)], &value) != nil {
 		return zero
 	}
 	return value
 }
 
-func set[T any](o *object, key string, value T) { o.setRaw(key, encode(value)) }
+func set[T any](o *object, key string, value T) { o.setRaw(o.spelt(key), encode(value)) }
 
 // replace sets a member only if it is there.
 func replace[T any](o *object, key string, value T) {

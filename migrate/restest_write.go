@@ -121,7 +121,7 @@ func mergeFolded(rows []*object) []*object {
 		}
 		for name, direction := range map[string]int{"firstSeenAt": -1, "lastSeenAt": 1} {
 			if at := get[report.Moment](row, name); !at.IsZero() && at.Compare(get[report.Moment](into, name).Time) == direction {
-				into.setRaw(name, row.values[name])
+				set(into, name, row.values[row.spelt(name)])
 			}
 		}
 		return true

@@ -137,9 +137,9 @@ func (t translator) renumber(row *object) error {
 	}
 	kind := t.number(id, e.Code)
 	if !row.has("id") {
-		row.keys = slices.Insert(row.keys, slices.Index(row.keys, "code")+1, "id")
+		row.keys = slices.Insert(row.keys, slices.Index(row.keys, row.spelt("code"))+1, "id")
 	}
-	row.values["id"] = encode(kind.ID)
+	row.values[row.spelt("id")] = encode(kind.ID)
 	set(row, "code", report.Code(kind.Code))
 	if kind.Name == "" && kind.Code != 0 {
 		return nil
