@@ -37,8 +37,10 @@ func suites() []suite {
 		{"scale", (*bench).scale},
 		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
 		{"importers", func(b *bench) { b.delegate("formats", "-n", "1000000", "-rounds", strconv.Itoa(b.rounds)) }},
-		{"capture", func(b *bench) { b.delegate("proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds)) }},
-		{"replay", func(b *bench) { b.delegate("replaybench", "-rejudge", b.path("rejudge")) }},
+		{"capture", func(b *bench) {
+			b.delegate("proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds))
+		}},
+		{"replay", func(b *bench) { b.delegate("replaybench", "-rejudge", b.path("rejudge"), "-rounds", "5") }},
 		{"study", func(b *bench) {
 			b.delegate("studybench", "-rejudge", b.path("rejudge"), "-runs", "300", "-exchanges", "30000000")
 		}},
