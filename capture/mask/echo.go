@@ -88,6 +88,7 @@ type anchor struct {
 
 func triple(a, b, c byte) (index, bit uint) { return uint(a^c<<1) % 64, uint(b+c) % 64 }
 
+// anchorOf is small enough to be inlined, which keeps the anchor off the heap.
 func anchorOf(secret []byte) *anchor {
 	a := new(anchor)
 	a.find(secret)

@@ -29,22 +29,18 @@ func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
 	secrets := room[:0]
 	origin, secrets := m.maskURL(x.Origin, secrets, &who)
 	target, secrets := m.maskURL(x.Target, secrets, &who)
-	lists := [...]*run.Headers{&x.Request.Headers, &x.Request.Trailers, &x.Reply.Headers, &x.Reply.Trailers}
-	var masked [len(lists)]run.Headers
-	for i, h := range lists {
-		if masked[i] = *h; len(*h) > 0 {
-			masked[i], secrets = m.maskHeaders(*h, secrets, [len(lists)]*caller{&who}[i])
-		}
-	}
+	requestHeaders, secrets := m.maskHeaders(x.Request.Headers, secrets, &who)
+	requestTrailers, secrets := m.maskHeaders(x.Request.Trailers, secrets, nil)
+	replyHeaders, secrets := m.maskHeaders(x.Reply.Headers, secrets, nil)
+	replyTrailers, secrets := m.maskHeaders(x.Reply.Trailers, secrets, nil)
 	// A client's error often quotes the URL.
 	reason, secrets := m.maskURL(x.Reason, secrets, nil)
 	if m.missed {
 		return
 	}
 	x.Origin, x.Target, x.Reason, x.Caller = origin, target, reason, who.name(x)
-	for i, h := range lists {
-		*h = masked[i]
-	}
+	x.Request.Headers, x.Request.Trailers = requestHeaders, requestTrailers
+	x.Reply.Headers, x.Reply.Trailers = replyHeaders, replyTrailers
 	if keep != nil {
 		*keep = append(*keep, secrets...)
 	}
@@ -75,6 +71,9 @@ func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string,
 }
 
 func (m *Masker) maskHeaders(h run.Headers, secrets []hidden, who *caller) (run.Headers, []hidden) {
+	if len(h) == 0 {
+		return h, secrets
+	}
 	var room [8]place
 	s := splice{text: h}
 	secrets = m.maskPlaces(&s, headerPlaces(room[:0], h, m.options.Schemes), secrets, who)

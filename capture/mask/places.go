@@ -233,7 +233,7 @@ func nestedParameter(text []byte, start int, schemes []Scheme) (p place, ok bool
 }
 
 func isEscape(text []byte, escape string) bool {
-	return len(text) >= 3 && text[1] == escape[1] && text[0] == '%' && (text[2] == escape[2] || text[2] >= 'a' && text[2]-' ' == escape[2])
+	return len(text) >= len(escape) && run.SameName(text[:len(escape)], escape)
 }
 
 // userInfo returns the user info of a URL whose "://" is at text[colon:].
