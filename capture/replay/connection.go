@@ -68,6 +68,7 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 // rest comes between two requests. The second is not taken yet, so nothing waits behind the probe.
 func (c *connection) rest() {
 	if c.conn != nil && c.suspect {
+		c.suspect = false
 		c.probe()
 	}
 }
