@@ -70,9 +70,10 @@ type subject struct {
 	// name is the operation's, or the recorded name of one that the document lacks.
 	name string
 	// Each of these is left by a probe for those after it.
-	shape  shapeVerdict
-	caller string
-	step   step
+	shape          shapeVerdict
+	caller         string
+	step           step
+	validity, flaw string
 }
 
 // column is a fact. It reads its value from the state of its probe.

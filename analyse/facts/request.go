@@ -21,10 +21,14 @@ func newRequestJudge(setting *setting) *requestJudge {
 }
 
 func (j *requestJudge) judge(s *subject, wanted bool) {
-	if j.validity, j.flaw = "", ""; wanted && s.operation != nil {
-		judgement := j.checker.Check(s.operation, s.route, s.Exchange)
-		j.validity, j.flaw = judgement.Verdict.String(), readable(judgement.Flaw)
+	if j.validity, j.flaw = "", ""; !wanted || s.operation == nil {
+		return
 	}
+	if s.validity == "" {
+		judgement := j.checker.Check(s.operation, s.route, s.Exchange)
+		s.validity, s.flaw = judgement.Verdict.String(), readable(judgement.Flaw)
+	}
+	j.validity, j.flaw = s.validity, s.flaw
 }
 
 // servedProbe judges only the requests that the default checks ask about. A fuzzer's are mostly refused.
