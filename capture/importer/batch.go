@@ -35,9 +35,9 @@ type batch struct {
 	decoded int
 	// headers is where a list is put together, since its values may be going into the arena meanwhile.
 	headers run.Headers
-	known   [256]string
-	parsed  chan struct{}
-	weight  int64
+	knownTexts
+	parsed chan struct{}
+	weight int64
 }
 
 type entry struct {
@@ -89,13 +89,15 @@ func (b *batch) decodeReply() {
 	}
 }
 
-// text makes a string of a value that mostly repeats, such as a method.
-func (b *batch) text(value []byte) string {
+// knownTexts makes strings of values that mostly repeat, such as methods.
+type knownTexts [256]string
+
+func (known *knownTexts) text(value []byte) string {
 	n := len(value)
 	if n == 0 {
 		return ""
 	}
-	slot := &b.known[byte(n*31)+value[0]*7+value[n/2]*3+value[n-1]]
+	slot := &known[byte(n*31)+value[0]*7+value[n/2]*3+value[n-1]]
 	if *slot != string(value) {
 		*slot = string(value)
 	}

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -188,13 +189,37 @@ func TestCATS(t *testing.T) {
 const wfdSample = `"status_code","path","method"
 500,"/a?q=""x,y""&token=canary","POST"
 0,"/b","GET"
+404,"/c?page=2","GET"
 `
 
 func TestWebFuzzingDataset(t *testing.T) {
 	got := mustImport(t, write(t, filepath.Join(t.TempDir(), "pets__tool__8081__minlog.csv"), wfdSample))
-	got.want(t, `POST /a?q="x,y"&token=REDACTED-AUTH.1 - > 500 answered -`, "Skipped 1, no HTTP status: line 3")
+	got.want(t, `POST /a?q="x,y"&token=REDACTED-AUTH.1 - > 500 answered -`, "GET /c?page=2 - > 404 answered -", "Skipped 1, no HTTP status: line 3")
 	if labels := fmt.Sprint(got.run.Manifest.Labels); labels != "map[api:pets repetition:8081 tool:tool]" {
 		t.Error(labels)
+	}
+	if want := (&run.Exchange{Seq: 2, Method: "GET", Target: "/c?page=2", Outcome: run.Answered, Status: 404}); !reflect.DeepEqual(got.exchanges[1], want) {
+		t.Errorf("a row with nothing to mask became %+v", got.exchanges[1])
+	}
+}
+
+func TestWebFuzzingDatasetOverManyRowGroups(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("status_code,path,method\n")
+	const rows = 150_000
+	parameter := func(i int) string { return [...]string{"page", "token", "n"}[i%1000%3] }
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,/%d?%s=1,M%d\n", 100+i%900, i%40_000, parameter(i), i%700)
+	}
+	got := mustImport(t, file(t, text.String()))
+	for i, x := range got.exchanges {
+		want := fmt.Sprintf("M%d /%d?%s=1 - > %d answered -", i%700, i%40_000, parameter(i), 100+i%900)
+		if want = strings.Replace(want, "token=1", "token="+run.Mask+".1", 1); sketch(x) != want || x.Seq != int64(i+1) {
+			t.Fatalf("exchange %d is %s, want %s", x.Seq, sketch(x), want)
+		}
+	}
+	if _, err := tryImport(t, Options{}, file(t, text.String()+"oops\n1,2,3\n")); len(got.exchanges) != rows || !strings.Contains(fmt.Sprint(err), "line 150002,") {
+		t.Errorf("%d exchanges; %v", len(got.exchanges), err)
 	}
 }
 

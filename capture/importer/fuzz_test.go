@@ -53,9 +53,6 @@ func FuzzRESTler(f *testing.F) { fuzzParser(f, restlerSample, parseRESTlerLog) }
 func FuzzTrace(f *testing.F) {
 	fuzzParser(f, traceSample, func(b *batch) { parseLines(b, readTraceLine) })
 }
-func FuzzWFD(f *testing.F) {
-	fuzzParser(f, after(wfdSample, "\n"), func(b *batch) { parseWFD(b, ',') })
-}
 
 // FuzzImport covers what lies around the parsers: detection, outlines and batches.
 func FuzzImport(f *testing.F) {
@@ -78,7 +75,8 @@ func FuzzWFDRowAgreesWithCSV(f *testing.F) {
 			return
 		}
 		want, err := csv.NewReader(strings.NewReader(line)).Read()
-		if got, ok := wfdRow(line, ','); ok != (err == nil && len(want) == len(got)) || ok && !slices.Equal(got[:], want) {
+		status, path, method, ok := wfdRow([]byte(line), ',')
+		if got := []string{string(status), string(path), string(method)}; ok != (err == nil && len(want) == len(got)) || ok && !slices.Equal(got, want) {
 			t.Errorf("got %q, %v; want %q, %v", got, ok, want, err)
 		}
 	})

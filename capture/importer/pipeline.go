@@ -96,8 +96,6 @@ type layout struct {
 	// ends, and the rest is parsed again together with the next batch.
 	guessed bool
 	parse   func(*batch)
-	// short marks entries of a few dozen bytes, of which a full batch would hold too many.
-	short bool
 	// noun is what the source calls an entry, if they are not lines.
 	noun string
 	// store takes each exchange in order; nil means session.store.
@@ -111,14 +109,11 @@ func (s *session) readEntries(in *stream, l layout) error {
 	r := reading{session: s, in: in, layout: l}
 	carried := slices.Clone(in.pending)
 	in.pending = nil
-	tooLong, size := false, batchSize
-	if l.short {
-		size /= 8
-	}
+	tooLong := false
 	fill := func(b *batch) (bool, error) {
 		b.data = append(b.data, carried...)
 		for carried = carried[:0]; ; {
-			if b.data = in.extend(b.data, max(size-len(b.data), len(b.data)/2, 1)); in.ended {
+			if b.data = in.extend(b.data, max(batchSize-len(b.data), len(b.data)/2, 1)); in.ended {
 				return false, nil
 			}
 			if cut := l.boundary(b.data); cut > 0 {

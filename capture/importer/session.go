@@ -111,6 +111,12 @@ func (s *session) store(x *run.Exchange) error {
 }
 
 func (s *session) storeMasked(x *run.Exchange) error {
+	s.tally(x)
+	return s.writer.Add(x)
+}
+
+// tally notes an exchange that is about to be stored, and cuts a body that is too long.
+func (s *session) tally(x *run.Exchange) {
 	s.requests.add(&x.Request)
 	if x.Outcome == run.Answered {
 		s.replies.add(&x.Reply)
@@ -126,7 +132,6 @@ func (s *session) storeMasked(x *run.Exchange) error {
 		}
 	}
 	s.summary.Stored++
-	return s.writer.Add(x)
 }
 
 // skip counts an unusable entry. Working out its place can be slow, and is seldom needed.

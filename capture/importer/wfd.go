@@ -1,8 +1,9 @@
 package importer
 
 import (
+	"bytes"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
@@ -13,7 +14,7 @@ import (
 func wfdHeader(head []byte) (comma byte, length int) {
 	line, length := nextLine(head, 0)
 	for _, comma := range []byte(",;") {
-		if names, ok := wfdRow(string(line), comma); ok && names == [...]string{"status_code", "path", "method"} {
+		if status, path, method, ok := wfdRow(line, comma); ok && string(status) == "status_code" && string(path) == "path" && string(method) == "method" {
 			return comma, length
 		}
 	}
@@ -34,55 +35,83 @@ func readWFD(s *session, in *stream) error {
 	s.summary.Source.Creator, s.summary.Source.Incomplete = "Web Fuzzing Dataset", true
 	s.summary.Source.Credentials = run.CredentialsRemoved
 	s.gap("The log holds only the method, the target and the status, and no request that got no reply.")
+	log := wfdLog{session: s, in: in, comma: comma}
 	// A request's target cannot hold a line end, so every line is a row.
-	return s.readEntries(in, layout{boundary: lineBoundary, short: true, parse: func(b *batch) { parseWFD(b, comma) }})
+	for data := slices.Clone(in.pending); s.ctx.Err() == nil; s.progress(in.fraction()) {
+		if data = in.extend(data, max(batchSize/4, len(data), 1)); in.ended {
+			return log.storeLines(data)
+		}
+		whole := lineBoundary(data)
+		if err := log.storeLines(data[:whole]); err != nil {
+			return err
+		}
+		if data = data[:copy(data, data[whole:])]; len(data) > MaxRecord {
+			return s.damage(in.place(nil), recordTooLong)
+		}
+	}
+	return s.ctx.Err()
 }
 
-func parseWFD(b *batch, comma byte) {
-	text := string(b.data)
-	for start, next := 0, 0; start < len(text); start = next {
+// wfdLog stores each row as it is read. That costs less than handing so short a row to another core.
+type wfdLog struct {
+	*session
+	in      *stream
+	comma   byte
+	methods knownTexts
+	row     run.Exchange
+}
+
+func (l *wfdLog) storeLines(data []byte) error {
+	for start, next := 0, 0; start < len(data); start = next {
 		var line []byte
-		if line, next = nextLine(b.data, start); len(line) == 0 {
+		if line, next = nextLine(data, start); len(line) == 0 {
 			continue
 		}
-		row, ok := wfdRow(text[start:][:len(line)], comma)
-		if cut := b.last && next == len(text); cut && (!ok || row[2] == "") {
-			b.fail(next, cutShort)
-			return
+		status, target, method, ok := wfdRow(line, l.comma)
+		if l.in.ended && next == len(data) && (!ok || len(method) == 0) {
+			return l.damage(l.in.place(data), cutShort)
 		} else if !ok {
-			b.fail(start, "this is not a row of status, path and method")
-			return
+			return l.damage(l.in.place(data[:start]), "this is not a row of status, path and method")
 		}
-		x := b.begin()
-		reason := setStatus(x, jsonscan.ParseInt([]byte(row[0]), 0))
-		if x.Target, x.Method = row[1], row[2]; x.Method == "" {
+		reason := setStatus(&l.row, jsonscan.ParseInt(status, 0))
+		if len(method) == 0 {
 			reason = noMethod
-		} else if x.Target == "" {
+		} else if len(target) == 0 {
 			reason = noURL
 		}
-		b.settle(start, reason)
+		if reason != "" {
+			l.skip(reason, func() string { return fmt.Sprintf("line %d", l.in.line+countLines(data[:start])+1) })
+		} else if err := l.storeRow(l.methods.text(method), target); err != nil {
+			return err
+		}
 	}
+	l.in.line, l.in.offset = l.in.line+countLines(data), l.in.offset+int64(len(data))
+	return nil
+}
+
+func (l *wfdLog) storeRow(method string, target []byte) error {
+	if l.masker.Passes(target) {
+		l.tally(&l.row)
+		return l.writer.AddBare(method, target, l.row.Status)
+	}
+	return l.store(&run.Exchange{Method: method, Target: string(target), Outcome: run.Answered, Status: l.row.Status})
 }
 
 // wfdRow splits a line of CSV without copying it. The rows are so short that encoding/csv would
-// take a fifth of the import.
-func wfdRow(line string, comma byte) (row [3]string, ok bool) {
-	for i := range row {
-		if i > 0 {
-			if line == "" || line[0] != comma {
-				return row, false
-			}
-			line = line[1:]
-		}
-		if row[i], line, ok = cutCell(line, comma); !ok {
-			return row, false
-		}
+// take a third of the import.
+func wfdRow(line []byte, comma byte) (status, path, method []byte, ok bool) {
+	if status, line, ok = cutCell(line, comma); !ok || len(line) == 0 || line[0] != comma {
+		return nil, nil, nil, false
 	}
-	return row, line == ""
+	if path, line, ok = cutCell(line[1:], comma); !ok || len(line) == 0 || line[0] != comma {
+		return nil, nil, nil, false
+	}
+	method, line, ok = cutCell(line[1:], comma)
+	return status, path, method, ok && len(line) == 0
 }
 
-func cutCell(line string, comma byte) (cell, rest string, ok bool) {
-	if !strings.HasPrefix(line, `"`) {
+func cutCell(line []byte, comma byte) (cell, rest []byte, ok bool) {
+	if len(line) == 0 || line[0] != '"' {
 		end := 0
 		for end < len(line) && line[end] != comma && line[end] != '"' {
 			end++
@@ -90,13 +119,13 @@ func cutCell(line string, comma byte) (cell, rest string, ok bool) {
 		return line[:end], line[end:], true
 	}
 	for end, doubled := 1, false; ; end, doubled = end+2, true {
-		quote := strings.IndexByte(line[end:], '"')
+		quote := bytes.IndexByte(line[end:], '"')
 		if quote < 0 {
-			return "", "", false
+			return nil, nil, false
 		}
-		if end += quote; !strings.HasPrefix(line[end:], `""`) {
+		if end += quote; end+1 == len(line) || line[end+1] != '"' {
 			if cell = line[1:end]; doubled {
-				cell = strings.ReplaceAll(cell, `""`, `"`)
+				cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
 			}
 			return cell, line[end+1:], true
 		}

@@ -21,8 +21,7 @@ func Caller(x *run.Exchange, schemes []Scheme) string {
 	var who caller
 	var room [8]place
 	for _, address := range [...]string{x.Origin, x.Target} {
-		if mayHoldSecret(address) {
-			text := []byte(address)
+		if text := readOnly(address); mayHoldSecret(text) {
 			who.addStored(text, urlPlaces(room[:0], text, 0, schemes))
 		}
 	}

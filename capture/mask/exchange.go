@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"slices"
+	"unsafe"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -58,12 +59,20 @@ func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
 	}
 }
 
+// Passes reports whether a URL holds nothing to mask.
+func (m *Masker) Passes(address []byte) bool {
+	return !mayHoldSecret(address) || len(urlPlaces(nil, address, 0, m.options.Schemes)) == 0
+}
+
+// readOnly spares a copy of bytes that nothing will write to.
+func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
 func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string, []hidden) {
-	if !mayHoldSecret(address) {
+	if !mayHoldSecret(readOnly(address)) {
 		return address, secrets
 	}
 	var room [4]place
-	s := splice{text: []byte(address)}
+	s := splice{text: readOnly(address)}
 	if secrets = m.maskPlaces(&s, urlPlaces(room[:0], s.text, 0, m.options.Schemes), secrets, who); s.changed() {
 		address = string(s.result())
 	}

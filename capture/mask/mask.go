@@ -152,6 +152,11 @@ func isForeignMask(value []byte) bool {
 	return string(value) == filtered || string(value) == filteredInURL || string(value) == omitted
 }
 
+func beginsWithForeignMask(b []byte) bool {
+	begins := func(mask string) bool { return len(b) >= len(mask) && string(b[:len(mask)]) == mask }
+	return begins(filtered) || begins(filteredInURL) || begins(omitted)
+}
+
 // Holds reports whether some of a value is a mask, ours or another tool's. What was on the wire is
 // then unknown, so the value must not be judged or sent.
 func Holds[T ~string | ~[]byte](value T) bool {

@@ -161,6 +161,21 @@ func TestCommandLine(t *testing.T) {
 }
 
 // FuzzMask checks that nothing panics and that the given bytes are left alone.
+func TestSecretParameterIsFoundAtAnyOffset(t *testing.T) {
+	for _, form := range []string{"/%s?token=canary", "/?a=%s&token=canary", "/%s;jsessionid=canary", "/%s#token=canary", "/?to=%s%%3Ftoken%%3Dcanary",
+		"/?to=%s%%3ftoken%%3dcanary", "/?to=%s%%26token%%3Dcanary", "/%shttp://me:canary@h"} {
+		for _, filler := range []string{"x", "%E2", "'", "\xff"} {
+			for n := range 20 {
+				x := run.Exchange{Target: fmt.Sprintf(form, strings.Repeat(filler, n))}
+				passes := New(Options{}).Passes([]byte(x.Target))
+				if New(Options{}).Exchange(&x); passes || strings.Contains(x.Target, "canary") {
+					t.Errorf("%q was left", x.Target)
+				}
+			}
+		}
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	for _, c := range sharedTexts {
 		f.Add(c[0])

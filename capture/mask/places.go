@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"net/url"
 	"strings"
 
@@ -154,16 +155,24 @@ func cookiePlaces(found []place, h []byte, start int, schemes []Scheme, otherwis
 	return found
 }
 
-var isMark = [256]bool{':': true, '?': true, '#': true, ';': true, '&': true}
-
-// nextMark passes over the bytes that urlPlaces has no case for, short of the last three. A fuzzer's
-// queries are mostly escapes, so it does not stop at each.
+// nextMark passes over bytes that urlPlaces has no case for, eight at a time, and stops short of the
+// end. A fuzzer's queries are mostly escapes, so it stops only at those that stand for ? and &.
 func nextMark(text []byte, i int) int {
-	const question, ampersand = '%' | '3'<<8 | 'f'<<16, '%' | '2'<<8 | '6'<<16
-	for ; i+4 <= len(text); i++ {
-		if three := binary.LittleEndian.Uint32(text[i:])&0xFFFFFF | ' '<<16; isMark[text[i]] || three == question || three == ampersand {
-			break
+	const each = 0x0101010101010101
+	// A byte of the result has its top bit set where that of w is 0, and is right up to the first such.
+	zeros := func(w uint64) uint64 { return (w - each) &^ w }
+	for rest := text[i:]; len(rest) >= 10; rest, i = rest[8:], i+8 {
+		w, second, third := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[1:]), binary.LittleEndian.Uint64(rest[2:])|' '*each
+		// Without two of their bits, : ; > ? look alike, and so do " # & '.
+		family, escape := w|5*each, w^'%'*each
+		marks := zeros(family^'?'*each) | zeros(family^'\''*each) |
+			zeros(escape|(second^'3'*each)|(third^'f'*each)) | zeros(escape|(second^'2'*each)|(third^'6'*each))
+		if marks &= 0x80 * each; marks != 0 {
+			return i + bits.TrailingZeros64(marks)/8
 		}
+	}
+	for i+1 < len(text) && unescaped[text[i]] {
+		i++
 	}
 	return i
 }
@@ -190,14 +199,7 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 				i = equals - 1
 				continue
 			}
-			name := unescape(text[i+1 : equals])
-			// Only so much is needed to tell a role, and a long target may hold very many names.
-			head := text[equals+1 : min(len(text), equals+1+2*minEcho)]
-			head = head[:indexOrEnd(head, "&#>")]
-			r := roleIn(schemes, "query", name, head)
-			if r == ordinary && isForeignMask(head) {
-				r = secret
-			}
+			r := parameterRole(schemes, unescape(text[i+1:equals]), text[equals+1:])
 			if i = equals; r == ordinary {
 				continue
 			}
@@ -214,6 +216,21 @@ func urlPlaces(found []place, text []byte, start int, schemes []Scheme) []place 
 		}
 	}
 	return found
+}
+
+// parameterRole is the role of the query parameter whose value begins rest.
+func parameterRole(schemes []Scheme, name, rest []byte) role {
+	if roleOf(name) == ordinary && !isDeclared(schemes, "query", name) && !beginsWithForeignMask(rest) {
+		return ordinary
+	}
+	// Only so much is needed to tell a role, and a long target may hold very many names.
+	head := rest[:min(len(rest), 2*minEcho)]
+	head = head[:indexOrEnd(head, "&#>")]
+	r := roleIn(schemes, "query", name, head)
+	if r == ordinary && isForeignMask(head) {
+		return secret
+	}
+	return r
 }
 
 // nestedParameter returns the value of the percent-encoded parameter at text[start:], if it is secret.
@@ -283,6 +300,6 @@ func appendTrimmed(found []place, text []byte, p place) []place {
 	return found
 }
 
-func mayHoldSecret(address string) bool {
-	return address != "" && (strings.IndexByte(address, '=') >= 0 || strings.IndexByte(address, '@') >= 0)
+func mayHoldSecret(address []byte) bool {
+	return len(address) > 0 && (bytes.IndexByte(address, '=') >= 0 || bytes.IndexByte(address, '@') >= 0)
 }

@@ -30,6 +30,13 @@ type segmentWriter struct {
 	groups  int
 }
 
+func (f folder) packing() table.Packing {
+	if f.scratch {
+		return table.Quick
+	}
+	return table.Small
+}
+
 // createSegment starts the segment whose first exchange is firstSeq.
 func (f folder) createSegment(firstSeq int64) (*segmentWriter, error) {
 	name := fmt.Sprintf("%012d.parquet", firstSeq)
@@ -39,11 +46,7 @@ func (f folder) createSegment(firstSeq int64) (*segmentWriter, error) {
 	}
 	s := &segmentWriter{out: out, sum: sha256.New(), segment: Segment{File: File{Name: name}, FirstSeq: firstSeq}}
 	s.buffer = bufio.NewWriterSize(io.MultiWriter(out, s.sum), 128<<10)
-	packing := table.Small
-	if f.scratch {
-		packing = table.Quick
-	}
-	if s.table, err = table.NewWriter(s.buffer, columns(), packing); err != nil {
+	if s.table, err = table.NewWriter(s.buffer, columns(), f.packing()); err != nil {
 		out.discard()
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/table"
@@ -25,7 +26,7 @@ type Options struct {
 }
 
 // Writer makes a run all at once: nothing is at the destination until Close succeeds. It is for
-// one goroutine, and compresses on another.
+// one goroutine, and compresses on others.
 type Writer struct {
 	// CutShort is stored in the manifest by Close.
 	CutShort bool
@@ -37,13 +38,23 @@ type Writer struct {
 	seq         int64
 
 	group  *table.Group[Exchange]
-	filled chan *table.Group[Exchange]
+	bare   bareCells
+	filled chan packing
 	spare  chan *table.Group[Exchange]
-	// sealed and err belong to the compressing goroutine until it closes stopped.
+	// sealed and err belong to the storing goroutine until it closes stopped.
 	stopped chan struct{}
 	sealed  []Segment
 	err     error
 }
+
+// packing is a group that is being compressed until done is closed.
+type packing struct {
+	group *table.Group[Exchange]
+	done  chan struct{}
+}
+
+// mostPacking is how many groups are compressed at once. One goroutine cannot fill more.
+const mostPacking = 3
 
 // Create starts a run that Close will put at dir.
 func Create(dir string, o Options) (*Writer, error) {
@@ -64,14 +75,17 @@ func Create(dir string, o Options) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", dir, err)
 	}
+	spares := min(runtime.GOMAXPROCS(0), mostPacking)
 	w := &Writer{
 		destination: destination, force: o.Force, folder: folder{pending, o.Scratch},
 		group:  table.NewGroup(columns()),
-		filled: make(chan *table.Group[Exchange], 1), spare: make(chan *table.Group[Exchange], 2),
+		filled: make(chan packing, spares+1), spare: make(chan *table.Group[Exchange], spares+1),
 		stopped: make(chan struct{}),
 	}
-	w.spare <- table.NewGroup(columns())
-	go w.compress(w.filled)
+	for range spares {
+		w.spare <- table.NewGroup(columns())
+	}
+	go w.store(w.filled)
 	if err = os.Mkdir(filepath.Join(pending, segmentsDir), dirMode); err == nil {
 		w.manifest, err = w.folder.begin(o)
 	}
@@ -87,17 +101,52 @@ func (w *Writer) Add(x *Exchange) error {
 	w.seq++
 	x.Seq = w.seq
 	w.manifest.span(x)
-	if w.group.Add(x); !full(w.group) {
+	w.group.Add(x)
+	return w.makeRoom()
+}
+
+// AddBare is a quicker Add for an answered exchange of which nothing more is known. Neither text may be empty.
+func (w *Writer) AddBare(method string, target []byte, status int) error {
+	g, b := w.group, &w.bare
+	if b.group != g {
+		*b = bareCells{g, g.Cells("seq"), g.Cells("method"), g.Cells("target"), g.Cells("outcome"), g.Cells("status")}
+	}
+	w.seq++
+	g.PutNumber(b.seq, w.seq)
+	g.PutText(b.method, method)
+	g.PutBytes(b.target, target)
+	g.PutText(b.outcome, string(Answered))
+	g.PutNumber(b.status, int64(status))
+	g.EndRow()
+	return w.makeRoom()
+}
+
+type bareCells struct {
+	group                                *table.Group[Exchange]
+	seq, method, target, outcome, status table.Cells
+}
+
+func (w *Writer) makeRoom() error {
+	if !full(w.group) {
 		return nil
 	}
 	select {
 	case next := <-w.spare:
-		w.filled <- w.group
+		w.pack()
 		w.group = next
 		return nil
 	case <-w.stopped:
 		return w.err
 	}
+}
+
+func (w *Writer) pack() {
+	p := packing{w.group, make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		p.group.Pack(w.folder.packing())
+	}()
+	w.filled <- p
 }
 
 // span widens the run's start and end to cover x.
@@ -125,7 +174,7 @@ func (w *Writer) Attach(name string, data []byte) error {
 // Label sets a label that was not known when the run was created.
 func (w *Writer) Label(key, value string) { w.manifest.Labels[key] = value }
 
-func (w *Writer) compress(filled <-chan *table.Group[Exchange]) {
+func (w *Writer) store(filled <-chan packing) {
 	defer close(w.stopped)
 	var open *segmentWriter
 	seal := func() {
@@ -134,7 +183,9 @@ func (w *Writer) compress(filled <-chan *table.Group[Exchange]) {
 		w.sealed, open = append(w.sealed, segment), nil
 	}
 	next := int64(1)
-	for g := range filled {
+	for p := range filled {
+		<-p.done
+		g := p.group
 		if open == nil {
 			if open, w.err = w.folder.createSegment(next); w.err != nil {
 				return
@@ -170,10 +221,7 @@ func (w *Writer) stop() {
 func (w *Writer) Close(source Source) error {
 	defer w.Abort()
 	if w.group.Rows() > 0 {
-		select {
-		case w.filled <- w.group:
-		case <-w.stopped:
-		}
+		w.pack()
 	}
 	if w.stop(); w.err != nil {
 		return w.err

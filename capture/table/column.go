@@ -1,9 +1,9 @@
 // Package table writes rows of a Go type to Parquet and reads them back, with no reflection. The run
 // store and the facts are both such tables.
 //
-// Arrow frames and compresses the pages and keeps the file's metadata. The values within a page are
-// laid out here: its column writer copies each of them four times, and its reader cannot say that a
-// value is one of a dictionary's. Either cost more than the compression did.
+// Arrow keeps the file's metadata, and finds and decompresses the pages. They are laid out here: its
+// writer copies each value four times and cannot compress two row groups at once, and its reader
+// cannot say that a value is one of a dictionary's. Each costs more than the compression does.
 package table
 
 import (

@@ -1,9 +1,10 @@
 package table
 
 import (
+	"slices"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
+	"github.com/apache/arrow-go/v18/parquet"
 )
 
 // Group gathers copies of rows, by column, until they are written. Reset readies it for more.
@@ -14,19 +15,11 @@ type Group[R any] struct {
 	blobs   []source[func(*R) ([]byte, bool)]
 	numbers []source[func(*R) (int64, bool)]
 
-	rows, bytes int
-
-	// changed are the strings of one row that differ from the row before. Their slots are mostly out of
-	// the processor's cache, and summing them into touched fetches all at once.
-	changed []change
-	touched uint32
+	filling
+	pack pack
 }
 
-type change struct {
-	into  *dictionary
-	value string
-	hash  uint64
-}
+type filling struct{ rows, bytes int }
 
 type source[Getter any] struct {
 	get  Getter
@@ -35,6 +28,8 @@ type source[Getter any] struct {
 
 // chunk is one column of a group.
 type chunk struct {
+	name     string
+	physical parquet.Type
 	// present has a bit for each row that is not NULL. It ends with the last of them.
 	present []byte
 	strings dictionary
@@ -52,7 +47,7 @@ func (c *chunk) mark(row int) {
 func NewGroup[R any](columns []Column[R]) *Group[R] {
 	g := &Group[R]{}
 	for _, c := range columns {
-		into := &chunk{strings: dictionary{isText: c.SQLType == "VARCHAR", slots: make([]uint32, 64)}}
+		into := &chunk{name: c.Name, physical: c.physical, strings: dictionary{isText: c.SQLType == "VARCHAR"}}
 		switch g.chunks = append(g.chunks, into); {
 		case c.text != nil:
 			g.texts = append(g.texts, source[func(*R) *string]{c.text, into})
@@ -67,38 +62,61 @@ func NewGroup[R any](columns []Column[R]) *Group[R] {
 
 // Add copies a row into the group.
 func (g *Group[R]) Add(row *R) {
-	g.changed = g.changed[:0]
 	for _, c := range g.texts {
 		if s := *c.get(row); s != "" {
-			g.addString(c.into, s)
+			g.PutText(Cells{c.into}, s)
 		}
 	}
 	for _, c := range g.blobs {
 		if b, ok := c.get(row); ok {
-			g.addString(c.into, unsafe.String(unsafe.SliceData(b), len(b)))
+			g.PutBytes(Cells{c.into}, b)
 		}
-	}
-	for _, c := range g.changed {
-		g.touched += c.into.slots[c.into.home(c.hash)]
 	}
 	for _, c := range g.numbers {
 		if n, ok := c.get(row); ok {
-			c.into.mark(g.rows)
-			c.into.numbers = append(c.into.numbers, n)
+			g.PutNumber(Cells{c.into}, n)
 		}
 	}
-	for _, c := range g.changed {
-		c.into.add(c.value, c.hash)
-	}
-	g.rows++
+	g.EndRow()
 }
 
-func (g *Group[R]) addString(c *chunk, s string) {
-	c.mark(g.rows)
-	if g.bytes += len(s); !c.strings.again(s) {
-		g.changed = append(g.changed, change{&c.strings, s, xxh3.HashString(s)})
-	}
+// Cells is one column of one group. A row that has few values is quicker to add by putting each of
+// them, once, and then calling EndRow.
+type Cells struct{ *chunk }
+
+// Cells finds a column by its name.
+func (g *Group[R]) Cells(name string) Cells {
+	return Cells{g.chunks[slices.IndexFunc(g.chunks, func(c *chunk) bool { return c.name == name })]}
 }
+
+// PutText is for a string that is not empty.
+func (f *filling) PutText(c Cells, s string) {
+	memo := c.strings.memoOf(s)
+	if !memo.is(s) {
+		memo.value, memo.number = s, c.strings.enter(s)
+	}
+	f.put(c, memo.number, len(s))
+}
+
+// PutBytes keeps no reference to b.
+func (f *filling) PutBytes(c Cells, b []byte) {
+	f.put(c, c.strings.enter(unsafe.String(unsafe.SliceData(b), len(b))), len(b))
+}
+
+func (f *filling) put(c Cells, number uint32, length int) {
+	c.mark(f.rows)
+	c.strings.indexes = append(c.strings.indexes, number)
+	f.bytes += length
+}
+
+// PutNumber is for a column of numbers, times or truth values.
+func (f *filling) PutNumber(c Cells, n int64) {
+	c.mark(f.rows)
+	c.numbers = append(c.numbers, n)
+}
+
+// EndRow leaves NULL where nothing was put.
+func (f *filling) EndRow() { f.rows++ }
 
 // Rows is the number of rows held.
 func (g *Group[R]) Rows() int { return g.rows }
@@ -112,5 +130,5 @@ func (g *Group[R]) Reset() {
 		c.present, c.numbers = c.present[:0], c.numbers[:0]
 		c.strings.reset()
 	}
-	g.rows, g.bytes = 0, 0
+	g.rows, g.bytes, g.pack.rows = 0, 0, 0
 }

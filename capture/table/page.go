@@ -10,13 +10,42 @@ import (
 )
 
 // values is how many rows are not NULL.
-func (c *chunk) values() int { return len(c.numbers) + len(c.strings.indexes) }
+func (c *chunk) values() int { return max(len(c.numbers), len(c.strings.indexes)) }
+
+// index completes the chunk's dictionary.
+func (c *chunk) index(m *merging) {
+	if c.physical == parquet.Types.ByteArray {
+		c.strings.merge(m)
+	} else if c.physical == parquet.Types.Int32 && len(c.numbers) > 0 {
+		c.indexNumbers()
+	}
+}
+
+// indexNumbers gives a dictionary to numbers that lie close together, such as statuses.
+func (c *chunk) indexNumbers() {
+	d, least := &c.strings, slices.Min(c.numbers)
+	d.reset()
+	var counted [1024]uint32
+	for _, n := range c.numbers {
+		above := uint64(n - least)
+		if above >= uint64(len(counted)) {
+			d.reset()
+			return
+		}
+		if counted[above] == 0 {
+			d.page = binary.LittleEndian.AppendUint32(d.page, uint32(n))
+			d.ends = append(d.ends, uint32(len(d.page)))
+			counted[above] = uint32(len(d.ends))
+		}
+		d.indexes = append(d.indexes, counted[above]-1)
+	}
+}
 
 // repeats reports whether the chunk is written with its dictionary.
 func (c *chunk) repeats() bool { return len(c.strings.ends) < len(c.strings.indexes) }
 
 // appendPage lays the chunk out as one data page: which rows are NULL, then the values of the others.
-func (c *chunk) appendPage(out []byte, rows int, physical parquet.Type) ([]byte, parquet.Encoding) {
+func (c *chunk) appendPage(out []byte, rows int) ([]byte, parquet.Encoding) {
 	start := len(out)
 	out = append(out, make([]byte, lengthBytes)...)
 	if values := c.values(); values == 0 || values == rows {
@@ -26,7 +55,7 @@ func (c *chunk) appendPage(out []byte, rows int, physical parquet.Type) ([]byte,
 	}
 	binary.LittleEndian.PutUint32(out[start:], uint32(len(out)-start-lengthBytes))
 
-	if physical == parquet.Types.Int64 && len(c.numbers) > 0 {
+	if c.physical == parquet.Types.Int64 && len(c.numbers) > 0 {
 		if page, ok := appendDeltas(out, c.numbers); ok {
 			return page, parquet.Encodings.DeltaBinaryPacked
 		}
@@ -34,12 +63,12 @@ func (c *chunk) appendPage(out []byte, rows int, physical parquet.Type) ([]byte,
 	switch {
 	case c.repeats():
 		return appendIndexes(out, c.strings.indexes, len(c.strings.ends)), parquet.Encodings.RLEDict
-	case physical == parquet.Types.ByteArray:
+	case c.physical == parquet.Types.ByteArray:
 		out = append(out, c.strings.page...)
-	case physical == parquet.Types.Boolean:
+	case c.physical == parquet.Types.Boolean:
 		out = appendBits(out, c.numbers, 1)
 	default:
-		out = appendNumbers(out, c.numbers, physical.ByteSize())
+		out = appendNumbers(out, c.numbers, c.physical.ByteSize())
 	}
 	return out, parquet.Encodings.Plain
 }
@@ -60,12 +89,12 @@ func appendNumbers(out []byte, numbers []int64, size int) []byte {
 }
 
 // statistics let a query pass over a row group. None does so by the least and greatest of a byte string.
-func (c *chunk) statistics(rows int, physical parquet.Type) (s metadata.EncodedStatistics) {
+func (c *chunk) statistics(rows int) (s metadata.EncodedStatistics) {
 	s.SetNullCount(int64(rows - c.values()))
 	if len(c.numbers) > 0 {
-		s.Signed = physical != parquet.Types.Boolean
-		s.SetMin(appendNumbers(nil, []int64{slices.Min(c.numbers)}, physical.ByteSize()))
-		s.SetMax(appendNumbers(nil, []int64{slices.Max(c.numbers)}, physical.ByteSize()))
+		s.Signed = c.physical != parquet.Types.Boolean
+		s.SetMin(appendNumbers(nil, []int64{slices.Min(c.numbers)}, c.physical.ByteSize()))
+		s.SetMax(appendNumbers(nil, []int64{slices.Max(c.numbers)}, c.physical.ByteSize()))
 	}
 	return s
 }

@@ -40,6 +40,10 @@ func sampleGroups() (groups [][]sample) {
 			for i := range rows {
 				if n := random.IntN(distinct); n > 0 {
 					word := fmt.Sprint("w", n, strings.Repeat("\xff", n/4%2*(distinct%2)))
+					if i > 0 && rows[i-1].raw != "" && n%3 == 0 {
+						// The same address, with the same length or another.
+						word = rows[i-1].raw[:max(1, len(rows[i-1].raw)-n%2)]
+					}
 					rows[i] = sample{word, word, []byte(word)[:min(n-1, len(word))], int64(n-2) << (distinct % 34 * 2), int64(3 - n)}
 				}
 			}
@@ -63,7 +67,10 @@ func written(t *testing.T, columns []Column[sample], packing Packing, groups [][
 	group := NewGroup(columns)
 	for _, rows := range groups {
 		for i := range rows {
-			group.Add(&rows[i])
+			// Packing early, or another way, must change nothing.
+			if group.Add(&rows[i]); i == len(rows)/2 {
+				group.Pack(Quick)
+			}
 		}
 		must(t, w.Write(group))
 		group.Reset()
@@ -198,8 +205,9 @@ func FuzzPage(f *testing.F) {
 		for i := range rows {
 			group.Add(&rows[i])
 		}
-		for i, c := range sampleColumns() {
-			page, encoding := group.chunks[i].appendPage(nil, len(rows), c.physical)
+		for i, c := range group.chunks {
+			c.index(new(merging))
+			page, encoding := c.appendPage(nil, len(rows))
 			f.Add(page, uint16(len(rows)), uint8(encoding), uint8(i))
 		}
 	}

@@ -84,7 +84,7 @@ func importOnce(path, dest, profile string) error {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	_, err := importer.Import(context.Background(), []string{path}, dest, importer.Options{Run: run.Options{Force: true}})
+	_, err := importer.Import(context.Background(), []string{path}, dest, importer.Options{})
 	return err
 }
 
@@ -139,9 +139,9 @@ func (b bench) time(format, path, har string) error {
 	}
 	costs, ratios := make([]cost, b.rounds), make([]float64, b.rounds)
 	for i := range costs {
-		theirs, err := measure(peer...)
+		theirs, err := b.measure(peer...)
 		if err == nil {
-			costs[i], err = measure(b.self, "-import", path, b.dest)
+			costs[i], err = b.measure(b.self, "-import", path, b.dest)
 		}
 		if err != nil {
 			return err
@@ -168,7 +168,11 @@ type cost struct {
 	peakMiB   int64
 }
 
-func measure(command ...string) (cost, error) {
+// measure first deletes the last run, which is no part of the next import.
+func (b bench) measure(command ...string) (cost, error) {
+	if err := os.RemoveAll(b.dest); err != nil {
+		return cost{}, err
+	}
 	c := exec.Command(command[0], command[1:]...)
 	c.Stderr = os.Stderr
 	began := time.Now()
