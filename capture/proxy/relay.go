@@ -34,6 +34,8 @@ type relay struct {
 	replies  sync.WaitGroup
 	// delivering is true while the ledger is ahead of what the client has been sent.
 	delivering atomic.Bool
+	// undelivered is why the last request did not reach the target.
+	undelivered *wire.Failure
 
 	// mu guards the rest. Both directions read their bytes into the ledger before they pass them on,
 	// so a reply never overtakes its request there, nor a client's leaving the reply that it had.
@@ -42,6 +44,8 @@ type relay struct {
 	target  net.Conn
 	timer   *time.Timer
 	stopped bool
+	// end is how the connections are to be closed, once stopped.
+	end func(net.Conn)
 }
 
 func newRelay(p *Proxy, client *net.TCPConn) *relay {
@@ -52,6 +56,9 @@ func (r *relay) run(dialing context.Context) {
 	r.forwardRequests(dialing)
 	r.replies.Wait()
 	r.stop()
+	if r.end(r.client); r.target != nil {
+		r.end(r.target)
+	}
 	if len(r.ledger.open) > 0 && r.ledger.leftAt.Sub(r.ledger.askedAt) > halfCloseWithin {
 		time.Sleep(time.Until(r.ledger.leftAt.Add(cutSlack)))
 	}
@@ -64,15 +71,14 @@ func (r *relay) forwardRequests(dialing context.Context) {
 	in, scratch := takeBuffer(), takeBuffer()
 	defer in.release()
 	defer scratch.release()
-	for {
-		n, err := r.clientIO.Read(in[:])
-		if n > 0 && !r.forward(dialing, scratch[:0], in[:n]) {
-			return
-		}
-		if err != nil {
-			r.clientEnded(dialing, err)
-			return
-		}
+	if err := wire.ReadEach(r.clientIO, in[:], func(b []byte) bool { return r.forward(dialing, scratch[:0], b) }); err != nil {
+		r.clientEnded(dialing, err)
+	}
+	if r.undelivered != nil {
+		// The target may have replied before it stopped reading.
+		r.replies.Wait()
+		r.readRestOfRequest(in)
+		r.abort(*r.undelivered)
 	}
 }
 
@@ -118,10 +124,7 @@ func (r *relay) send(dialing context.Context, b []byte) bool {
 	_, r.writeErr = r.targetIO.Write(b)
 	r.writing.Unlock()
 	if r.writeErr != nil {
-		// The target may have replied before it stopped reading.
-		r.replies.Wait()
-		r.readRestOfRequest()
-		r.abort(wire.ReadFailure(r.writeErr))
+		r.undelivered = new(wire.ReadFailure(r.writeErr))
 	}
 	return r.writeErr == nil
 }
@@ -131,20 +134,17 @@ func (r *relay) connect(dialing context.Context) bool {
 	l := &r.ledger
 	target, err := l.proxy.target.Dial(dialing)
 	r.mu.Lock()
-	if err != nil {
-		why, stopped := wire.DialFailure(err), r.stopped
-		l.end(why, false, time.Now())
-		r.mu.Unlock()
-		if !stopped {
-			l.proxy.note("cannot reach " + l.proxy.target.Origin + ": " + why.Reason)
-			r.readRestOfRequest()
-		}
-		r.abort(why)
-		return false
-	}
 	defer r.mu.Unlock()
-	if r.stopped {
-		_ = target.Close()
+	switch {
+	case r.stopped:
+		if err == nil {
+			_ = target.Close()
+		}
+		return false
+	case err != nil:
+		r.undelivered = new(wire.DialFailure(err))
+		l.end(*r.undelivered, false, time.Now())
+		l.proxy.note("cannot reach " + l.proxy.target.Origin + ": " + r.undelivered.Reason)
 		return false
 	}
 	// The time to connect is no part of the wait for a reply.
@@ -157,15 +157,13 @@ func (r *relay) connect(dialing context.Context) bool {
 }
 
 // readRestOfRequest completes the record of a request that cannot be delivered.
-func (r *relay) readRestOfRequest() {
-	in := takeBuffer()
-	defer in.release()
+func (r *relay) readRestOfRequest(in *buffer) {
 	l := &r.ledger
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for err := error(nil); err == nil && l.asking != nil && l.asking.failed() && l.asking.request.Stage() < wire.Done && len(l.open) > 0; {
-		r.mu.Unlock()
+	for err := error(nil); err == nil && !r.stopped && l.asking != nil && l.asking.failed() && l.asking.request.Stage() < wire.Done && len(l.open) > 0; {
 		_ = r.client.SetReadDeadline(time.Now().Add(requestGrace))
+		r.mu.Unlock()
 		var n int
 		n, err = r.client.Read(in[:])
 		r.mu.Lock()
@@ -201,15 +199,8 @@ func (r *relay) clientEnded(dialing context.Context, cause error) {
 func (r *relay) forwardReplies() {
 	in := takeBuffer()
 	defer in.release()
-	for {
-		n, err := r.targetIO.Read(in[:])
-		if n > 0 && !r.deliver(in[:n]) {
-			return
-		}
-		if err != nil {
-			r.targetEnded(err)
-			return
-		}
+	if err := wire.ReadEach(r.targetIO, in[:], r.deliver); err != nil {
+		r.targetEnded(err)
 	}
 }
 
@@ -234,8 +225,10 @@ func (r *relay) deliver(b []byte) bool {
 		return false
 	}
 	if inDoubt {
-		_ = r.target.SetReadDeadline(time.Time{})
 		r.mu.Lock()
+		if !r.stopped {
+			_ = r.target.SetReadDeadline(time.Time{})
+		}
 		l.leftAt = time.Time{}
 		l.fromTarget(b, now)
 		r.mu.Unlock()
@@ -316,6 +309,7 @@ func (r *relay) stopIfIdle() bool {
 	return idle
 }
 
+// shut wakes both directions, and leaves the closing to run: a connection cannot be closed while it is being read.
 func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -327,7 +321,8 @@ func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
 	if r.timer != nil {
 		r.timer.Stop()
 	}
-	if end(r.client); r.target != nil {
-		end(r.target)
+	r.end = end
+	if interrupt(r.client); r.target != nil {
+		interrupt(r.target)
 	}
 }

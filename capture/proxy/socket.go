@@ -30,6 +30,9 @@ func closeWrite(conn net.Conn) {
 	_ = socket(conn).CloseWrite()
 }
 
+// interrupt fails every read and write, under way or to come.
+func interrupt(conn net.Conn) { _ = socket(conn).SetDeadline(time.Unix(1, 0)) }
+
 func hangUp(conn net.Conn) { _ = socket(conn).Close() }
 
 func reset(conn net.Conn) {
