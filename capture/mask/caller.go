@@ -46,6 +46,13 @@ func (c *caller) add(r role, label []byte) {
 	}
 }
 
+func (c *caller) join(other *caller) {
+	c.add(other.role, other.first)
+	for _, label := range other.more {
+		c.add(other.role, []byte(label))
+	}
+}
+
 func (c *caller) addStored(text []byte, places []place) {
 	for _, p := range places {
 		if p.role < credential {

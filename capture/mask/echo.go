@@ -10,7 +10,10 @@ import (
 )
 
 func (h hidden) maskEchoes(x *run.Exchange) {
-	anchor := anchorOf(h.value)
+	anchor := h.anchor
+	if anchor == nil {
+		anchor = anchorOf(h.value)
+	}
 	x.Reply.Body = h.replace(x.Reply.Body, anchor)
 	x.Reply.Headers = h.replaceInHeaders(x.Reply.Headers, anchor)
 	x.Reply.Trailers = h.replaceInHeaders(x.Reply.Trailers, anchor)

@@ -18,6 +18,8 @@ type hidden struct {
 	value []byte
 	label label
 	role  role
+	// anchor is nil unless it was worth keeping.
+	anchor *anchor
 }
 
 // maxEchoes bounds the searches of one reply. Credentials are looked for before other secrets.
@@ -79,16 +81,6 @@ func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string,
 	return address, secrets
 }
 
-func (m *Masker) maskHeaders(h run.Headers, secrets []hidden, who *caller) (run.Headers, []hidden) {
-	if len(h) == 0 {
-		return h, secrets
-	}
-	var room [8]place
-	s := splice{text: h}
-	secrets = m.maskPlaces(&s, headerPlaces(room[:0], h, m.options.Schemes), secrets, who)
-	return s.result(), secrets
-}
-
 func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *caller) []hidden {
 	for _, p := range places {
 		value := p.value(s.text)
@@ -99,9 +91,9 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 			value = s.mask(p.start, p.end, 0)
 		default:
 			l := m.label(value)
-			secrets = append(secrets, hidden{value, l, p.role})
+			secrets = append(secrets, hidden{value: value, label: l, role: p.role})
 			if raw := s.text[p.start:p.end]; len(raw) != len(value) {
-				secrets = append(secrets, hidden{raw, l, p.role})
+				secrets = append(secrets, hidden{value: raw, label: l, role: p.role})
 			}
 			if p.role >= credential && !p.escaped && (bytes.IndexByte(value, ' ') >= 0 || bytes.IndexByte(value, '=') >= 0) {
 				secrets = appendParts(secrets, value, l)
@@ -109,7 +101,7 @@ func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *ca
 			if p.basic {
 				if pair, err := base64.StdEncoding.AppendDecode(nil, value); err == nil {
 					_, password, _ := bytes.Cut(pair, []byte(":"))
-					secrets = append(secrets, hidden{pair, l, secret}, hidden{password, l, secret})
+					secrets = append(secrets, hidden{value: pair, label: l, role: secret}, hidden{value: password, label: l, role: secret})
 				}
 			}
 			who.add(p.role, s.mask(p.start, p.end, l))
@@ -131,7 +123,7 @@ func appendParts(secrets []hidden, value []byte, l label) []hidden {
 			part = after
 		}
 		if len(part) >= minEcho && len(part) < len(value) && part[0] != '/' && slices.ContainsFunc(part, isDigit) && !bytes.Contains(part, []byte("://")) && !Holds(part) {
-			secrets = append(secrets, hidden{part, l, secret})
+			secrets = append(secrets, hidden{value: part, label: l, role: secret})
 		}
 	}
 	return secrets

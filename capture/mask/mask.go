@@ -48,6 +48,7 @@ type seen struct {
 	last    int32
 	// alike is set by a credential that the source had already replaced with fixed text.
 	alike atomic.Bool
+	lists [listSlots]listSlot
 }
 
 // New returns a Masker that has seen nothing.

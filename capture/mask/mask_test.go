@@ -161,6 +161,25 @@ func TestCommandLine(t *testing.T) {
 }
 
 // FuzzMask checks that nothing panics and that the given bytes are left alone.
+func TestAListThatRepeatsIsMaskedAsItWasAtFirst(t *testing.T) {
+	const token = "0123456789abcdef0123"
+	m := New(Options{})
+	for i := range 6 {
+		request := message("Authorization: Bearer "+token, "X-Api-Key: other")
+		x := run.Exchange{Target: "/?api_key=third", Request: request, Reply: message("Server: any")}
+		x.Reply.Body = fmt.Appendf(nil, "%d %s", i, token)
+		if !m.Early(&x) {
+			m.Exchange(&x)
+		}
+		// The reader of a recording uses its memory again.
+		clear(request.Headers)
+		got := fmt.Sprintf("%s|%s|%s", x.Caller, strings.Join(strings.Fields(string(x.Request.Headers)), " "), x.Reply.Body)
+		if want := numbered(fmt.Sprintf("§.1+§.2+§.3|Authorization: Bearer §.2 X-Api-Key: §.3|%d §.2", i)); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestSecretParameterIsFoundAtAnyOffset(t *testing.T) {
 	for _, form := range []string{"/%s?token=canary", "/?a=%s&token=canary", "/%s;jsessionid=canary", "/%s#token=canary", "/?to=%s%%3Ftoken%%3Dcanary",
 		"/?to=%s%%3ftoken%%3dcanary", "/?to=%s%%26token%%3Dcanary", "/%shttp://me:canary@h"} {
@@ -184,8 +203,14 @@ func FuzzMask(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		given := []byte(text)
 		x := run.Exchange{Target: text, Request: run.Message{Headers: given, Body: given}, Reply: run.Message{Headers: given, Body: given}}
-		m := New(Options{})
+		m, again := New(Options{}), x
 		m.Exchange(&x)
+		for range 3 {
+			y := again
+			if m.Exchange(&y); !reflect.DeepEqual(x, y) {
+				t.Fatalf("first %+v, then %+v", x, y)
+			}
+		}
 		m.Text(text)
 		Caller(&x, nil)
 		if Share(&x); string(given) != text {
