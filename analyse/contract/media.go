@@ -30,6 +30,10 @@ type Encoding struct {
 // Media returns the entry that covers a Content-Type: the exact one, else type/*, else */*.
 // Case and parameters are ignored. Nothing covers a blank Content-Type.
 func (c Content) Media(contentType string) *Media {
+	// Nearly always the first is exactly the one.
+	if len(c) > 0 && c[0].Type == contentType && len(c[0].Name) == len(contentType) && contentType != "" {
+		return c[0]
+	}
 	essence := Essence(contentType)
 	if essence == "" {
 		return nil

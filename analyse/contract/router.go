@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Router finds the operation of a request. It never changes, and is safe for concurrent use.
@@ -137,9 +138,20 @@ func (b *branch) search(method, path string, best *leaf) bool {
 		}
 		return false
 	}
+	end := 1
+	for end < len(path) && path[end] != '/' && path[end] != '%' {
+		end++
+	}
+	if end == len(path) || path[end] == '/' {
+		return b.descend(method, unsafe.Slice(unsafe.StringData(path), end)[1:], path[end:], best)
+	}
 	encoded, rest := nextSegment(path)
 	var room [256]byte
-	text := AppendDecoded(room[:0], encoded)
+	return b.descend(method, AppendDecoded(room[:0], encoded), rest, best)
+}
+
+// descend only reads text, which is one decoded segment.
+func (b *branch) descend(method string, text []byte, rest string, best *leaf) bool {
 	if next := b.literals[string(text)]; next != nil && next.search(method, rest, best) {
 		return true
 	}

@@ -178,7 +178,7 @@ type rememberedShape struct {
 }
 
 // rememberedShapes is small enough to stay in the processor's cache. A newer body takes the place of an older.
-const rememberedShapes = 1 << 12
+const rememberedShapes = 1 << 9
 
 func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
 	if r.remembered == nil {
