@@ -38,6 +38,10 @@ type source struct {
 	write  func(path string, all exchanges) error
 }
 
+func (s source) fuzzed() source {
+	return source{s.format + "-fuzzed", func(path string, all exchanges) error { return s.write(path, fuzzed(all)) }}
+}
+
 var sources = []source{
 	{"har", toFile(writeHAR)},
 	{"restest", writeRESTest},
@@ -101,20 +105,31 @@ func compare(n, rounds int, keep string, chosen []string) error {
 	fmt.Printf("%d exchanges, %d cores\n\n", n, runtime.GOMAXPROCS(0))
 	fmt.Println("| Format | MB | Seconds | CPU seconds | Peak MiB | Beside its peer |\n|---|---|---|---|---|---|")
 	b := bench{n, max(rounds, 1), self, cmp.Or(keep, work), filepath.Join(work, "run")}
-	har, err := b.recording(sources[0])
-	for _, s := range append(slices.Clip(sources), source{"wfd-fuzzed", toFile(writeFuzzedWFD)}) {
-		if err != nil || len(chosen) > 0 && !slices.Contains(chosen, s.format) {
-			continue
-		}
-		var path string
-		if path, err = b.recording(s); err == nil {
-			err = b.time(s.format, path, har)
-		}
-		if keep == "" && path != har {
-			_ = os.RemoveAll(path)
+	for _, s := range sources {
+		if err == nil && (len(chosen) == 0 || slices.Contains(chosen, s.format)) {
+			err = b.besideHAR(s, sources[0], keep != "")
 		}
 	}
+	if wfd := sources[len(sources)-1].fuzzed(); err == nil && (len(chosen) == 0 || slices.Contains(chosen, wfd.format)) {
+		err = b.besideHAR(wfd, sources[0].fuzzed(), keep != "")
+	}
 	return err
+}
+
+// besideHAR times a source beside a HAR of the same traffic.
+func (b bench) besideHAR(s, har source, keep bool) error {
+	harPath, err := b.recording(har)
+	if err != nil {
+		return err
+	}
+	path, err := b.recording(s)
+	if err != nil {
+		return err
+	}
+	if !keep && path != harPath {
+		defer func() { _ = os.RemoveAll(path) }()
+	}
+	return b.time(s.format, path, harPath)
 }
 
 type bench struct {

@@ -170,11 +170,11 @@ func writeWFD(out output, all exchanges) {
 	}
 }
 
-// writeFuzzedWFD gives half of the requests a query of random characters. That brings the targets to
+// fuzzed gives half of the requests a query of random characters. That brings the targets to
 // the 90 bytes that they average in recordings of Schemathesis, where the usual traffic's have 20.
-func writeFuzzedWFD(out output, all exchanges) {
+func fuzzed(all exchanges) exchanges {
 	random := rand.New(rand.NewPCG(1, 2))
-	writeWFD(out, func(yield func(*run.Exchange) bool) {
+	return func(yield func(*run.Exchange) bool) {
 		for x := range all {
 			for i := range random.IntN(2) * 3 {
 				value := make([]rune, random.IntN(16))
@@ -191,5 +191,5 @@ func writeFuzzedWFD(out output, all exchanges) {
 				return
 			}
 		}
-	})
+	}
 }
