@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -28,11 +29,18 @@ type pack struct {
 	rows    int
 	bytes   []byte
 	chunks  []packedChunk
+}
 
+// packer is the working memory of Pack, and bytes is where it appends.
+type packer struct {
+	bytes            []byte
 	merging          merging
 	page, compressed []byte
+	packing          Packing
 	zstd             *zstd.Encoder
 }
+
+var idlePackers = sync.Pool{New: func() any { return new(packer) }}
 
 // packedChunk is what a file's footer says of one column. The first dictionary bytes of size are a dictionary page.
 type packedChunk struct {
@@ -43,28 +51,34 @@ type packedChunk struct {
 
 // Pack does nearly all the work of Writer.Write beforehand, so that several groups can be compressed at once.
 func (g *Group[R]) Pack(packing Packing) {
-	p := &g.pack
-	if p.rows == g.rows && p.packing == packing {
+	if g.pack.rows == g.rows && g.pack.packing == packing {
 		return
 	}
-	p.packing, p.rows, p.bytes, p.chunks = packing, g.rows, p.bytes[:0], p.chunks[:0]
+	p, chunks := idlePackers.Get().(*packer), g.pack.chunks[:0]
+	p.packing, p.bytes = packing, g.pack.bytes[:0]
 	for _, c := range g.chunks {
-		c.index(&p.merging)
-		about := packedChunk{statistics: c.statistics(g.rows)}
-		if c.repeats() {
-			p.addPage(&about, file.PageTypeDictionaryPage, c.strings.page, len(c.strings.ends), int(parquet.Encodings.Plain))
-			about.dictionary = about.size
-		}
-		p.page, about.encoding = c.appendPage(p.page[:0], g.rows)
-		levels := int(parquet.Encodings.RLE)
-		p.addPage(&about, file.PageTypeDataPage, p.page, g.rows, int(about.encoding), levels, levels)
-		p.chunks = append(p.chunks, about)
+		chunks = append(chunks, p.addChunk(c, g.rows))
 	}
+	g.pack, p.bytes = pack{packing, g.rows, p.bytes, chunks}, nil
+	idlePackers.Put(p)
+}
+
+func (p *packer) addChunk(c *chunk, rows int) packedChunk {
+	c.index(&p.merging)
+	about := packedChunk{statistics: c.statistics(rows)}
+	if c.repeats() {
+		p.addPage(&about, file.PageTypeDictionaryPage, c.strings.page, len(c.strings.ends), int(parquet.Encodings.Plain))
+		about.dictionary = about.size
+	}
+	p.page, about.encoding = c.appendPage(p.page[:0], rows)
+	levels := int(parquet.Encodings.RLE)
+	p.addPage(&about, file.PageTypeDataPage, p.page, rows, int(about.encoding), levels, levels)
+	return about
 }
 
 // addPage appends a page after its header, which is a Thrift struct of three numbers and, in a field
 // that depends on the kind of page, a struct of further numbers.
-func (p *pack) addPage(about *packedChunk, kind file.PageType, page []byte, further ...int) {
+func (p *packer) addPage(about *packedChunk, kind file.PageType, page []byte, further ...int) {
 	const nextNumber, aStruct, stop = 1<<4 | 5, 12, 0
 	appendNumbers := func(numbers ...int) {
 		for _, n := range numbers {
@@ -86,7 +100,7 @@ func (p *pack) addPage(about *packedChunk, kind file.PageType, page []byte, furt
 	about.size += int64(len(p.bytes) - start)
 }
 
-func (p *pack) compress(page []byte) {
+func (p *packer) compress(page []byte) {
 	if p.packing == Quick {
 		p.compressed = s2.EncodeSnappy(slices.Grow(p.compressed[:0], s2.MaxEncodedLen(len(page))), page)
 		return
