@@ -33,8 +33,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 			text("template", "The operation's path template.", &template),
 			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
 		}, func(s *subject) {
-			x.Seq, x.SentAt, x.Elapsed, x.Timed, x.Status = s.Seq, s.SentAt, s.Elapsed, s.Timed, s.Status
-			x.Outcome, x.Ending, x.TimedOut, x.Intent, x.Mutation = s.Outcome, s.Ending, s.TimedOut, s.Intent, s.Mutation
+			x = *s.Exchange
 			method, origin, path, name, template = whole(x.Method), whole(x.Origin), readable(s.path), s.name, ""
 			if s.operation != nil {
 				template = s.operation.Template

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/queries"
+	"github.com/rejudge/rejudge/report"
 )
 
 // Heading names the rule as reports do.
@@ -67,15 +68,11 @@ func (r *Rule) Explain(c *catalogue.Catalogue) string {
 		entries = slices.Insert(entries, 1, Entry{"Catalogue", c.Version + ": " + kind.Name})
 	}
 	for _, entry := range entries {
-		line := fmt.Sprintf("%-*s", indent-1, entry.Name)
-		for word := range strings.FieldsSeq(entry.Text) {
-			if len(line)+len(word) >= width && len(line) >= indent {
-				text.WriteString("\n" + line)
-				line = strings.Repeat(" ", indent-1)
-			}
-			line += " " + word
+		name := entry.Name
+		for _, line := range report.Wrap(entry.Text, width-indent) {
+			fmt.Fprintf(&text, "\n%-*s %s", indent-1, name, strings.TrimLeft(line, " "))
+			name = ""
 		}
-		text.WriteString("\n" + line)
 	}
 	return text.String() + "\n"
 }
