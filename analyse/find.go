@@ -79,7 +79,7 @@ func under(path string) ([]Input, error) {
 	if err := w.folder(filepath.Clean(path)); err != nil {
 		return nil, err
 	}
-	if err := w.dropImported(path); err != nil {
+	if err := w.dropImported(); err != nil {
 		return nil, err
 	}
 	if len(w.runs)+len(w.recordings) == 0 {
@@ -155,32 +155,6 @@ func isDamagedRun(dir string) bool {
 	}
 	defer func() { _ = r.Close() }()
 	return r.Manifest.Source.Format != ""
-}
-
-// dropImported leaves out the recordings that the stored runs were made from, which would count twice.
-func (w *walk) dropImported(root string) error {
-	if len(w.runs) == 0 || len(w.recordings) == 0 {
-		return nil
-	}
-	imported, present := map[string]int{}, map[string]int{}
-	for _, in := range w.runs {
-		r, err := run.Open(in.Path)
-		if err != nil {
-			return err
-		}
-		for _, name := range r.Manifest.Source.Files {
-			imported[name]++
-		}
-		_ = r.Close()
-	}
-	for _, in := range w.recordings {
-		name := filepath.Base(in.Path)
-		if present[name]++; imported[name] > 0 && present[name] > imported[name] {
-			return fmt.Errorf("%s holds recordings named %s, and stored runs of only some of them; import the rest, or name what to judge", root, name)
-		}
-	}
-	w.recordings = slices.DeleteFunc(w.recordings, func(in Input) bool { return imported[filepath.Base(in.Path)] > 0 })
-	return nil
 }
 
 // label reads each path as <api>/<tool>/<repetition>. A file stands for its folder, unless it
