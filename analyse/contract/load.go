@@ -106,7 +106,11 @@ func build(source *run.Document, read func(name string) ([]byte, error)) (*Docum
 	r.read()
 	// Rules need less than the document refers to, but a run stores all of it.
 	for i := 0; i < len(r.files.All); i++ {
-		openReferences(r.files, r.files.All[i].Root)
+		f := r.files.All[i]
+		openReferences(r.files, f.Root)
+		if f.GuessedAt > 0 {
+			r.issue(f.Root, nil, WholeDocument, fmt.Sprintf("line %d is not UTF-8, and such bytes were read as Windows-1252; save the file as UTF-8", f.GuessedAt))
+		}
 	}
 	return r.document, nil
 }

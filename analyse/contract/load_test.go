@@ -50,6 +50,20 @@ func verdictOn(t *testing.T, d *contract.Document, body string) schema.Verdict {
 	return verdicts[0]
 }
 
+func TestBytesThatAreNotUTF8AreReadAsWindows1252(t *testing.T) {
+	dir := folder(t, map[string]string{"api.yaml": referringTo("drink.yaml"), "drink.yaml": "description: thé\nenum: [caf\xe9, thé]\ntitle: a\x81"})
+	d, err := contract.Load(t.Context(), filepath.Join(dir, "api.yaml"), contract.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := []schema.Verdict{verdictOn(t, d, `"café"`), verdictOn(t, d, `"thé"`), verdictOn(t, d, `"cafe"`)}; got[0] != got[1] || got[0] == got[2] {
+		t.Errorf("verdicts %v", got)
+	}
+	if len(d.Issues) != 1 || !strings.HasPrefix(d.Issues[0].Location, "drink.yaml") || !strings.HasPrefix(d.Issues[0].Message, "line 2 is not UTF-8") {
+		t.Errorf("issues %v", d.Issues)
+	}
+}
+
 func TestSeveralFiles(t *testing.T) {
 	dir := folder(t, map[string]string{
 		"é api/api.yaml":            "openapi: 3.0.3\npaths:\n  /a: {$ref: paths/a.yaml}\nx-unused: {$ref: unused.json}",

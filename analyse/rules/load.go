@@ -11,9 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/rejudge/rejudge/analyse/tree"
 	"github.com/rejudge/rejudge/catalogue"
 )
 
@@ -44,8 +42,14 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(text), err
+	text, guessedAt, err := tree.Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if guessedAt > 0 {
+		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", path, guessedAt)
+	}
+	return string(text), nil
 }
 
 // Load returns the built-in rules and then the user's, from files and from folders of .sql files.

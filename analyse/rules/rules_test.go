@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +22,27 @@ func chosen(t *testing.T, version, checks string) (codes []int, s *Selection) {
 		codes = append(codes, r.Number(newest))
 	}
 	return codes, s
+}
+
+func TestReadTextNamesAWrongEncoding(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.sql")
+	for data, want := range map[string]string{
+		"\xef\xbb\xbfcafé":      "café",
+		"\xff\xfec\x00\xe9\x00": "cé",
+		"a\ncaf\xe9":            path + ":2: this is not UTF-8",
+		"c\x00a\x00":            path + ": it holds NUL bytes",
+	} {
+		if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		got, err := ReadText(path)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasPrefix(got, want) {
+			t.Errorf("%q gave %q, want %q", data, got, want)
+		}
+	}
 }
 
 func TestSelect(t *testing.T) {

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxDepth is how deeply the values of a file may nest.
@@ -21,18 +18,17 @@ type File struct {
 	// Name is a slash-separated path from the document's folder, or a URL.
 	Name string
 	Root *Node
+	// GuessedAt is the first line that is not UTF-8, or 0. See Decode.
+	GuessedAt int
 }
 
-// Parse reads JSON or YAML, in UTF-8 or, after a byte-order mark, UTF-16.
+// Parse reads JSON or YAML, in any encoding that Decode takes.
 func Parse(name string, data []byte) (*File, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	data, guessedAt, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("it holds NUL bytes, so it is compressed, or UTF-16 with no byte-order mark; save it as UTF-8 text")
-	}
-	f := &File{Name: name}
+	f := &File{Name: name, GuessedAt: guessedAt}
 	if json.Valid(data) {
 		p := jsonParser{file: f, text: string(data), line: 1}
 		f.Root, err = p.value(nil, 0)
