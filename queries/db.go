@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"unicode/utf8"
 
 	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
 )
@@ -41,6 +43,11 @@ type DB struct {
 
 // Open starts DuckDB with no network, no extensions and no files but those given.
 func Open(ctx context.Context, access Access) (*DB, error) {
+	for _, path := range slices.Concat(access.Folders, access.Files) {
+		if path = absolute(path); !utf8.ValidString(path) {
+			return nil, fmt.Errorf("DuckDB cannot open %q, since the path is not UTF-8; rename the folder", path)
+		}
+	}
 	scratch, err := os.MkdirTemp("", "rejudge-sql-")
 	if err != nil {
 		return nil, err

@@ -32,6 +32,10 @@ func placed(err error) *Error {
 		e.Line, _ = strconv.Atoi(match[1])
 		e.Message = strings.TrimSuffix(e.Message, match[0])
 	}
+	// DuckDB knows only the views that a statement names, so it would suggest a system table.
+	if cause, _, _ := strings.Cut(e.Message, "\n"); strings.HasPrefix(cause, "Catalog Error: Table with name") {
+		e.Message = cause + " `rejudge query --schema` lists the views."
+	}
 	return e
 }
 

@@ -24,22 +24,47 @@ type Statement struct {
 	parameters []string
 }
 
-// token finds comments, strings, quoted names, words and semicolons.
+// token finds line comments, strings, quoted names, words and semicolons, and the starts of block
+// comments and of $tag$ strings, whose ends no regular expression can find.
 var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--[^\n]*|/\*(?s:.*?)\*/|\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|\$\$(?s:.*?)\$\$|"[^"]*"|\w+|;`)
+	return regexp.MustCompile(`--[^\r\n]*|/\*|[eE]'(?:[^'\\]|\\(?s:.)|'')*'|'[^']*'|\$(?:[\pL_][\pL\w]*)?\$|"[^"]*"|\w[\w$]*|;`)
 })
 
 // Trusted makes a statement of our own SQL, which names every column that it reads.
 func Trusted(sql string) Statement {
-	s := Statement{words: map[string]bool{}}
-	s.SQL = token().ReplaceAllStringFunc(sql, func(t string) string {
-		if t == ";" {
-			return " "
+	s, text := Statement{words: map[string]bool{}}, []byte(sql)
+	for at := 0; ; {
+		found := token().FindStringIndex(sql[at:])
+		if found == nil {
+			s.SQL = string(text)
+			return s
 		}
-		s.words[strings.ToLower(strings.Trim(t, `"`))] = true
-		return t
-	})
-	return s
+		t := sql[at+found[0] : at+found[1]]
+		switch at += found[1]; {
+		case t == ";":
+			text[at-1] = ' '
+		case t == "/*":
+			at = commentEnd(sql, at)
+		case t[0] == '$':
+			_, after, _ := strings.Cut(sql[at:], t)
+			at = len(sql) - len(after)
+		default:
+			s.words[strings.ToLower(strings.Trim(t, `"`))] = true
+		}
+	}
+}
+
+// commentEnd finds the end of a block comment that is open at the given place. Such comments nest.
+func commentEnd(sql string, at int) int {
+	for depth := 1; depth > 0 && at < len(sql); at++ {
+		switch sql[at:min(at+2, len(sql))] {
+		case "/*":
+			depth, at = depth+1, at+1
+		case "*/":
+			depth, at = depth-1, at+1
+		}
+	}
+	return at
 }
 
 // OverFacts declares that the statement reads the facts alone, as every built-in rule does.

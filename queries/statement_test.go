@@ -2,8 +2,26 @@ package queries
 
 import (
 	"context"
+	"strings"
 	"testing"
 )
+
+func TestOnlySemicolonsOutsideTextAreDropped(t *testing.T) {
+	for _, text := range []string{
+		`';'`, `$$;'$$`, `$a$;$$;'$a$`, `$é$;$é$`, `E'a''b\';'`, `"a;"`, `/* /* */ it's; */`, "-- it's;\n", `a$b$`, `$1, $name`, `date'\'`,
+	} {
+		s := Trusted("SELECT " + text + " operation, 'x';")
+		if want := "SELECT " + text + " operation, 'x' "; s.SQL != want || !s.Names("operation") {
+			t.Errorf("%q became %q, with the words %v", want, s.SQL, s.words)
+		}
+	}
+}
+
+func TestAPathThatIsNotUTF8IsNamed(t *testing.T) {
+	if _, err := Open(t.Context(), Access{Files: []string{"/caf\xe9/1.parquet"}}); err == nil || !strings.Contains(err.Error(), `"/caf\xe9/1.parquet", since the path is not UTF-8`) {
+		t.Error(err)
+	}
+}
 
 // FuzzCheck holds that whatever Check lets through is still one SELECT once it stands in brackets.
 func FuzzCheck(f *testing.F) {
