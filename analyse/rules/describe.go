@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/catalogue"
-	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -40,11 +39,11 @@ func (r *Rule) Entries() []Entry {
 		entries = append(entries, Entry{"Threshold", fmt.Sprintf("%s = %g. %s", t.Name, t.Value, t.Doc)})
 	}
 	reasons, text := maps.Clone(r.Reasons), r.SQL
-	for _, view := range viewsFor(nil, queries.Trusted(r.SQL), "") {
+	for _, view := range viewsFor(nil, r.statement(), "") {
 		text += view.statement.SQL
 	}
 	// The fact body_doubt holds reasons too. The view of sequences only carries it.
-	if own := queries.Trusted(r.SQL); own.Names("body_doubt") || own.Names("readbacks") {
+	if own := r.statement(); own.Names("body_doubt") || own.Names("readbacks") {
 		text += "'bodyNotRecorded' 'tooManyMembers' 'repeatedMember'"
 	}
 	for reason, why := range commonReasons() {
