@@ -38,19 +38,23 @@ func readWFD(s *session, in *stream) error {
 	log := wfdLog{session: s, in: in, comma: comma}
 	// A request's target cannot hold a line end, so every line is a row.
 	for data := slices.Clone(in.pending); s.ctx.Err() == nil; s.progress(in.fraction()) {
-		if data = in.extend(data, max(batchSize/4, len(data), 1)); in.ended {
+		more := min(max(batchSize/4, len(data)), longestRow+1-len(data))
+		if data = in.extend(data, max(more, 1)); in.ended {
 			return log.storeLines(data)
 		}
 		whole := lineBoundary(data)
 		if err := log.storeLines(data[:whole]); err != nil {
 			return err
 		}
-		if data = data[:copy(data, data[whole:])]; len(data) > MaxRecord {
+		if data = data[:copy(data, data[whole:])]; len(data) > longestRow {
 			return s.damage(in.place(nil), recordTooLong)
 		}
 	}
 	return s.ctx.Err()
 }
+
+// longestRow is a variable so that tests can shrink it.
+var longestRow = MaxRecord
 
 // wfdLog stores each row as it is read. That costs less than handing so short a row to another core.
 type wfdLog struct {
