@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -41,6 +42,16 @@ func (in *stream) decompress(raw *bufio.Reader) (io.Reader, error) {
 		return decoder, err
 	}
 	return raw, nil
+}
+
+// unpacksWrongly reads on to the checksum. A changed bit garbles text long before anything notices
+// it, whereas a cut leaves the text before it exact.
+func (in *stream) unpacksWrongly() bool {
+	var passed []byte
+	for in.unpacked > 0 && !in.ended && in.ctx.Err() == nil {
+		passed = in.extend(passed[:0], batchSize)
+	}
+	return in.broken != nil && !errors.Is(in.broken, io.ErrUnexpectedEOF) && !errors.Is(in.broken, errRatio)
 }
 
 // bounded fails once the text is out of all proportion to the bytes that were read for it.

@@ -29,3 +29,23 @@ func TestRatioLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestPartialImportSaysWhatMayBeAltered(t *testing.T) {
+	rows := wfdSample + strings.Repeat("200,/a,GET\n", 50_000)
+	whole, garbled := gzipped(rows), gzipped(wfdSample+"oops\n"+rows)
+	wrongSum := func(packed string) string { return packed[:len(packed)-8] + "12345678" }
+	for name, c := range map[string]struct {
+		content string
+		altered bool
+	}{
+		"a wrong checksum":              {wrongSum(whole), true},
+		"a flaw long before a checksum": {wrongSum(garbled), true},
+		"a flaw that was compressed":    {garbled, false},
+		"a cut":                         {whole[:len(whole)-20], false},
+	} {
+		got, err := tryImport(t, Options{Partial: true}, file(t, c.content))
+		if err != nil || strings.Contains(fmt.Sprint(got.Source.Gaps), "may be altered") != c.altered {
+			t.Errorf("%s: %q, %v", name, got.Source.Gaps, err)
+		}
+	}
+}

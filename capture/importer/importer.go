@@ -171,6 +171,9 @@ func (s *session) read(p part) error {
 	if _, damaged := errors.AsType[*Damage](err); in.broken != nil && (err == nil || damaged) {
 		err = s.brokenInput(in)
 	}
+	if _, damaged := errors.AsType[*Damage](err); damaged && s.options.Partial && s.summary.Stored > before && in.unpacksWrongly() {
+		s.gap("The compressed data of " + filepath.Base(s.file) + " is damaged, so the exchanges kept from it may be altered.")
+	}
 	return cmp.Or(s.ctx.Err(), err)
 }
 
