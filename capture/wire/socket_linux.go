@@ -106,7 +106,7 @@ func (q *quickConn) readEach(b []byte, use func([]byte) bool) (err error) {
 			if reads++; reads == readsWorthWatching {
 				forget = theHangUps().watch(fd, peer)
 			}
-			if forget != nil && n < len(b) && !peer.hungUp.Load() {
+			if forget != nil && n < len(b) && !peer.mayHoldMore.Load() {
 				break
 			}
 		}
