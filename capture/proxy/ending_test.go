@@ -14,39 +14,40 @@ import (
 var halfReply = crlf("HTTP/1.1 500 Oops|Content-Length: 9||half")
 
 func TestEndingsReachTheClientAsTheyCame(t *testing.T) {
-	r := newRig(t, Options{})
-	for _, c := range []struct {
-		reply   string
-		reset   bool
-		status  int
-		outcome run.Outcome
-		ending  run.Ending
-	}{
-		{"", false, 0, run.Failed, run.Closed},
-		{"", true, 0, run.Failed, run.Reset},
-		{halfReply, false, 500, run.Malformed, run.BrokeOff},
-		{halfReply, true, 500, run.Malformed, run.BrokeOff},
-		{crlf("HTTP/1.1 200 OK|Conte"), false, 200, run.Malformed, run.BrokeOff},
-		{crlf("HTTP/1.1 100 Continue||"), false, 0, run.Failed, run.Closed},
-		{crlf("HTTP/1.1 200 OK||until close"), false, 200, run.Answered, ""},
-		{crlf("HTTP/1.1 200 OK||until reset"), true, 200, run.Malformed, run.BrokeOff},
-		{ok + " and more", false, 200, run.Malformed, run.FramingLost},
-		{ok, true, 200, run.Answered, ""},
-	} {
-		client, target := r.ask(get)
-		if target.pass(client, c.reply); c.reset {
-			reset(target.Conn)
-			client.expectReset()
-		} else {
-			_ = target.Close()
-			client.expectClose()
+	freshAndKeptAlive(t, func(r *rig, earlier int) {
+		for _, c := range []struct {
+			reply   string
+			reset   bool
+			status  int
+			outcome run.Outcome
+			ending  run.Ending
+		}{
+			{"", false, 0, run.Failed, run.Closed},
+			{"", true, 0, run.Failed, run.Reset},
+			{halfReply, false, 500, run.Malformed, run.BrokeOff},
+			{halfReply, true, 500, run.Malformed, run.BrokeOff},
+			{crlf("HTTP/1.1 200 OK|Conte"), false, 200, run.Malformed, run.BrokeOff},
+			{crlf("HTTP/1.1 100 Continue||"), false, 0, run.Failed, run.Closed},
+			{crlf("HTTP/1.1 200 OK||until close"), false, 200, run.Answered, ""},
+			{crlf("HTTP/1.1 200 OK||until reset"), true, 200, run.Malformed, run.BrokeOff},
+			{ok + " and more", false, 200, run.Malformed, run.FramingLost},
+			{ok, true, 200, run.Answered, ""},
+		} {
+			client, target := r.askAfter(earlier, get)
+			if target.pass(client, c.reply); c.reset {
+				reset(target.Conn)
+				client.expectReset()
+			} else {
+				_ = target.Close()
+				client.expectClose()
+			}
+			r.expectRow(c.status, c.outcome, c.ending)
 		}
-		r.expectRow(c.status, c.outcome, c.ending)
-	}
-	_ = r.target.(*net.TCPListener).SetDeadline(time.Now().Add(20 * time.Millisecond))
-	if _, err := r.target.Accept(); err == nil {
-		t.Error("a request was tried again")
-	}
+		_ = r.target.(*net.TCPListener).SetDeadline(time.Now().Add(20 * time.Millisecond))
+		if _, err := r.target.Accept(); err == nil {
+			r.t.Error("a request was tried again")
+		}
+	})
 }
 
 func TestARefusalIsRecordedWithItsWholeRequest(t *testing.T) {
@@ -96,14 +97,15 @@ func TestAClientThatGivesUp(t *testing.T) {
 }
 
 func TestAClientsResetReachesTheTarget(t *testing.T) {
-	r := newRig(t, Options{})
-	client, target := r.ask(get)
-	target.pass(client, halfReply)
-	reset(client.Conn)
-	target.expectReset()
-	if x := r.expectRow(500, run.Malformed, run.Abandoned); x.Reply.BodyState != run.Cut || x.Reply.FullLength != 9 {
-		t.Errorf("recorded %+v", x.Reply)
-	}
+	freshAndKeptAlive(t, func(r *rig, earlier int) {
+		client, target := r.askAfter(earlier, get)
+		target.pass(client, halfReply)
+		reset(client.Conn)
+		target.expectReset()
+		if x := r.expectRow(500, run.Malformed, run.Abandoned); x.Reply.BodyState != run.Cut || x.Reply.FullLength != 9 {
+			r.t.Errorf("recorded %+v", x.Reply)
+		}
+	})
 }
 
 func TestAnUnfinishedRequestIsNotTheTargetsDelay(t *testing.T) {
@@ -115,14 +117,15 @@ func TestAnUnfinishedRequestIsNotTheTargetsDelay(t *testing.T) {
 }
 
 func TestAClientThatHalfClosesStillGetsItsReply(t *testing.T) {
-	r := newRig(t, Options{})
-	client, target := r.ask(get)
-	closeWrite(client.Conn)
-	target.expectClose()
-	target.pass(client, ok)
-	_ = target.Close()
-	client.expectClose()
-	r.expectRow(200, run.Answered, "")
+	freshAndKeptAlive(t, func(r *rig, earlier int) {
+		client, target := r.askAfter(earlier, get)
+		closeWrite(client.Conn)
+		target.expectClose()
+		target.pass(client, ok)
+		_ = target.Close()
+		client.expectClose()
+		r.expectRow(200, run.Answered, "")
+	})
 }
 
 func TestTheEndOfTheCaptureIsNobodysFault(t *testing.T) {

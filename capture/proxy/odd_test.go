@@ -93,20 +93,21 @@ func (c odd) messages() (request, reply string) {
 }
 
 func TestOddExchangesPassUnchangedAndOnce(t *testing.T) {
-	r := newRig(t, Options{})
-	for _, c := range oddExchanges() {
-		request, reply := c.messages()
-		client, target := r.ask(request)
-		target.pass(client, reply)
-		// The connection stays in step: a plain exchange follows, and nothing else.
-		client.pass(target, get)
-		target.pass(client, ok)
-		_ = client.Close()
-		target.expectClose()
-		_ = target.Close()
-		c.check(t, r.row())
-		odd{name: "after " + c.name, want: "GET /a [] 200 [ok]"}.check(t, r.row())
-	}
+	freshAndKeptAlive(t, func(r *rig, earlier int) {
+		for _, c := range oddExchanges() {
+			request, reply := c.messages()
+			client, target := r.askAfter(earlier, request)
+			target.pass(client, reply)
+			// The connection stays in step: a plain exchange follows, and nothing else.
+			client.pass(target, get)
+			target.pass(client, ok)
+			_ = client.Close()
+			target.expectClose()
+			_ = target.Close()
+			c.check(r.t, r.row())
+			odd{name: "after " + c.name, want: "GET /a [] 200 [ok]"}.check(r.t, r.row())
+		}
+	})
 }
 
 func TestOddExchangesAreRecordedAlikeByteByByte(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -102,6 +103,27 @@ func (r *rig) ask(request string) (client, target peer) {
 	target = r.accept()
 	target.expect(request)
 	return client, target
+}
+
+// askAfter is ask on a connection that has carried some plain exchanges. One that lasts is read in another way.
+func (r *rig) askAfter(earlier int, request string) (client, target peer) {
+	r.t.Helper()
+	if earlier == 0 {
+		return r.ask(request)
+	}
+	client, target = r.ask(get)
+	for _, next := range append(slices.Repeat([]string{get}, earlier-1), request) {
+		target.pass(client, ok)
+		r.expectRow(200, run.Answered, "")
+		client.pass(target, next)
+	}
+	return client, target
+}
+
+func freshAndKeptAlive(t *testing.T, test func(r *rig, earlier int)) {
+	for name, earlier := range map[string]int{"fresh": 0, "kept alive": 8} {
+		t.Run(name, func(t *testing.T) { test(newRig(t, Options{}), earlier) })
+	}
 }
 
 func (p peer) send(text string) {
