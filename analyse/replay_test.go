@@ -95,6 +95,10 @@ func TestAGatewayThatRefusesEverythingFixesNoFinding(t *testing.T) {
 	if got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !slices.Equal(got, []string{"inconclusive F100 createTool"}) {
 		t.Error(summary)
 	}
+	o.Findings, o.Where = false, "status = 500"
+	if _, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !strings.Contains(summary, "a target that refuses everything") {
+		t.Error(summary)
+	}
 }
 
 // The switches are those whose faults take several exchanges to show, and do not disturb each other.

@@ -180,6 +180,9 @@ func (c *replayCheck) statusChanges() []StatusChange {
 
 func (c *replayCheck) notes() []string {
 	notes := append([]string{}, c.remarks...)
+	if !c.accepted && !c.soundSent && len(c.changes) > 0 {
+		notes = append(notes, "no request got a 2xx and none of them was sound, so a target that refuses everything would give the same verdicts")
+	}
 	for _, reason := range slices.Sorted(maps.Keys(c.unsent)) {
 		notes = append(notes, fmt.Sprintf("%d not sent: %s", c.unsent[reason], reason))
 	}
