@@ -72,7 +72,7 @@ func (l *wfdLog) storeLines(data []byte) error {
 			continue
 		}
 		status, target, method, ok := wfdRow(line, l.comma)
-		if l.in.ended && next == len(data) && (!ok || len(method) == 0) {
+		if data[next-1] != '\n' && (!ok || len(method) == 0) {
 			return l.damage(l.in.place(data), cutShort)
 		} else if !ok {
 			return l.damage(l.in.place(data[:start]), "this is not a row of status, path and method")
