@@ -48,6 +48,12 @@ func Load(ctx context.Context, location string, o Options) (*Document, error) {
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, fmt.Errorf("document %s: %w", from.shown(), err)
 	}
+	// One that a run has stored must still open, and there this is only an issue.
+	for _, f := range d.files.All {
+		if f.GarbledAt > 0 {
+			return nil, fmt.Errorf("document %s: line %d of %s is not UTF-8; save the file as UTF-8", from.shown(), f.GarbledAt, path.Base(f.Name))
+		}
+	}
 	return d, nil
 }
 
@@ -108,8 +114,8 @@ func build(source *run.Document, read func(name string) ([]byte, error)) (*Docum
 	for i := 0; i < len(r.files.All); i++ {
 		f := r.files.All[i]
 		openReferences(r.files, f.Root)
-		if f.GuessedAt > 0 {
-			r.issue(f.Root, nil, WholeDocument, fmt.Sprintf("line %d is not UTF-8, and such bytes were read as Windows-1252; save the file as UTF-8", f.GuessedAt))
+		if f.GarbledAt > 0 {
+			r.issue(f.Root, nil, WholeDocument, fmt.Sprintf("line %d is not UTF-8, so names and values like it can give false faults; give a UTF-8 copy with --spec", f.GarbledAt))
 		}
 	}
 	return r.document, nil

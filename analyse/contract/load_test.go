@@ -14,6 +14,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/contract"
 	"github.com/rejudge/rejudge/analyse/schema"
+	"github.com/rejudge/rejudge/capture/run"
 )
 
 func folder(t *testing.T, files map[string]string) string {
@@ -50,16 +51,17 @@ func verdictOn(t *testing.T, d *contract.Document, body string) schema.Verdict {
 	return verdicts[0]
 }
 
-func TestBytesThatAreNotUTF8AreReadAsWindows1252(t *testing.T) {
-	dir := folder(t, map[string]string{"api.yaml": referringTo("drink.yaml"), "drink.yaml": "description: thé\nenum: [caf\xe9, thé]\ntitle: a\x81"})
-	d, err := contract.Load(t.Context(), filepath.Join(dir, "api.yaml"), contract.Options{})
+func TestBytesThatAreNotUTF8AreRefusedUnlessStored(t *testing.T) {
+	root, drink := referringTo("drink.yaml"), "description: thé\nenum: [caf\xe9, thé]"
+	_, err := contract.Load(t.Context(), filepath.Join(folder(t, map[string]string{"api.yaml": root, "drink.yaml": drink}), "api.yaml"), contract.Options{})
+	if !strings.Contains(fmt.Sprint(err), "line 2 of drink.yaml is not UTF-8") {
+		t.Errorf("loading gave %v", err)
+	}
+	d, err := contract.Parse(&run.Document{Root: "api.yaml", Files: map[string][]byte{"api.yaml": []byte(root), "drink.yaml": []byte(drink)}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := []schema.Verdict{verdictOn(t, d, `"café"`), verdictOn(t, d, `"thé"`), verdictOn(t, d, `"cafe"`)}; got[0] != got[1] || got[0] == got[2] {
-		t.Errorf("verdicts %v", got)
-	}
-	if len(d.Issues) != 1 || !strings.HasPrefix(d.Issues[0].Location, "drink.yaml") || !strings.HasPrefix(d.Issues[0].Message, "line 2 is not UTF-8") {
+	if verdictOn(t, d, `"thé"`) != schema.Valid || len(d.Issues) != 1 || !strings.HasPrefix(d.Issues[0].Message, "line 2 is not UTF-8") {
 		t.Errorf("issues %v", d.Issues)
 	}
 }

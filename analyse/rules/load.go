@@ -42,12 +42,12 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, guessedAt, err := tree.Decode(data)
+	text, garbledAt, err := tree.Decode(data)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	if guessedAt > 0 {
-		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", path, guessedAt)
+	if garbledAt > 0 {
+		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", path, garbledAt)
 	}
 	return string(text), nil
 }

@@ -18,17 +18,17 @@ type File struct {
 	// Name is a slash-separated path from the document's folder, or a URL.
 	Name string
 	Root *Node
-	// GuessedAt is the first line that is not UTF-8, or 0. See Decode.
-	GuessedAt int
+	// GarbledAt is the first line that is not UTF-8, or 0. See Decode.
+	GarbledAt int
 }
 
 // Parse reads JSON or YAML, in any encoding that Decode takes.
 func Parse(name string, data []byte) (*File, error) {
-	data, guessedAt, err := Decode(data)
+	data, garbledAt, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Name: name, GuessedAt: guessedAt}
+	f := &File{Name: name, GarbledAt: garbledAt}
 	if json.Valid(data) {
 		p := jsonParser{file: f, text: string(data), line: 1}
 		f.Root, err = p.value(nil, 0)
