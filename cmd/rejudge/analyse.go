@@ -68,12 +68,13 @@ func analyseCommand() *cobra.Command {
 	judging.add(c)
 	judging.FailOn = report.FailOnError
 	c.Flags().Var(&judging.FailOn, "fail-on", "exit with 1 on an error, on a warning too, or never")
+	offer(c, "fail-on", "error", "warning", "never")
 	c.Flags().StringVar(&baseline.Path, "baseline", "", "fail only on what is new since this `run` or report")
 	c.Flags().StringVar(&baseline.Spec, "baseline-spec", "", "judge the baseline, or else the same run, against this older `document`")
 	c.Flags().Var(&shard, "shard", "judge only share K of N of the runs, and keep all that compare needs of them")
 	c.Flags().StringVar(&format, "format", "", "one of "+strings.Join(report.Formats(), ", ")+" (default: by the ending of -o, else text)")
 	c.Flags().StringArrayVarP(&outputs, "output", "o", nil, "write a report to this `file`, or FORMAT=FILE; repeat it for several, with - for standard output")
-	_ = c.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	offer(c, "format", report.Formats()...)
 	c.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
 	return c
 }

@@ -52,7 +52,7 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	flags.StringVar(&f.figures, "figures", "", "also write each plot as SVG in this `folder`")
 	flags.BoolVar(&f.force, "force", false, "replace files that exist")
 	for name, values := range map[string][]string{"format": comparison.Formats(), "table": comparison.Tables(), "restgym": {"2.0.1", "later"}} {
-		_ = c.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+		offer(c, name, values...)
 	}
 	return c
 }

@@ -57,6 +57,7 @@ func exportCommand() *cobra.Command {
 	judging.add(c)
 	flags := c.Flags()
 	flags.StringVar(&format, "format", "", "har, ndjson, curl or run (default: by the ending of -o)")
+	offer(c, "format", "har", "ndjson", "curl", "run")
 	flags.StringVar(&where, "where", "", "export only the exchanges that meet this SQL `condition`")
 	flags.BoolVar(&judging.KeepSecrets, "keep-secrets", false, "mask nothing that the run holds")
 	flags.StringVarP(&path, "output", "o", "", "write to this `file`, or folder for a run")

@@ -53,6 +53,6 @@ of one run. A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repe
 	making.add(c)
 	c.Flags().StringVar(&options.From, "from", "", "read the recording as this `format`: "+strings.Join(importer.Formats(), ", "))
 	c.Flags().BoolVar(&options.Partial, "partial", false, "keep the exchanges before a cut or damaged place, as a run that was cut short")
-	_ = c.RegisterFlagCompletionFunc("from", cobra.FixedCompletions(importer.Formats(), cobra.ShellCompDirectiveNoFileComp))
+	offer(c, "from", importer.Formats()...)
 	return c
 }

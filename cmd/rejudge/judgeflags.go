@@ -32,7 +32,7 @@ func (f *judgeFlags) add(c *cobra.Command) {
 	flags.StringArrayVar(&f.Checks, "checks", nil, "a `list` of sets (default, restest, all), codes and ids, each with - to switch it off")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil, "change a rule's threshold, as `NAME=NUMBER`")
 	flags.StringVar(&f.memory, "memory", "", "keep to about this `size` of memory, such as 512MB, by spilling to disk")
-	_ = c.RegisterFlagCompletionFunc("checks", cobra.FixedCompletions([]string{"default", "restest", "all"}, cobra.ShellCompDirectiveNoFileComp))
+	offer(c, "checks", "default", "restest", "all")
 }
 
 // addRules adds only the flags that say which rules there are and how they are numbered.

@@ -39,6 +39,7 @@ func queryCommand() *cobra.Command {
 	flags.StringVarP(&f.file, "file", "f", "", "read the SQL from this `file`")
 	flags.StringArrayVar(&f.parameters, "param", nil, "give $NAME a value, as `NAME=VALUE`")
 	flags.StringVar(&f.format, "format", "", "table, csv, json or parquet (default: by the output's extension, else table)")
+	offer(c, "format", "table", "csv", "json", "parquet")
 	flags.StringVarP(&f.output, "output", "o", "", "write the rows to this `file`")
 	flags.BoolVar(&f.force, "force", false, "replace the file if it exists")
 	flags.BoolVar(&f.list, "list", false, "list the named queries")
