@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,6 +158,9 @@ func isDamagedRun(dir string) bool {
 	return r.Manifest.Source.Format != ""
 }
 
+// extensions begin at the first dot that is not within a version, as in schemathesis-4.1.har.gz.
+var extensions = regexp.MustCompile(`(?s)\.(\D.*)?$`)
+
 // label reads each path as <api>/<tool>/<repetition>. A file stands for its folder, unless it
 // shares that with another input or is named by a number.
 func label(inputs []Input) {
@@ -167,7 +171,7 @@ func label(inputs []Input) {
 	for i, in := range inputs {
 		full, _ := filepath.Abs(in.Path)
 		if info, err := os.Stat(in.Path); err != nil || !info.IsDir() {
-			stem, _, _ := strings.Cut(filepath.Base(full), ".")
+			stem := extensions.ReplaceAllString(filepath.Base(full), "")
 			if full = filepath.Dir(full); inFolder[filepath.Dir(in.Path)] > 1 || strings.Trim(stem, "0123456789") == "" {
 				full = filepath.Join(full, stem)
 			}

@@ -14,7 +14,7 @@
 -- advice: The API took input that its document forbids, so bad data may now be stored. Check the input and refuse
 --   it with 400 or 422, or loosen the document if the input is fine.
 -- reason hidden: part of the request is masked, or is not recorded as it was sent
--- reason unusable: the document is flawed there, or the body is not JSON or a form
+-- reason unusable: the document is flawed there, the body is not JSON or a form, or the request is past a limit
 WITH accepted AS (
     SELECT
         seq, status, mutation, served_flaw,

@@ -10,7 +10,7 @@
 -- advice: 406 means that no acceptable representation exists. Serve the declared media type, take it out of the
 --   document, or use the status that fits the real reason, such as 400 or 422.
 -- reason hidden: part of the request is masked, or is not recorded as it was sent
--- reason unusable: the document is flawed there, or the body is not JSON or a form
+-- reason unusable: the document is flawed there, the body is not JSON or a form, or the request is past a limit
 SELECT
     seq,
     'Answered 406 to a request that accepts what the operation declares.' AS summary,

@@ -10,7 +10,7 @@
 -- advice: The API has a rule that its document does not state. Add it to the schema (required, enum, pattern, a
 --   length), or answer 409 if the refusal depends on what is stored.
 -- reason hidden: part of the request is masked, or is not recorded as it was sent
--- reason unusable: the document is flawed there, or the body is not JSON or a form
+-- reason unusable: the document is flawed there, the body is not JSON or a form, or the request is past a limit
 SELECT
     seq,
     'Answered ' || status || ' to a request that obeys the document.' AS summary,
