@@ -11,8 +11,7 @@ import (
 )
 
 // hangUps finds the peers that have closed or reset. Go wakes a reader once for all that came together,
-// so a reader that takes a short read to be everything would miss an end right behind the bytes.
-// It also finds those that send an urgent byte, at which a read stops short of what has come.
+// so a reader that stops when no bytes are left would miss a reset right behind them.
 type hangUps struct {
 	epoll int
 
@@ -22,9 +21,8 @@ type hangUps struct {
 }
 
 type watched struct {
-	conn syscall.RawConn
-	// mayHoldMore is set once a short read can no longer be taken to be everything.
-	mayHoldMore atomic.Bool
+	conn   syscall.RawConn
+	hungUp atomic.Bool
 }
 
 // theHangUps is nil if the system refuses.
@@ -53,7 +51,7 @@ func (h *hangUps) watch(fd uintptr, w *watched) (forget func()) {
 	defer h.mu.Unlock()
 	h.last++
 	key := h.last
-	if unix.EpollCtl(h.epoll, unix.EPOLL_CTL_ADD, int(fd), &unix.EpollEvent{Events: unix.EPOLLRDHUP | unix.EPOLLPRI | unix.EPOLLONESHOT, Fd: key}) != nil {
+	if unix.EpollCtl(h.epoll, unix.EPOLL_CTL_ADD, int(fd), &unix.EpollEvent{Events: unix.EPOLLRDHUP | unix.EPOLLONESHOT, Fd: key}) != nil {
 		return nil
 	}
 	h.watched[key] = w
@@ -76,20 +74,11 @@ func (h *hangUps) tell(uintptr) (done bool) {
 		h.mu.Lock()
 		for _, event := range events[:n] {
 			if w := h.watched[event.Fd]; w != nil {
-				w.mayHoldMore.Store(true)
-				_ = w.conn.Control(func(fd uintptr) { wakeReader(int(fd), event.Events) })
+				w.hungUp.Store(true)
+				// Nothing more can come, so all that this does is wake the reader.
+				_ = w.conn.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RD) })
 			}
 		}
 		h.mu.Unlock()
 	}
-}
-
-func wakeReader(fd int, events uint32) {
-	if events == unix.EPOLLPRI {
-		// This is the default, but setting it has the system announce again the bytes that wait.
-		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVLOWAT, 1)
-		return
-	}
-	// Nothing more can come, so this changes nothing else.
-	_ = unix.Shutdown(fd, unix.SHUT_RD)
 }

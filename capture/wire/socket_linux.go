@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"cmp"
 	"io"
 	"net"
 	"os"
@@ -76,46 +75,11 @@ func (t *transfer) result(verb string, err error) (int, error) {
 
 func (q *quickConn) Read(b []byte) (int, error) {
 	q.in = transfer{buffer: b}
-	return q.received(q.raw.Read(q.read))
-}
-
-func (q *quickConn) received(waitErr error) (int, error) {
-	wanted := len(q.in.buffer) > 0
-	n, err := q.in.result("read", waitErr)
-	if n == 0 && err == nil && wanted {
+	n, err := q.in.result("read", q.raw.Read(q.read))
+	if n == 0 && err == nil && len(b) > 0 {
 		err = io.EOF
 	}
 	return n, err
-}
-
-// readsWorthWatching is how many reads show that a connection is being kept alive.
-const readsWorthWatching = 4
-
-// readEach spares each piece the further read that finds nothing. It has to stay within one call of
-// raw.Read for that, since Go forgets at the start of each whether bytes have come meanwhile.
-func (q *quickConn) readEach(b []byte, use func([]byte) bool) (err error) {
-	peer := &watched{conn: q.raw}
-	var forget func()
-	reads := 0
-	waitErr := q.raw.Read(func(fd uintptr) (done bool) {
-		for q.in = (transfer{buffer: b}); q.in.read(fd); q.in = (transfer{buffer: b}) {
-			var n int
-			if n, err = q.received(nil); err != nil || !use(b[:n]) {
-				return true
-			}
-			if reads++; reads == readsWorthWatching {
-				forget = theHangUps().watch(fd, peer)
-			}
-			if forget != nil && n < len(b) && !peer.mayHoldMore.Load() {
-				break
-			}
-		}
-		return false
-	})
-	if forget != nil {
-		forget()
-	}
-	return cmp.Or(waitErr, err)
 }
 
 func (q *quickConn) Write(b []byte) (int, error) {
