@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -233,8 +232,6 @@ func (r *relay) deliver(b []byte) bool {
 		l.fromTarget(b, now)
 		r.mu.Unlock()
 	}
-	// Bytes that wait on other connections go before the recording of this exchange.
-	runtime.Gosched()
 	r.settle(now)
 	return true
 }
