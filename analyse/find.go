@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
@@ -159,7 +160,7 @@ func isDamagedRun(dir string) bool {
 }
 
 // extensions begin at the first dot that is not within a version, as in schemathesis-4.1.har.gz.
-var extensions = regexp.MustCompile(`(?s)\.(\D.*)?$`)
+var extensions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\.(\D.*)?$`) })
 
 // label reads each path as <api>/<tool>/<repetition>. A file stands for its folder, unless it
 // shares that with another input or is named by a number.
@@ -171,7 +172,7 @@ func label(inputs []Input) {
 	for i, in := range inputs {
 		full, _ := filepath.Abs(in.Path)
 		if info, err := os.Stat(in.Path); err != nil || !info.IsDir() {
-			stem := extensions.ReplaceAllString(filepath.Base(full), "")
+			stem := extensions().ReplaceAllString(filepath.Base(full), "")
 			if full = filepath.Dir(full); inFolder[filepath.Dir(in.Path)] > 1 || strings.Trim(stem, "0123456789") == "" {
 				full = filepath.Join(full, stem)
 			}

@@ -130,11 +130,12 @@ func (p *pass) writeParts(ctx context.Context, parts []run.Part, rows int64, idl
 			for i := 0; i < len(stretch) && err == nil; i++ {
 				err, read = p.look(ctx, w, stretch[i]), read+stretch[i].Rows
 			}
-			w.group.Pack(table.Quick)
-			<-mine
 			if err != nil || w.group.Rows() == 0 {
+				<-mine
 				return err
 			}
+			w.group.Pack(table.Quick)
+			<-mine
 			p.progress(done.Add(read))
 			return out.Write(w.group)
 		})

@@ -18,9 +18,10 @@ func Decode(data []byte) (text []byte, garbledAt int, err error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, 0, errors.New("it holds NUL bytes, so it is compressed, or UTF-16 with no byte-order mark; save it as UTF-8 text")
 	}
-	if sound, _, err := transform.Bytes(encoding.UTF8Validator, data); err != nil {
-		garbledAt = 1 + bytes.Count(sound, []byte("\n"))
+	sound, _, err := transform.Bytes(encoding.UTF8Validator, data)
+	if err == nil {
+		return sound, 0, nil
 	}
 	text, err = unicode.UTF8.NewDecoder().Bytes(data)
-	return text, garbledAt, err
+	return text, 1 + bytes.Count(sound, []byte("\n")), err
 }
