@@ -154,8 +154,7 @@ func isForeignMask(value []byte) bool {
 }
 
 func beginsWithForeignMask(b []byte) bool {
-	begins := func(mask string) bool { return len(b) >= len(mask) && string(b[:len(mask)]) == mask }
-	return begins(filtered) || begins(filteredInURL) || begins(omitted)
+	return bytes.HasPrefix(b, []byte(filtered)) || bytes.HasPrefix(b, []byte(filteredInURL)) || bytes.HasPrefix(b, []byte(omitted))
 }
 
 // Holds reports whether some of a value is a mask, ours or another tool's. What was on the wire is

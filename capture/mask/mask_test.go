@@ -160,7 +160,6 @@ func TestCommandLine(t *testing.T) {
 	}
 }
 
-// FuzzMask checks that nothing panics and that the given bytes are left alone.
 func TestAListThatRepeatsIsMaskedAsItWasAtFirst(t *testing.T) {
 	const token = "0123456789abcdef0123"
 	m := New(Options{})
@@ -195,6 +194,7 @@ func TestSecretParameterIsFoundAtAnyOffset(t *testing.T) {
 	}
 }
 
+// FuzzMask checks that nothing panics, that a repeat is masked alike, and that the given bytes are left alone.
 func FuzzMask(f *testing.F) {
 	for _, c := range sharedTexts {
 		f.Add(c[0])
