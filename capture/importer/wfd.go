@@ -102,7 +102,7 @@ func (l *wfdLog) storeRow(method string, target []byte) error {
 }
 
 // wfdRow splits a line of CSV without copying it. The rows are so short that encoding/csv would
-// take a third of the import.
+// take much of the import.
 func wfdRow(line []byte, comma byte) (status, path, method []byte, ok bool) {
 	if status, line, ok = cutCell(line, comma); !ok || len(line) == 0 || line[0] != comma {
 		return nil, nil, nil, false

@@ -39,7 +39,7 @@ type Writer struct {
 
 	group  *table.Group[Exchange]
 	bare   bareCells
-	filled chan packing
+	filled chan pendingGroup
 	spare  chan *table.Group[Exchange]
 	// sealed and err belong to the storing goroutine until it closes stopped.
 	stopped chan struct{}
@@ -47,8 +47,8 @@ type Writer struct {
 	err     error
 }
 
-// packing is a group that is being compressed until done is closed.
-type packing struct {
+// pendingGroup is a group that is being compressed until done is closed.
+type pendingGroup struct {
 	group *table.Group[Exchange]
 	done  chan struct{}
 }
@@ -79,7 +79,7 @@ func Create(dir string, o Options) (*Writer, error) {
 	w := &Writer{
 		destination: destination, force: o.Force, folder: folder{pending, o.Scratch},
 		group:  table.NewGroup(columns()),
-		filled: make(chan packing, spares+1), spare: make(chan *table.Group[Exchange], spares+1),
+		filled: make(chan pendingGroup, spares+1), spare: make(chan *table.Group[Exchange], spares+1),
 		stopped: make(chan struct{}),
 	}
 	for range spares {
@@ -141,7 +141,7 @@ func (w *Writer) makeRoom() error {
 }
 
 func (w *Writer) pack() {
-	p := packing{w.group, make(chan struct{})}
+	p := pendingGroup{w.group, make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		p.group.Pack(w.folder.packing())
@@ -174,7 +174,7 @@ func (w *Writer) Attach(name string, data []byte) error {
 // Label sets a label that was not known when the run was created.
 func (w *Writer) Label(key, value string) { w.manifest.Labels[key] = value }
 
-func (w *Writer) store(filled <-chan packing) {
+func (w *Writer) store(filled <-chan pendingGroup) {
 	defer close(w.stopped)
 	var open *segmentWriter
 	seal := func() {

@@ -3,7 +3,7 @@
 //
 // Arrow keeps the file's metadata, and finds and decompresses the pages. They are laid out here: its
 // writer copies each value four times and cannot compress two row groups at once, and its reader
-// cannot say that a value is one of a dictionary's. Each costs more than the compression does.
+// cannot say that a value is one of a dictionary's.
 package table
 
 import (

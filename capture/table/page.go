@@ -25,19 +25,20 @@ func (c *chunk) index(m *merging) {
 func (c *chunk) indexNumbers() {
 	d, least := &c.strings, slices.Min(c.numbers)
 	d.reset()
-	var counted [1024]uint32
+	// places has the place of each number in the dictionary, from 1.
+	var places [1024]uint32
 	for _, n := range c.numbers {
 		above := uint64(n - least)
-		if above >= uint64(len(counted)) {
+		if above >= uint64(len(places)) {
 			d.reset()
 			return
 		}
-		if counted[above] == 0 {
+		if places[above] == 0 {
 			d.page = binary.LittleEndian.AppendUint32(d.page, uint32(n))
 			d.ends = append(d.ends, uint32(len(d.page)))
-			counted[above] = uint32(len(d.ends))
+			places[above] = uint32(len(d.ends))
 		}
-		d.indexes = append(d.indexes, counted[above]-1)
+		d.indexes = append(d.indexes, places[above]-1)
 	}
 }
 
