@@ -67,7 +67,10 @@ func FuzzImport(f *testing.F) {
 }
 
 func FuzzWFDRowAgreesWithCSV(f *testing.F) {
-	for _, line := range []string{`200,"/a","GET"`, `200,/a,GET`, `1,"""a"",""",`, `1,"a"b,c`, `1,a"b,c`, `1,2`, `1,2,3,`, `,,"`} {
+	for _, line := range []string{
+		`200,"/a","GET"`, `200,/a,GET`, `1,"""a"",""",`, `1,"a"b,c`, `1,a"b,c`, `1,2`, `1,2,3,`, `,,"`,
+		`200,"/a","G"T"`, `200,"/a"",""b","GET"`, `200,"/abc","`, `200,"/abcdef"`, `200,"","G""T"`, `2,0,"/a","GET"`,
+	} {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

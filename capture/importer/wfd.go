@@ -104,6 +104,13 @@ func (l *wfdLog) storeRow(method string, target []byte) error {
 // wfdRow splits a line of CSV without copying it. The rows are so short that encoding/csv would
 // take much of the import.
 func wfdRow(line []byte, comma byte) (status, path, method []byte, ok bool) {
+	// The dataset writes 200,"/pets","GET".
+	if last := len(line) - 1; last > 9 && line[3] == comma && line[4] == '"' && line[last] == '"' && max(line[0]-'0', line[1]-'0', line[2]-'0') < 10 {
+		end := 5 + bytes.IndexByte(line[5:], '"')
+		if end+3 <= last && line[end+1] == comma && line[end+2] == '"' && bytes.IndexByte(line[end+3:last], '"') < 0 {
+			return line[:3], line[5:end], line[end+3 : last], true
+		}
+	}
 	if status, line, ok = cutCell(line, comma); !ok || len(line) == 0 || line[0] != comma {
 		return nil, nil, nil, false
 	}
