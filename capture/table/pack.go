@@ -23,6 +23,19 @@ const (
 	Quick
 )
 
+// A group of many short rows is small under any packing, and zstd would take a third of the time to store it.
+const (
+	manyRows = 32 << 10
+	shortRow = 64
+)
+
+func (p Packing) of(g filling) Packing {
+	if g.rows >= manyRows && g.bytes < g.rows*shortRow {
+		return Quick
+	}
+	return p
+}
+
 // pack is a group's pages as they go into a file.
 type pack struct {
 	packing Packing
@@ -51,7 +64,7 @@ type packedChunk struct {
 
 // Pack does nearly all the work of Writer.Write beforehand, so that several groups can be compressed at once.
 func (g *Group[R]) Pack(packing Packing) {
-	if g.pack.rows == g.rows && g.pack.packing == packing {
+	if packing = packing.of(g.filling); g.pack.rows == g.rows && g.pack.packing == packing {
 		return
 	}
 	p, chunks := idlePackers.Get().(*packer), g.pack.chunks[:0]

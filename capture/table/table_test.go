@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
@@ -109,6 +110,24 @@ func compareFile(t *testing.T, data []byte, want [][]sample) {
 func TestRowsComeBackAsWritten(t *testing.T) {
 	for _, packing := range []Packing{Small, Quick} {
 		compareFile(t, written(t, sampleColumns(), packing, sampleGroups()), sampleGroups())
+	}
+}
+
+func TestAGroupOfManyShortRowsIsPackedQuicklyAmongOthers(t *testing.T) {
+	short, long := make([]sample, manyRows), make([]sample, manyRows)
+	for i := range short {
+		short[i].raw, long[i].raw = fmt.Sprint("/pets/", i), fmt.Sprint(strings.Repeat("/", shortRow), i)
+	}
+	groups := [][]sample{long, short, short[1:]}
+	data := written(t, sampleColumns(), Small, groups)
+	compareFile(t, data, groups)
+	r, err := file.NewParquetReader(bytes.NewReader(data))
+	must(t, err)
+	for group, want := range []compress.Compression{compress.Codecs.Zstd, compress.Codecs.Snappy, compress.Codecs.Zstd} {
+		chunk, err := r.MetaData().RowGroup(group).ColumnChunk(1)
+		if must(t, err); chunk.Compression() != want {
+			t.Errorf("group %d is in %v, want %v", group, chunk.Compression(), want)
+		}
 	}
 }
 

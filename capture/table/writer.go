@@ -10,7 +10,11 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-const magic = "PAR1"
+const (
+	magic = "PAR1"
+	// snappy is that codec's number in a footer. Arrow's own name for it is internal.
+	snappy = 1
+)
 
 // Writer writes one Parquet file.
 type Writer[R any] struct {
@@ -37,10 +41,7 @@ func (c *counted) Write(b []byte) (n int, err error) {
 
 // NewWriter starts a file on out, which it never closes.
 func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Writer[R], error) {
-	w, codec := &Writer[R]{out: counted{out: out}, packing: packing}, compress.Codecs.Zstd
-	if packing == Quick {
-		codec = compress.Codecs.Snappy
-	}
+	w := &Writer[R]{out: counted{out: out}, packing: packing}
 	fields := make(schema.FieldList, len(columns))
 	for i, c := range columns {
 		node, err := schema.NewPrimitiveNodeLogical(c.Name, parquet.Repetitions.Optional, c.logical, c.physical, -1, -1)
@@ -53,7 +54,7 @@ func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Wri
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewWriterProperties(parquet.WithCreatedBy("rejudge"), parquet.WithCompression(codec))
+	properties := parquet.NewWriterProperties(parquet.WithCreatedBy("rejudge"), parquet.WithCompression(compress.Codecs.Zstd))
 	w.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil)
 	_, err = io.WriteString(&w.out, magic)
 	return w, err
@@ -73,6 +74,9 @@ func (w *Writer[R]) Write(g *Group[R]) error {
 			info.DictPageOffset, pages.DictEncodingStats = at, map[parquet.Encoding]int32{parquet.Encodings.Plain: 1}
 		}
 		about := group.NextColumnChunk()
+		if g.pack.packing == Quick {
+			about.Contents().MetaData.Codec = snappy
+		}
 		about.SetStats(c.statistics)
 		if err := about.Finish(info, c.dictionary > 0, false, pages); err != nil {
 			return err
