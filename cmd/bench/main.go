@@ -36,7 +36,9 @@ func suites() []suite {
 		{"shapes", (*bench).shapes},
 		{"scale", (*bench).scale},
 		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
-		{"importers", func(b *bench) { b.delegate("formats", "-n", "1000000", "-rounds", strconv.Itoa(b.rounds)) }},
+		{"importers", func(b *bench) {
+			b.delegate("formats", "-rejudge", b.path("rejudge"), "-n", "1000000", "-rounds", strconv.Itoa(b.rounds))
+		}},
 		{"sizes", (*bench).otherSizes},
 		{"capture", func(b *bench) {
 			b.delegate("proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds))

@@ -120,7 +120,7 @@ func (b *bench) shapes() {
 // otherSizes times the importers and replay once at each size.
 func (b *bench) otherSizes() {
 	for _, n := range b.sizes {
-		b.delegate("formats", "-n", strconv.Itoa(n), "-rounds", "1")
+		b.delegate("formats", "-rejudge", b.path("rejudge"), "-n", strconv.Itoa(n), "-rounds", "1")
 		b.delegate("replaybench", "-rejudge", b.path("rejudge"), "-requests", strconv.Itoa(n), "-rounds", "1")
 	}
 }

@@ -1,12 +1,11 @@
-// Command formats times each importer on the same generated traffic, and prints a Markdown table.
+// Command formats times `rejudge import` of each format on the same generated traffic, and prints a Markdown table.
 //
-//	go run ./cmd/bench/formats -n 1000000
-//	go run ./cmd/bench/formats -n 100000 har restest
+//	go run ./cmd/bench/formats -rejudge ./rejudge -n 1000000
+//	go run ./cmd/bench/formats -rejudge ./rejudge -n 100000 har restest
 package main
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -17,12 +16,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/pprof"
 	"slices"
 	"syscall"
 	"time"
 
-	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/cmd/bench/traffic"
 )
@@ -61,14 +58,9 @@ func main() {
 	n := flag.Int("n", 100_000, "how many exchanges; a million take up to 15 GB of disk, one format at a time")
 	rounds := flag.Int("rounds", 3, "how often to import each; the median counts")
 	keep := flag.String("keep", "", "keep the recordings in this `folder`, and use those already there")
-	only := flag.String("import", "", "only import this `recording`, to the folder given as the argument")
-	profile := flag.String("cpuprofile", "", "with -import, write a profile to this `file`")
+	rejudge := flag.String("rejudge", "rejudge", "the `program` to time")
 	flag.Parse()
-	if *only != "" {
-		check(importOnce(*only, flag.Arg(0), *profile))
-		return
-	}
-	check(compare(*n, *rounds, *keep, flag.Args()))
+	check(compare(*rejudge, *n, *rounds, *keep, flag.Args()))
 }
 
 func check(err error) {
@@ -77,34 +69,15 @@ func check(err error) {
 	}
 }
 
-func importOnce(path, dest, profile string) error {
-	if profile != "" {
-		out, err := os.Create(profile)
-		if err != nil {
-			return err
-		}
-		if err := pprof.StartCPUProfile(out); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
-	_, err := importer.Import(context.Background(), []string{path}, dest, importer.Options{})
-	return err
-}
-
-func compare(n, rounds int, keep string, chosen []string) error {
+func compare(rejudge string, n, rounds int, keep string, chosen []string) error {
 	work, err := os.MkdirTemp("", "rejudge-formats-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	fmt.Printf("%d exchanges, %d cores\n\n", n, runtime.GOMAXPROCS(0))
 	fmt.Println("| Format | MB | Seconds | CPU seconds | Peak MiB | Beside its peer |\n|---|---|---|---|---|---|")
-	b := bench{n, max(rounds, 1), self, cmp.Or(keep, work), filepath.Join(work, "run")}
+	b := bench{n, max(rounds, 1), rejudge, cmp.Or(keep, work), filepath.Join(work, "run")}
 	for _, s := range sources {
 		if err == nil && (len(chosen) == 0 || slices.Contains(chosen, s.format)) {
 			err = b.besideHAR(s, sources[0], keep != "")
@@ -133,8 +106,8 @@ func (b bench) besideHAR(s, har source, keep bool) error {
 }
 
 type bench struct {
-	n, rounds       int
-	self, dir, dest string
+	n, rounds          int
+	rejudge, dir, dest string
 }
 
 func (b bench) recording(s source) (path string, err error) {
@@ -147,7 +120,7 @@ func (b bench) recording(s source) (path string, err error) {
 
 // time takes turns with the peer, because the machine's speed drifts. That is Python for a database, and else HAR.
 func (b bench) time(format, path, har string) error {
-	peer := []string{b.self, "-import", har, b.dest}
+	peer := []string{b.rejudge, "import", har, "-o", b.dest}
 	isDatabase := format == "restest" || format == "restgym"
 	if isDatabase {
 		peer = []string{"python3", "-c", readRows, format, path}
@@ -156,7 +129,7 @@ func (b bench) time(format, path, har string) error {
 	for i := range costs {
 		theirs, err := b.measure(peer...)
 		if err == nil {
-			costs[i], err = b.measure(b.self, "-import", path, b.dest)
+			costs[i], err = b.measure(b.rejudge, "import", path, "-o", b.dest)
 		}
 		if err != nil {
 			return err
@@ -189,10 +162,9 @@ func (b bench) measure(command ...string) (cost, error) {
 		return cost{}, err
 	}
 	c := exec.Command(command[0], command[1:]...)
-	c.Stderr = os.Stderr
 	began := time.Now()
-	if err := c.Run(); err != nil {
-		return cost{}, fmt.Errorf("%s: %w", command[0], err)
+	if said, err := c.CombinedOutput(); err != nil {
+		return cost{}, fmt.Errorf("%s: %w\n%s", command[0], err, said)
 	}
 	took := cost{time.Since(began), c.ProcessState.UserTime() + c.ProcessState.SystemTime(), c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10}
 	if runtime.GOOS == "darwin" {
