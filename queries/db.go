@@ -102,11 +102,20 @@ func (d *DB) Exec(ctx context.Context, statements string) error {
 	return err
 }
 
+// given stands for a query that is passed as a parameter. The driver prepares every statement, and
+// DuckDB plans one that reads Parquet again when it is run. This way it is planned only then.
+const given = "FROM query($1)"
+
+func (d *DB) execOver(ctx context.Context, statement, query string) error {
+	_, err := d.conn.ExecContext(ctx, statement, query)
+	return err
+}
+
 // Keep runs a query once and gives its result a name. A large result goes to a file, where it
 // takes none of the memory that sorts and joins need, and is not spilt and read back by each.
 func (d *DB) Keep(ctx context.Context, name, query string, large bool) error {
 	if !large {
-		return d.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", name, query))
+		return d.execOver(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", name, given), query)
 	}
 	path := filepath.Join(d.scratch, name+".parquet")
 	if err := d.SaveParquet(ctx, query, path); err != nil {
@@ -117,7 +126,7 @@ func (d *DB) Keep(ctx context.Context, name, query string, large bool) error {
 
 // SaveParquet writes the result of a query to a file in one of the allowed folders, in no set order.
 func (d *DB) SaveParquet(ctx context.Context, query, path string) error {
-	return d.Exec(ctx, fmt.Sprintf("COPY (%s\n) TO %s (FORMAT parquet, PRESERVE_ORDER false, USE_TMP_FILE false)", query, Literal(absolute(path))))
+	return d.execOver(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, PRESERVE_ORDER false, USE_TMP_FILE false, WRITE_BLOOM_FILTER false)", given, Literal(absolute(path))), query)
 }
 
 // Collect runs a query and returns its rows. fields points at where each column goes.

@@ -17,7 +17,7 @@ func (v *Views) exchanges(s Statement) string {
 	switch {
 	case len(runs) == 0:
 		return "SELECT NULL::VARCHAR AS run, " + expressions(nulls(all)) + " WHERE false"
-	case (s.overFacts || within(facts)) && runs[0].Facts != "":
+	case within(facts) && runs[0].Facts != "":
 		return fromFacts(runs, facts)
 	case within(stored):
 		return fromSegments(runs, stored)
@@ -30,6 +30,13 @@ func (v *Views) exchanges(s Statement) string {
 			fromSegments(runs[i:i+1], stored), fromFacts(runs[i:i+1], added))
 	}
 	return strings.Join(joins, "\nUNION ALL ")
+}
+
+// OverFacts returns a query of our own with a view exchanges to itself, which has only the facts that
+// it names. Most of the time to plan a rule over the whole view goes on the columns that it does not read.
+func (v *Views) OverFacts(s Statement) string {
+	named := slices.DeleteFunc(v.factColumns(), func(c Column) bool { return c.Name != "seq" && !s.Names(c.Name) })
+	return fmt.Sprintf("WITH exchanges AS NOT MATERIALIZED (%s) FROM (%s\n)", fromFacts(v.Runs, named), s.SQL)
 }
 
 // factColumns are the columns of the view that a facts file can give.
@@ -52,11 +59,11 @@ func (v *Views) factColumns() (columns []Column) {
 }
 
 func fromFacts(runs []Run, columns []Column) string {
-	return fmt.Sprintf("SELECT run, %s\nFROM %s", expressions(columns), scan(runs, func(r Run) []string { return []string{r.Facts} }))
+	return scan(runs, expressions(columns), func(r Run) []string { return []string{r.Facts} })
 }
 
 func fromSegments(runs []Run, columns []Column) string {
-	query := fmt.Sprintf("SELECT run, %s\nFROM %s stored WHERE true", expressions(columns), scan(runs, func(r Run) []string { return r.Segments }))
+	query := fmt.Sprintf("SELECT run, %s\nFROM (%s) stored WHERE true", expressions(columns), scan(runs, "*", func(r Run) []string { return r.Segments }))
 	for _, r := range runs {
 		if len(r.SetAside) > 0 {
 			query += fmt.Sprintf(" AND NOT (run = %s AND list_contains(%s, coalesce(decode(stored.origin, 'replace'), '')))", Literal(r.Name), List(r.SetAside))

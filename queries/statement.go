@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,8 +19,6 @@ type Statement struct {
 	// words are the names in it, in lower case; wide means that it may read columns that it does not name.
 	words map[string]bool
 	wide  bool
-	// overFacts means that it reads no column of exchanges but the facts, whatever its words.
-	overFacts bool
 	// parameters are the names written as $name.
 	parameters []string
 }
@@ -67,9 +66,10 @@ func commentEnd(sql string, at int) int {
 	return at
 }
 
-// OverFacts declares that the statement reads the facts alone, as every built-in rule does.
-func (s Statement) OverFacts() Statement {
-	s.overFacts = true
+// Without is the statement as if it did not have this name in it.
+func (s Statement) Without(name string) Statement {
+	s.words = maps.Clone(s.words)
+	delete(s.words, name)
 	return s
 }
 

@@ -145,7 +145,7 @@ func (v *Views) define(name string, s Statement) string {
 
 // verdicts is the query behind findings, suppressed or not_checked.
 func (v *Views) verdicts(view string) string {
-	source := scan(v.Runs, func(r Run) []string { return []string{r.Verdicts} })
+	source := "(" + scan(v.Runs, "*", func(r Run) []string { return []string{r.Verdicts} }) + ")"
 	if view == "not_checked" {
 		return fmt.Sprintf("SELECT run, %s, reason FROM %s WHERE reason IS NOT NULL", expressions(listed("findings")[:6]), source)
 	}
@@ -174,7 +174,7 @@ func (v *Views) verdicts(view string) string {
 }
 
 // scan reads the files of many runs in one pass, with the name of each file's run beside its rows.
-func scan(runs []Run, paths func(Run) []string) string {
+func scan(runs []Run, columns string, paths func(Run) []string) string {
 	var globs, names []string
 	for _, r := range runs {
 		for _, path := range paths(r) {
@@ -185,7 +185,7 @@ func scan(runs []Run, paths func(Run) []string) string {
 	if len(runs) == 1 {
 		name = Literal(runs[0].Name)
 	}
-	return fmt.Sprintf("(SELECT %s AS run, * FROM read_parquet(%s, hive_partitioning = false))", name, List(globs))
+	return fmt.Sprintf("SELECT %s AS run, %s\nFROM read_parquet(%s, hive_partitioning = false)", name, columns, List(globs))
 }
 
 func expressions(columns []Column) string {

@@ -85,13 +85,10 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 		if err != nil {
 			return err
 		}
-		parts = append(parts, fmt.Sprintf("SELECT %s, seq, summary, evidence, reason FROM (%s)", queries.Literal(r.ID), part))
+		parts = append(parts, fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part))
 	}
-	all := queries.Trusted(fmt.Sprintf(verdicts, strings.Join(parts, "\nUNION ALL ")))
-	if err := db.Provide(ctx, views, all.OverFacts()); err != nil {
-		return err
-	}
-	return queries.Own(db.SaveParquet(ctx, all.SQL, path))
+	all := fmt.Sprintf(verdicts, strings.Join(parts, "\nUNION ALL BY NAME "), views.OverFacts(queries.Trusted(groupedBy)))
+	return queries.Own(db.SaveParquet(ctx, all, path))
 }
 
 const (
@@ -100,7 +97,8 @@ const (
 	// oneEach keeps one verdict for each exchange, a fault before a reason, and the same one every time.
 	oneEach = "SELECT DISTINCT ON (seq) * FROM (%s) ORDER BY seq, reason NULLS FIRST, summary, evidence"
 	// verdicts adds what the tables group by.
-	verdicts = "SELECT v.*, x.operation, x.method, x.template, x.status, x.sent_at FROM (%s) v JOIN exchanges x USING (seq)"
+	verdicts  = "FROM (%s) JOIN (%s) USING (seq)"
+	groupedBy = "SELECT seq, operation, method, template, status, sent_at FROM exchanges"
 )
 
 // prepare returns a query for the rule's verdicts.
@@ -115,12 +113,19 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
 		return query, nil
 	}
 	statement := r.statement()
-	query := fmt.Sprintf("%s UNION ALL BY NAME (%s\n)", noVerdicts, statement.SQL)
+	query, err := j.overFacts(ctx, statement)
+	if err != nil {
+		return "", err
+	}
 	// Only a plain filter of the exchanges is sure to name each of them once.
 	if len(viewsFor(nil, statement, "")) > 0 || statement.Names("union") || statement.Names("unnest") || statement.Names("on") {
-		query = fmt.Sprintf(oneEach, query)
+		query = fmt.Sprintf(oneEach, noVerdicts+" UNION ALL BY NAME ("+query+")")
 	}
 	return query, j.makeViews(ctx, statement)
+}
+
+func (j *judgement) overFacts(ctx context.Context, s queries.Statement) (string, error) {
+	return j.views.OverFacts(s), j.db.Provide(ctx, j.views, s.Without("exchanges"))
 }
 
 // fitsInMemory is the most exchanges whose shared views leave DuckDB room to work.
@@ -130,10 +135,11 @@ func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
 	before := len(j.made)
 	j.made = viewsFor(j.made, s, "")
 	for _, view := range j.made[before:] {
-		if err := j.db.Provide(ctx, j.views, view.statement.OverFacts()); err != nil {
+		query, err := j.overFacts(ctx, view.statement)
+		if err != nil {
 			return err
 		}
-		if err := j.db.Keep(ctx, view.name, view.statement.SQL, j.views.Runs[0].Stored > fitsInMemory); err != nil {
+		if err := j.db.Keep(ctx, view.name, query, j.views.Runs[0].Stored > fitsInMemory); err != nil {
 			return queries.Own(fmt.Errorf("the view %s: %w", view.name, err))
 		}
 	}
