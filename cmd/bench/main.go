@@ -34,6 +34,7 @@ func suites() []suite {
 		{"main", (*bench).mainJob},
 		{"commands", (*bench).commands},
 		{"shapes", (*bench).shapes},
+		{"floor", (*bench).floor},
 		{"scale", (*bench).scale},
 		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
 		{"importers", func(b *bench) {
@@ -55,7 +56,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "rejudge-bench"), "where to keep the peers and the generated traffic")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to run each command; the median counts")
-	sizes := flag.String("sizes", "2000,350000,3500000", "exchanges in the runs of the commands, shapes and sizes suites")
+	sizes := flag.String("sizes", "2000,350000,3500000", "exchanges in the runs of the commands, shapes, floor and sizes suites")
 	generate := flag.Bool("generate", false, "only write traffic, given SHAPE EXCHANGES SEED PATH")
 	flag.Parse()
 	if *generate {

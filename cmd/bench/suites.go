@@ -32,8 +32,6 @@ func (b *bench) mainJob() {
 	row("Again, under another catalogue", again.String(), "", times(ratio(peer, again)*stored/peerExchanges)+" the exchanges a second")
 	usual := b.rejudge(forget(run), "analyse", run)
 	row("The default checks, first time", usual.String(), "", times(ratio(usual, first))+" the eight checks' time")
-	floor := b.rejudge(nothing, "query", bodyScan, run)
-	row("DuckDB only reading the bodies", floor.String(), "", "the first analysis takes "+times(ratio(first, floor))+" this")
 }
 
 func (b *bench) sizeHeader(first string) {
@@ -101,7 +99,22 @@ func (b *bench) commands() {
 
 // shapes times a first analysis of hard traffic.
 func (b *bench) shapes() {
-	b.sizeHeader("Traffic (default checks; cores busy)")
+	b.eachShape("Traffic (default checks; cores busy)", func(run string) string {
+		c := b.rejudge(forget(run), "analyse", run)
+		return fmt.Sprintf("%s; %.1f", c, c.cores())
+	})
+}
+
+// floor sets a first analysis beside bodyScan.
+func (b *bench) floor() {
+	b.eachShape("Traffic (eight checks / scan)", func(run string) string {
+		first, scan := b.rejudge(forget(run), "analyse", run, "--checks", "restest"), b.rejudge(nothing, "query", bodyScan, run)
+		return fmt.Sprintf("%.2f / %.2f s = %s", first.wall.Seconds(), scan.wall.Seconds(), times(ratio(first, scan)))
+	})
+}
+
+func (b *bench) eachShape(title string, cell func(run string) string) {
+	b.sizeHeader(title)
 	for _, shape := range traffic.Shapes() {
 		cells := []string{shape.Name}
 		for _, n := range b.sizes {
@@ -109,9 +122,7 @@ func (b *bench) shapes() {
 			if shape.ListBytes > 0 {
 				n, cells[0] = max(n/1000, 1), shape.Name+", a thousandth as many"
 			}
-			run := b.input(shape.Name, n, 1, "")
-			c := b.rejudge(forget(run), "analyse", run)
-			cells = append(cells, fmt.Sprintf("%s; %.1f", c, c.cores()))
+			cells = append(cells, cell(b.input(shape.Name, n, 1, "")))
 		}
 		row(cells...)
 	}
