@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -15,8 +16,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// catsNumber reads the name Test12.json.
+// catsNumber reads the name Test12.json, or Test12.json.gz.
 func catsNumber(name string) (int64, bool) {
+	name = plainName(name)
 	digits := strings.TrimSuffix(strings.TrimPrefix(name, "Test"), ".json")
 	number, err := strconv.ParseInt(digits, 10, 64)
 	return number, err == nil && name == catsFile(number)
@@ -65,7 +67,7 @@ func catsNumbers(dir string) (numbers []int64, err error) {
 		names, err := folder.Readdirnames(4096)
 		if errors.Is(err, io.EOF) {
 			slices.Sort(numbers)
-			return numbers, nil
+			return slices.Compact(numbers), nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -80,12 +82,15 @@ func catsNumbers(dir string) (numbers []int64, err error) {
 func readCATSFile(b *batch, path string) string {
 	x := b.begin()
 	text, err := b.readFile(path)
+	for i := 0; i < len(packedEndings) && errors.Is(err, os.ErrNotExist); i++ {
+		text, err = b.readPacked(path + packedEndings[i])
+	}
 	if err != nil {
 		return "a file that cannot be read"
 	}
 	b.json.Reset(text)
 	reason := readCATSTest(b, x)
-	if !b.json.AtEnd() || !b.json.OK() {
+	if !b.json.AtEnd() || !b.json.OK() || zeroedAt(text) >= 0 {
 		return "a file that is cut short or is not JSON"
 	}
 	return reason
@@ -108,4 +113,19 @@ func (b *batch) readFile(path string) (text []byte, err error) {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	}
 	return text, err
+}
+
+func (b *batch) readPacked(path string) ([]byte, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	in, err := open(context.Background(), []string{path}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	for n := headSize; !in.ended && len(in.pending) < MaxRecord; n *= 2 {
+		in.peek(n)
+	}
+	return b.keep(in.pending), in.broken
 }

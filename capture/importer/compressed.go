@@ -51,7 +51,7 @@ func (in *stream) unpacksWrongly() bool {
 	for in.unpacked > 0 && !in.ended && in.ctx.Err() == nil {
 		passed = in.extend(passed[:0], batchSize)
 	}
-	return in.broken != nil && !errors.Is(in.broken, io.ErrUnexpectedEOF) && !errors.Is(in.broken, errRatio)
+	return in.broken != nil && !errors.Is(in.broken, errZeroed) && !errors.Is(in.broken, io.ErrUnexpectedEOF) && !errors.Is(in.broken, errRatio)
 }
 
 // bounded fails once the text is out of all proportion to the bytes that were read for it.

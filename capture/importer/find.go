@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -32,20 +33,39 @@ func Detect(path string) (Recording, bool) {
 	case info.IsDir():
 		return detectFolder(path)
 	}
+	name := cmp.Or(formatOfContent(path), formatOfName(path))
+	if name == "" {
+		return Recording{}, false
+	}
+	return Recording{Path: path, Format: name, files: []string{path}}, true
+}
+
+func formatOfContent(path string) string {
 	in, err := open(context.Background(), []string{path}, nil)
 	if err != nil {
-		return Recording{}, false
+		return ""
 	}
 	defer in.close()
 	head := in.peek(headSize)
-	f := sniff(head)
-	if f != nil && f.name == restestName {
-		f = mustFormat(sniffDatabase(path, head))
+	switch f := sniff(head); {
+	case f == nil:
+		return ""
+	case f.name == restestName:
+		return sniffDatabase(path, head)
+	default:
+		return f.name
 	}
-	if f == nil {
-		return Recording{}, false
+}
+
+// formatOfName keeps a recording that is empty, unreadable or damaged at its start from dropping out
+// of a study unseen. Importing it then says what is wrong.
+func formatOfName(path string) string {
+	for ending, format := range map[string]string{".har": harName, ".flows": flowsName, "__minlog.csv": wfdName} {
+		if strings.HasSuffix(plainName(path), ending) {
+			return format
+		}
 	}
-	return Recording{Path: path, Format: f.name, files: []string{path}}, true
+	return ""
 }
 
 // IsRecording reports whether Detect finds a recording at path.
@@ -69,6 +89,9 @@ func detectFolder(dir string) (Recording, bool) {
 		// A CATS folder may hold a million files, and any one of them settles it.
 		names, _ := folder.Readdirnames(1024)
 		if len(names) == 0 {
+			if found.Format == "" && isRESTgymRun(dir) {
+				return Recording{Path: dir, Format: restgymName, files: []string{filepath.Join(dir, "results.db")}}, true
+			}
 			return found, found.Format != ""
 		}
 		for _, name := range names {
@@ -89,11 +112,19 @@ func detectFolder(dir string) (Recording, bool) {
 	}
 }
 
+// isRESTgymRun is true even of a run that failed before it had a database.
+func isRESTgymRun(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "started.txt"))
+	return err == nil && strings.HasPrefix(filepath.Base(realPath(dir)), "run-")
+}
+
 var databaseFiles = map[string]string{"run.sqlite": restestName, "results.db": restgymName}
+
+var packedEndings = []string{".gz", ".zst", ".bz2"}
 
 // plainName is a file's name before it was compressed.
 func plainName(name string) string {
-	for _, ending := range []string{".gz", ".zst", ".bz2"} {
+	for _, ending := range packedEndings {
 		name = strings.TrimSuffix(name, ending)
 	}
 	return name

@@ -19,8 +19,10 @@ type format struct {
 
 const headSize = 64 << 10
 
-// The formats that are also found by their folders.
+// The formats that are also found by the names of their files and folders.
 const (
+	harName     = "har"
+	flowsName   = "mitmproxy"
 	restestName = "restest"
 	restgymName = "restgym"
 	restlerName = "restler"
@@ -30,19 +32,23 @@ const (
 
 func formats() []*format {
 	return []*format{
-		{"har", func(head []byte) bool { return firstOf(head, "log") == '{' }, readHAR},
+		{harName, func(head []byte) bool { return firstOf(head, "log") == '{' }, readHAR},
 		{restestName, isSQLite, readRESTest},
 		{"restest-findings", nil, readRESTestFindings},
 		{"schemathesis-ndjson", func(head []byte) bool { return firstOf(head, schemathesisEvents...) == '{' }, readNDJSON},
 		{"schemathesis-vcr", isVCR, readVCR},
 		{restgymName, isSQLite, readRESTgym},
-		{"mitmproxy", isFlows, readFlows},
+		{flowsName, isFlows, readFlows},
 		{"newman", isNewman, readNewman},
 		{"restler-trace", func(head []byte) bool { return firstOf(head, "sent_timestamp", "received_timestamp") != 0 }, readTrace},
 		{catsName, func(head []byte) bool { return firstOf(head, "testId") != 0 }, readCATS},
 		{wfdName, isWFD, readWFD},
 		{restlerName, isRESTlerLog, readRESTlerLog},
 	}
+}
+
+func (f *format) isBinary() bool {
+	return f.name == restestName || f.name == restgymName || f.name == flowsName
 }
 
 func formatNamed(name string) (*format, error) {

@@ -164,12 +164,15 @@ func (s *session) read(p part) error {
 		source.Files = append(source.Files, filepath.Base(path))
 	}
 	misnamed, before := s.misnamed(in.pending), s.summary.Stored
+	if !s.format.isBinary() {
+		in.expectText()
+	}
 	err := s.format.read(s, in)
 	if misnamed != nil && s.summary.Stored == before && in.broken == nil {
 		err = misnamed
 	}
-	if _, damaged := errors.AsType[*Damage](err); in.broken != nil && (err == nil || damaged) {
-		err = s.brokenInput(in)
+	if flaw, damaged := errors.AsType[*Damage](err); in.broken != nil && (err == nil || damaged) {
+		err = s.brokenInput(in, flaw)
 	}
 	if _, damaged := errors.AsType[*Damage](err); damaged && s.options.Partial && s.summary.Stored > before && in.unpacksWrongly() {
 		s.gap("The compressed data of " + filepath.Base(s.file) + " is damaged, so the exchanges kept from it may be altered.")
@@ -198,7 +201,7 @@ func (s *session) chooseFormat(in *stream) error {
 	case s.ctx.Err() != nil:
 		return s.ctx.Err()
 	case in.broken != nil && (len(head) == 0 || s.format == nil && sniff(head) == nil):
-		return s.brokenInput(in)
+		return s.brokenInput(in, nil)
 	case len(head) == 0 && s.format != nil && s.format.name == restlerName:
 		return nil
 	case len(head) == 0:

@@ -103,6 +103,13 @@ func parseRESTlerLog(b *batch) {
 	for at, next := 0, 0; at < len(b.data); at = next {
 		var line []byte
 		line, next = nextLine(b.data, at)
+		if b.last && b.data[next-1] != '\n' && beginsEvent(line) {
+			if waiting != nil {
+				b.drop()
+			}
+			b.fail(next, cutShort)
+			return
+		}
 		if !isStamped(line) {
 			continue
 		}
@@ -143,6 +150,12 @@ func parseRESTlerLog(b *batch) {
 			waiting = nil
 		}
 	}
+}
+
+// beginsEvent is true of a line that stops before the message of a request or a reply.
+func beginsEvent(line []byte) bool {
+	event := string(line[min(len(line), stampLength):])
+	return len(line) > 0 && line[0]-'0' <= 9 && (strings.HasPrefix(sending, event) || strings.HasPrefix(received, event))
 }
 
 const replyAlone = "a reply with no request"

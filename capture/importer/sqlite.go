@@ -51,6 +51,9 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
 	}
 	logs := logsOf(in.origin)
+	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && in.origin == Stdin {
+		s.gap("It came through a pipe, so any rows that are only in its -wal file are missing.")
+	}
 	pageSize, wholeSize := databaseSize(in.pending)
 	path, options := realPath(in.path), "mode=ro&immutable=1"
 	if in.path == "" || len(logs) > 0 {

@@ -58,7 +58,7 @@ func (s *session) copyTo(path string, in *stream) error {
 		}
 	}
 	if err == nil && in.broken != nil {
-		err = s.brokenInput(in)
+		err = s.brokenInput(in, nil)
 	}
 	return errors.Join(err, out.Close())
 }

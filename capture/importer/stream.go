@@ -30,6 +30,8 @@ type stream struct {
 	ended        bool
 	// broken is why the input ended early, if it did.
 	broken error
+	// isText is set once the format is known to hold no binary data.
+	isText bool
 
 	ctx     context.Context
 	stdin   io.Reader
@@ -130,7 +132,8 @@ func (in *stream) close() {
 // extend appends up to n more bytes of the input to b.
 func (in *stream) extend(b []byte, n int) []byte {
 	b = roomFor(b, n)
-	for end := len(b) + n; len(b) < end && !in.ended; {
+	before := len(b)
+	for end := before + n; len(b) < end && !in.ended; {
 		got, err := in.text.Read(b[len(b):end])
 		b = b[:len(b)+got]
 		if errors.Is(err, io.EOF) && len(in.later) > 0 {
@@ -145,7 +148,7 @@ func (in *stream) extend(b []byte, n int) []byte {
 			}
 		}
 	}
-	return b
+	return in.untilZeroed(b, before)
 }
 
 // roomFor is slices.Grow in fewer and larger steps. Small ones leave four times an entry's size as
@@ -186,7 +189,17 @@ func (in *stream) fraction() float64 {
 
 func countLines(b []byte) int64 { return int64(bytes.Count(b, []byte{'\n'})) }
 
-func (s *session) brokenInput(in *stream) error {
+// brokenInput is given the damage that the reader made of the early end, or nil.
+func (s *session) brokenInput(in *stream, seen *Damage) error {
+	if errors.Is(in.broken, errZeroed) {
+		if seen == nil {
+			return s.damage(in.place(in.pending), errZeroed.Error())
+		}
+		if seen.Cause == cutShort {
+			seen.Cause = errZeroed.Error()
+		}
+		return seen
+	}
 	if _, fromDisk := errors.AsType[*os.PathError](in.broken); fromDisk {
 		return unreadable(s.file, in.broken)
 	}

@@ -37,7 +37,8 @@ func readWFD(s *session, in *stream) error {
 	s.gap("The log holds only the method, the target and the status, and no request that got no reply.")
 	log := wfdLog{session: s, in: in, comma: comma}
 	// A request's target cannot hold a line end, so every line is a row.
-	for data := slices.Clone(in.pending); s.ctx.Err() == nil; s.progress(in.fraction()) {
+	data := in.pending
+	for in.pending = nil; s.ctx.Err() == nil; s.progress(in.fraction()) {
 		more := min(max(batchSize/4, len(data)), longestRow+1-len(data))
 		if data = in.extend(data, max(more, 1)); in.ended {
 			return log.storeLines(data)
@@ -72,7 +73,7 @@ func (l *wfdLog) storeLines(data []byte) error {
 			continue
 		}
 		status, target, method, ok := wfdRow(line, l.comma)
-		if data[next-1] != '\n' && (!ok || len(method) == 0) {
+		if data[next-1] != '\n' && (!ok || line[len(line)-1] != '"' && beginsMethod(method)) {
 			return l.damage(l.in.place(data), cutShort)
 		} else if !ok {
 			return l.damage(l.in.place(data[:start]), "this is not a row of status, path and method")
@@ -91,6 +92,13 @@ func (l *wfdLog) storeLines(data []byte) error {
 	}
 	l.in.line, l.in.offset = l.in.line+countLines(data), l.in.offset+int64(len(data))
 	return nil
+}
+
+// beginsMethod is true of nothing, and of what a cut leaves of a usual method.
+func beginsMethod(text []byte) bool {
+	return slices.ContainsFunc([]string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY"}, func(method string) bool {
+		return len(text) < len(method) && method[:len(text)] == string(text)
+	})
 }
 
 func (l *wfdLog) storeRow(method string, target []byte) error {
