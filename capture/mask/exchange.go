@@ -47,18 +47,25 @@ func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
 	if keep != nil {
 		*keep = append(*keep, secrets...)
 	}
+	if len(secrets) > 0 {
+		x.Mutation, x.Series = maskDescription(x.Mutation, secrets), maskDescription(x.Series, secrets)
+	}
 	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minEcho })
 	if len(secrets) > maxEchoes {
 		slices.SortStableFunc(secrets, func(a, b hidden) int { return int(b.role) - int(a.role) })
 		secrets = secrets[:maxEchoes]
 	}
-	// The longest goes first, so that none is left half masked by another that it contains.
+	for _, s := range longestFirst(secrets) {
+		s.maskEchoes(x)
+	}
+}
+
+// longestFirst sorts secrets so that none is left half masked by another that it contains.
+func longestFirst(secrets []hidden) []hidden {
 	if len(secrets) > 1 {
 		slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
 	}
-	for _, s := range secrets {
-		s.maskEchoes(x)
-	}
+	return secrets
 }
 
 // Passes reports whether a URL holds nothing to mask.

@@ -154,7 +154,7 @@ func TestShare(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	got := New(Options{Schemes: []Scheme{{In: "header", Key: "X-Door"}}}).Text(
-		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:pw --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me -ame:pw -HX-Who:me --seed 1`)
+		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:two words --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me -ame:pw -HX-Who:me --seed 1`)
 	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § --api-key=§ -a "§" -u http://h -u § --header X-Who:§ -a§ -HX-Who:§ --seed 1`); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -320,5 +320,17 @@ func TestEarlyChangesNoLabel(t *testing.T) {
 		if late == 0 || early < 5*late {
 			t.Errorf("%d were masked early and %d in their turn", early, late)
 		}
+	}
+}
+
+func TestAShortSecretIsMaskedWhereTheToolQuotesIt(t *testing.T) {
+	x := run.Exchange{
+		Target:   "/a?password=123456&token=a%22canary",
+		Mutation: `{"step":123456,"description":"sent 123456 and a\"canary"}`, Series: `{"description": "not quoted", "id": "123456"}`,
+	}
+	series := x.Series
+	New(Options{}).Exchange(&x)
+	if want := numbered(`{"step":123456,"description":"sent §.1 and §.2"}`); x.Mutation != want || x.Series != series {
+		t.Errorf("got %s and %s, want %s and %s", x.Mutation, x.Series, want, series)
 	}
 }

@@ -245,9 +245,7 @@ func (s *scanner) headerValue(nameStart, i int, r role) int {
 		i, startsLine = end+1, true
 	}
 	if s.command {
-		// Schemathesis joins its arguments without their quotes, so the value runs to the next option.
-		value, _, _ := bytes.Cut(s.text[i:], []byte(" -"))
-		return s.hide(i, i+indexOrEnd(value, "'\"\r\n"))
+		return s.hide(i, i+indexOrEnd(untilOption(s.text[i:]), `'"`))
 	}
 	end := s.skip(i, func(c byte) bool {
 		return c > ' ' && strings.IndexByte(`"'\<>,{}[]`, c) < 0 && (c != ':' || startsLine)

@@ -77,8 +77,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 	}
 	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minQuoted || strings.Contains(run.Mask, string(s.value)) })
 	secrets = secrets[:min(len(secrets), maxEchoes)]
-	slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
-	for _, s := range secrets {
+	for _, s := range longestFirst(secrets) {
 		// A plain word or number is as likely to be a member's name or an identifier as an echo.
 		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || slices.ContainsFunc(s.value, isDigit)) {
 			s.maskEchoes(x)

@@ -6,7 +6,13 @@ func (s *scanner) hideArgument(i int) int {
 	if len(s.quoteAt(i)) > 0 {
 		return s.hideQuoted(i)
 	}
-	return s.hide(i, i+indexOrEnd(s.text[i:], " \t\r\n"))
+	return s.hide(i, i+len(untilOption(s.text[i:])))
+}
+
+// untilOption is all that may be one argument, since Schemathesis joins them without their quotes.
+func untilOption(text []byte) []byte {
+	text, _, _ = bytes.Cut(text[:indexOrEnd(text, "\r\n")], []byte(" -"))
+	return text
 }
 
 func (s *scanner) hideQuoted(i int) int {
