@@ -90,7 +90,7 @@ func (t translator) notMeasured(r *Report) []Unmeasured {
 
 func (t translator) caveats(r *Report, m Migration) []string {
 	var notes []string
-	if t.Fold {
+	if t.Fold && (r.Format != WFC || r.Tool.Name == rejudge) {
 		notes = append(notes, "Folding F920 and F921 into the schema kind is approximate: EvoMaster and Schemathesis also "+
 			"judge the status and content type of 5xx replies, and count distinct faults, not exchanges.")
 	}
