@@ -47,6 +47,10 @@ func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
 	tree := syntax{tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}}
 	tree.visit(parsed.Statements[0])
 	for table := range tree.tables {
+		if s.words != nil {
+			// A table's name may be written as a string, which is no word.
+			s.words[table] = true
+		}
 		// A table's name in the place of a column stands for its whole row.
 		s.wide = s.wide || tree.columns[table]
 	}
