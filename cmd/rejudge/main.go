@@ -27,6 +27,12 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(commands()...)
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"})
+	completion.Example = "  source <(rejudge completion bash)"
+	for _, shell := range completion.Commands() {
+		shell.Example = fmt.Sprintf("  rejudge completion %s > rejudge.%[1]s", shell.Name())
+	}
 	return root
 }
 
