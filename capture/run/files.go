@@ -170,6 +170,16 @@ func IsRun(dir string) bool {
 	return manifest == nil && segments == nil
 }
 
+// Owner returns the run whose evidence an absolute path is, or would lie among, or "".
+func Owner(path string) string {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if slices.Contains([]string{ManifestName, segmentsDir, journalDir, documentDir, attachmentsDir}, filepath.Base(path)) && IsRun(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
 // contents lists a folder, but for the lock.
 func contents(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)

@@ -44,7 +44,7 @@ func analyseCommand() *cobra.Command {
 				return err
 			}
 			for _, d := range destinations {
-				if err := checkOutput(d.Path, force); err != nil {
+				if err := checkOutput(c, d.Path, force); err != nil {
 					return err
 				}
 			}

@@ -70,7 +70,7 @@ func (f *compareFlags) settle(c *cobra.Command) (err error) {
 		}
 	}
 	f.study.Judging, err = f.judging.options(c)
-	return cmp.Or(err, f.writing.Check(), checkOutput(f.output, f.force))
+	return cmp.Or(err, f.writing.Check(), checkOutput(c, f.output, f.force))
 }
 
 func (f *compareFlags) run(c *cobra.Command, paths []string) error {
@@ -100,7 +100,7 @@ func (f *compareFlags) run(c *cobra.Command, paths []string) error {
 func (f *compareFlags) writeFigures(c *cobra.Command, result *comparison.Comparison) error {
 	figures, err := result.Figures()
 	for _, figure := range figures {
-		err = cmp.Or(err, checkOutput(filepath.Join(f.figures, figure.Name), f.force))
+		err = cmp.Or(err, checkOutput(c, filepath.Join(f.figures, figure.Name), f.force))
 	}
 	for _, figure := range figures {
 		if err == nil {

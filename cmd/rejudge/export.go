@@ -37,7 +37,7 @@ func exportCommand() *cobra.Command {
 			case format == "run" && (path == "" || path == "-"):
 				return errors.New("a run is a folder: name it with -o")
 			case format != "run":
-				if err := checkOutput(path, force); err != nil {
+				if err := checkOutput(c, path, force); err != nil {
 					return err
 				}
 			}

@@ -31,7 +31,7 @@ gives the translated report, in the format that it came in. REPORT may be - for 
 			if to == "" {
 				return errors.New("migrate needs --to, the catalogue version to translate to, such as --to 0.9.0")
 			}
-			if err := cmp.Or(checkTextOrJSON(format), checkOutput(path, force)); err != nil {
+			if err := cmp.Or(checkTextOrJSON(format), checkOutput(c, path, force)); err != nil {
 				return err
 			}
 			translations, err := migrate.TranslateFile(args[0], from, to, fold)

@@ -9,14 +9,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
 // checkOutput says, before any work is done, whether a result may be written to path.
-func checkOutput(path string, force bool) error {
+func checkOutput(c *cobra.Command, path string, force bool) error {
 	if path == "" || path == "-" {
 		return nil
+	}
+	if err := analyse.CheckResultPath(path, c.Flags().Args(), filesRead(c)); err != nil {
+		return err
 	}
 	switch info, err := os.Stat(path); {
 	case err != nil:
@@ -29,13 +33,23 @@ func checkOutput(path string, force bool) error {
 	return nil
 }
 
+// filesRead lists the files that flags name, but for a baseline, which the newer report may replace.
+func filesRead(c *cobra.Command) []string {
+	paths, _ := c.Flags().GetStringArray("rule")
+	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file"} {
+		path, _ := c.Flags().GetString(name)
+		paths = append(paths, path)
+	}
+	return paths
+}
+
 // writeOutput has write fill the file at path, which appears only when it is whole. With no path,
 // or "-", it writes to standard output.
 func writeOutput(c *cobra.Command, path string, force bool, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(wiping{c.OutOrStdout(), statusOf(c)})
 	}
-	if err := checkOutput(path, force); err != nil {
+	if err := checkOutput(c, path, force); err != nil {
 		return err
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
