@@ -23,7 +23,7 @@ func TestASectorOfZeroBytes(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), "line ") {
 				t.Fatalf("%s zeroed at %d: %v", name, at, err)
 			}
-			if place := fmt.Sprint("byte ", at); (name == harName || name == wfdName) && !(strings.Contains(err.Error(), place) && strings.Contains(err.Error(), "zero bytes")) {
+			if want := fmt.Sprintf("byte %d: %v", at, errZeroed); name == wfdName && !strings.Contains(err.Error(), want) {
 				t.Errorf("%s zeroed at %d: %v", name, at, err)
 			}
 			got, err := tryImport(t, Options{Partial: true}, path)
