@@ -154,8 +154,8 @@ func TestShare(t *testing.T) {
 
 func TestCommandLine(t *testing.T) {
 	got := New(Options{Schemes: []Scheme{{In: "header", Key: "X-Door"}}}).Text(
-		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:two words --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me -ame:pw -HX-Who:me --seed 1`)
-	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § --api-key=§ -a "§" -u http://h -u § --header X-Who:§ -a§ -HX-Who:§ --seed 1`); got != want {
+		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:two words http://h/doc --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me -ame:pw -HX-Who:me --seed 1`)
+	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § http://h/doc --api-key=§ -a "§" -u http://h -u § --header X-Who:§ -a§ -HX-Who:§ --seed 1`); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

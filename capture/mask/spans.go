@@ -6,7 +6,12 @@ func (s *scanner) hideArgument(i int) int {
 	if len(s.quoteAt(i)) > 0 {
 		return s.hideQuoted(i)
 	}
-	return s.hide(i, i+len(untilOption(s.text[i:])))
+	argument := untilOption(s.text[i:])
+	// A URL that follows is the document's.
+	if space := bytes.LastIndexByte(argument, ' '); space > 0 && bytes.Contains(argument[space:], []byte("://")) {
+		argument = argument[:space]
+	}
+	return s.hide(i, i+len(argument))
 }
 
 // untilOption is all that may be one argument, since Schemathesis joins them without their quotes.
