@@ -45,7 +45,7 @@ func TestAFuzzersOwnZeroBytesAreKept(t *testing.T) {
 
 func TestACutInsideTheLastLine(t *testing.T) {
 	reply := strings.LastIndex(restlerSample, "2027")
-	for _, text := range []string{restlerSample[:reply+7], restlerSample[:reply+stampLength+7], wfdSample + "500,/a,DEL"} {
+	for _, text := range []string{restlerSample + "Generation-2: Ren", restlerSample[:reply+7], restlerSample[:reply+stampLength+7], wfdSample + "500,/a,DEL"} {
 		if _, err := tryImport(t, Options{}, file(t, text)); err == nil || !strings.Contains(err.Error(), cutShort) {
 			t.Errorf("%q gave %v", text[len(text)-20:], err)
 		}
@@ -59,7 +59,7 @@ func TestACutInsideTheLastLine(t *testing.T) {
 
 func TestADamagedRecordingDoesNotDropOutOfAStudy(t *testing.T) {
 	for name, content := range map[string]string{
-		"a__t__1__minlog.csv": "500,/a,GET\n", "a__t__2__minlog.csv.gz": gzipped(wfdSample)[:12], "traffic.har": "", "traffic.flows": "\x00",
+		"a__t__1__minlog.csv": "500,/a,GET\n", "a__t__2__minlog.csv.gz": gzipped(wfdSample)[:12], "TRAFFIC.HAR": "", "traffic.flows": "\x00",
 		"pets/tool/run-1/started.txt": "",
 	} {
 		dir := t.TempDir()
@@ -95,5 +95,52 @@ func TestAPipedDatabaseSaysThatItsLogIsMissing(t *testing.T) {
 	got, err := tryImport(t, Options{Stdin: strings.NewReader(string(data))}, Stdin)
 	if err != nil || !strings.Contains(fmt.Sprint(got.Source.Gaps), "-wal") || strings.Contains(fmt.Sprint(mustImport(t, path).Source.Gaps), "-wal") {
 		t.Errorf("%v, %v", got.Source.Gaps, err)
+	}
+}
+
+func TestADatabaseWhosePagesWereMixedUp(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results.db")
+	_ = makeDatabase(t, path, restgymTable, `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 900)
+		INSERT INTO interactions SELECT i, 'GET', '/a', '', '', i, 200, '', zeroblob(90), i FROM n`).Close()
+	data, _ := os.ReadFile(path)
+	const page = 4096
+	copy(data[10*page:], data[9*page:10*page])
+	if _, err := tryImport(t, Options{}, file(t, string(data))); err == nil || !strings.Contains(err.Error(), "out of order") {
+		t.Error(err)
+	}
+}
+
+func TestADatabaseWhoseLogWasZeroed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.sqlite")
+	_ = makeDatabase(t, path, "PRAGMA journal_mode = WAL", restestTable, "INSERT INTO interaction VALUES (1, '"+interactionSample+"')").Close()
+	write(t, path+"-wal", strings.Repeat("\x00", 32+2*(24+4096)))
+	if _, err := tryImport(t, Options{}, path); err == nil || !strings.Contains(err.Error(), "byte 0 of its -wal file") {
+		t.Error(err)
+	}
+}
+
+func TestAMissingRESTlerLogIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	for number, content := range map[int]string{1: restlerSample, 2: restlerSample, 4: restlerSample, 5: "", 6: restlerSample} {
+		write(t, filepath.Join(dir, fmt.Sprintf("network.testing.7.%d.txt", number)), content)
+	}
+	got := mustImport(t, dir)
+	if gaps := fmt.Sprint(got.Source.Gaps); !got.Source.Incomplete || strings.Count(gaps, "is missing") != 2 || !strings.Contains(gaps, "before network.testing.7.4.txt") {
+		t.Error(gaps)
+	}
+}
+
+func TestFindFollowsLinksOnce(t *testing.T) {
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	write(t, filepath.Join(dir, "a", "run-1", "started.txt"), "")
+	write(t, filepath.Join(dir, "a", "run-1", "traffic"), harSample)
+	write(t, filepath.Join(elsewhere, "traffic"), harSample)
+	for link, target := range map[string]string{"b": elsewhere, "c": elsewhere, "loop": dir} {
+		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if found, err := Find(dir); err != nil || len(found) != 2 || found[0].Format != harName || found[1].Path != filepath.Join(dir, "b", "traffic") {
+		t.Errorf("%v, %v", found, err)
 	}
 }

@@ -1,12 +1,14 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -61,11 +63,26 @@ func formatOfContent(path string) string {
 // of a study unseen. Importing it then says what is wrong.
 func formatOfName(path string) string {
 	for ending, format := range map[string]string{".har": harName, ".flows": flowsName, "__minlog.csv": wfdName} {
-		if strings.HasSuffix(plainName(path), ending) {
+		if strings.HasSuffix(plainName(strings.ToLower(path)), ending) {
 			return format
 		}
 	}
 	return ""
+}
+
+// Unreadable reports whether a file's start shows nothing of what it was: it cannot be opened or
+// unpacked, or is empty or zeroed.
+func Unreadable(path string) bool {
+	if !isFile(path) {
+		return false
+	}
+	in, err := open(context.Background(), []string{path}, nil)
+	if err != nil {
+		return true
+	}
+	defer in.close()
+	head := in.peek(4 << 10)
+	return len(head) == 0 || in.broken != nil || bytes.HasPrefix(head, zeroed)
 }
 
 // IsRecording reports whether Detect finds a recording at path.
@@ -114,8 +131,14 @@ func detectFolder(dir string) (Recording, bool) {
 
 // isRESTgymRun is true even of a run that failed before it had a database.
 func isRESTgymRun(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "started.txt"))
-	return err == nil && strings.HasPrefix(filepath.Base(realPath(dir)), "run-")
+	if !isFile(filepath.Join(dir, "started.txt")) || !strings.HasPrefix(filepath.Base(realPath(dir)), "run-") {
+		return false
+	}
+	entries, _ := os.ReadDir(dir)
+	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		path := filepath.Join(dir, e.Name())
+		return run.IsRun(path) || isFile(path) && IsRecording(path)
+	})
 }
 
 var databaseFiles = map[string]string{"run.sqlite": restestName, "results.db": restgymName}
@@ -130,10 +153,19 @@ func plainName(name string) string {
 	return name
 }
 
-// Find lists the recordings at or below path, in order. It passes over runs and hidden folders.
-func Find(path string) (found []Recording, err error) {
+// Find lists the recordings at or below path, in order, each once. It follows links, and passes over
+// runs and hidden folders.
+func Find(path string) ([]Recording, error) { return find(path, map[string]bool{}) }
+
+func find(path string, visited map[string]bool) (found []Recording, err error) {
+	if visited[realPath(path)] {
+		return nil, nil
+	}
+	visited[realPath(path)] = true
 	if r, ok := Detect(path); ok {
 		return []Recording{r}, nil
+	} else if isFile(path) {
+		return nil, nil
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
@@ -141,22 +173,15 @@ func Find(path string) (found []Recording, err error) {
 	}
 	for _, e := range entries {
 		below := filepath.Join(path, e.Name())
-		switch {
-		case strings.HasPrefix(e.Name(), ".") || e.IsDir() && run.IsRun(below):
-		case e.IsDir():
-			more, err := Find(below)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, more...)
-		default:
-			if info, err := os.Stat(below); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
-				continue
-			}
-			if r, ok := Detect(below); ok {
-				found = append(found, r)
-			}
+		info, err := os.Stat(below)
+		if err != nil || strings.HasPrefix(e.Name(), ".") || !info.Mode().IsRegular() && (!info.IsDir() || run.IsRun(below)) {
+			continue
 		}
+		more, err := find(below, visited)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
 	}
 	return found, nil
 }

@@ -108,7 +108,7 @@ func whatElse(head []byte) string {
 		return "is an archive; unpack it first (gzip, zstd, zlib and bzip2 files are read as they are)"
 	case has("\x1F\x8B") || has("\x28\xB5\x2F\xFD"):
 		return "is compressed twice; unpack it once"
-	case has("\x37\x7F\x06"):
+	case has(logMagic):
 		return "is the -wal file of a SQLite database; name the database, and keep this beside it"
 	case len(bytes.Trim(head, "\x00")) == 0:
 		return "begins with nothing but zero bytes; copy or record it again"

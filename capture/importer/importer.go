@@ -54,7 +54,7 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 		return Summary{}, err
 	}
 	for _, p := range parts {
-		if within(p.paths[0], dest) {
+		if Within(p.paths[0], dest) {
 			return Summary{}, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder", p.paths[0], dest)
 		}
 	}
@@ -163,6 +163,7 @@ func (s *session) read(p part) error {
 	for _, path := range p.paths {
 		source.Files = append(source.Files, filepath.Base(path))
 	}
+	s.noteMissingLogs(p.paths)
 	misnamed, before := s.misnamed(in.pending), s.summary.Stored
 	if !s.format.isBinary() {
 		in.expectText()
@@ -229,7 +230,13 @@ func realPath(path string) string {
 	return path
 }
 
-func within(path, dir string) bool {
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return path != Stdin && err == nil && info.Mode().IsRegular()
+}
+
+// Within reports whether path is dir or lies below it.
+func Within(path, dir string) bool {
 	relative, err := filepath.Rel(realPath(dir), realPath(path))
 	return path != Stdin && err == nil && filepath.IsLocal(relative)
 }

@@ -37,7 +37,7 @@ func readRESTest(s *session, in *stream) error {
 	if err := s.attachBeside(in, ReportAttachment, s.countsOfReport); err != nil {
 		return err
 	}
-	return s.readRows(db, "restest.sql", func(b *batch, row sqlite.Row) string {
+	return s.readRows(db, "restest.sql", false, func(b *batch, row sqlite.Row) string {
 		b.json.Reset(row.Bytes(1))
 		reason := readInteraction(b, b.begin())
 		if !b.json.AtEnd() || !b.json.OK() {

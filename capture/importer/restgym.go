@@ -28,7 +28,7 @@ func readRESTgym(s *session, in *stream) error {
 		return err == nil
 	}
 	s.writer.CutShort = s.writer.CutShort || in.origin != Stdin && exists("started.txt") && !exists("completed.txt")
-	return s.readRows(db, "restgym.sql", readRESTgymRow)
+	return s.readRows(db, "restgym.sql", true, readRESTgymRow)
 }
 
 func readRESTgymRow(b *batch, row sqlite.Row) string {

@@ -75,6 +75,17 @@ func joinRestlerLogs(paths []string) (groups [][]string) {
 	return groups
 }
 
+// noteMissingLogs is given the files that are read as one, which are several only for a thread's logs.
+func (s *session) noteMissingLogs(paths []string) {
+	for i := 1; i < len(paths); i++ {
+		_, before, _ := restlerLogName(filepath.Base(paths[i-1]))
+		if _, number, _ := restlerLogName(filepath.Base(paths[i])); number > before+1 || Unreadable(paths[i-1]) {
+			s.summary.Source.Incomplete = true
+			s.gap("The log that comes before " + filepath.Base(paths[i]) + " is missing or empty, and its exchanges with it.")
+		}
+	}
+}
+
 func (s *session) describeRESTler() {
 	s.summary.Source.Creator = "RESTler"
 	s.gap("RESTler records neither the scheme nor bytes that are not UTF-8.")
@@ -103,8 +114,8 @@ func parseRESTlerLog(b *batch) {
 	for at, next := 0, 0; at < len(b.data); at = next {
 		var line []byte
 		line, next = nextLine(b.data, at)
-		if b.last && b.data[next-1] != '\n' && beginsEvent(line) {
-			if waiting != nil {
+		if b.last && b.data[next-1] != '\n' && !mayBeWhole(line) {
+			if waiting != nil && waiting.Reason == "" {
 				b.drop()
 			}
 			b.fail(next, cutShort)
@@ -152,10 +163,13 @@ func parseRESTlerLog(b *batch) {
 	}
 }
 
-// beginsEvent is true of a line that stops before the message of a request or a reply.
-func beginsEvent(line []byte) bool {
-	event := string(line[min(len(line), stampLength):])
-	return len(line) > 0 && line[0]-'0' <= 9 && (strings.HasPrefix(sending, event) || strings.HasPrefix(received, event))
+// mayBeWhole is for a last line with no line end. RESTler writes none, but an editor may leave one.
+func mayBeWhole(line []byte) bool {
+	if !isStamped(line) {
+		return len(bytes.TrimSpace(line)) == 0
+	}
+	event := string(line[stampLength:])
+	return !strings.HasPrefix(sending, event) && !strings.HasPrefix(received, event)
 }
 
 const replyAlone = "a reply with no request"

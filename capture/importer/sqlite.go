@@ -37,8 +37,9 @@ func sniffDatabase(path string, head []byte) string {
 type database struct {
 	conn   *sqlite.DB
 	tables []string
-	// lostFrom is the byte of the -wal file from which SQLite passes over committed rows, or 0.
-	lostFrom int64
+	// logDamaged means that SQLite passes over committed rows, from the byte lostFrom of the -wal file on.
+	logDamaged bool
+	lostFrom   int64
 }
 
 // openDatabase never writes to the source. SQLite must write to replay a log or a journal, and can
@@ -51,7 +52,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
 	}
 	logs := logsOf(in.origin)
-	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && in.origin == Stdin {
+	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !isFile(in.origin) {
 		s.gap("It came through a pipe, so any rows that are only in its -wal file are missing.")
 	}
 	pageSize, wholeSize := databaseSize(in.pending)

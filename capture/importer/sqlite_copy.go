@@ -10,6 +10,8 @@ import (
 	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 )
 
+const logMagic = "\x37\x7F\x06"
+
 // logsOf finds a database's log and journal, by their endings. They may be compressed as it is.
 func logsOf(path string) map[string]string {
 	if path == Stdin {
@@ -84,13 +86,16 @@ func (s *session) checkLog(db *database, path string, pageSize int64) error {
 	if err != nil {
 		return err
 	}
+	var header [headerSize]byte
+	_, _ = log.ReadAt(header[:], 0)
+	if db.logDamaged = info.Size() > headerSize && !bytes.HasPrefix(header[:], []byte(logMagic)); db.logDamaged {
+		return nil
+	}
 	frameSize := frameHeaderSize + pageSize
 	if (info.Size()-headerSize)%frameSize != 0 {
 		s.gap("Its -wal file ends in the middle of a page: the run was killed as it wrote, or the file is cut and the newest rows are lost.")
 	}
-	var header [headerSize]byte
 	var frame [frameHeaderSize]byte
-	_, _ = log.ReadAt(header[:], 0)
 	from, commits := headerSize+sound*frameSize, 0
 	for at := from; at+frameSize <= info.Size(); at += frameSize {
 		if _, err := log.ReadAt(frame[:], at); err != nil {
@@ -102,8 +107,6 @@ func (s *session) checkLog(db *database, path string, pageSize int64) error {
 		}
 	}
 	// A kill can tear the last commit, but no other.
-	if commits > 1 {
-		db.lostFrom = from
-	}
+	db.logDamaged, db.lostFrom = commits > 1, from
 	return nil
 }

@@ -116,6 +116,10 @@ func TestDamagedLog(t *testing.T) {
 	if got, err := tryImport(t, Options{Partial: true}, path); err != nil || got.Stored == 0 || got.Stored >= 40 || !got.run.Manifest.CutShort {
 		t.Errorf("in part: %d, %v", got.Stored, err)
 	}
+	write(t, path+"-wal", strings.Repeat("\x00", len(log)))
+	if _, err := tryImport(t, Options{}, path); err == nil {
+		t.Error("a log of zero bytes was passed over")
+	}
 	write(t, path+"-wal", overwritten(len(log)-100))
 	if got := mustImport(t, path); got.Stored != 39 {
 		t.Errorf("with the last commit torn: %d", got.Stored)
