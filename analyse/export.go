@@ -28,8 +28,8 @@ func (r *Judged) Export(ctx context.Context, w io.Writer, format, condition stri
 
 // ExportRun is Export to a new run, which has the document that r is judged against.
 func (r *Judged) ExportRun(ctx context.Context, dir, condition string, force bool) error {
-	if resolved(dir) == resolved(r.Input.Path) {
-		return fmt.Errorf("%s is what is being exported; choose another name for the copy", dir)
+	if importer.Within(r.Input.Path, dir) {
+		return fmt.Errorf("%s is, or holds, what is being exported; choose another name for the copy", dir)
 	}
 	traffic, err := r.traffic(ctx, condition)
 	if err != nil {

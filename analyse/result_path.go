@@ -2,6 +2,7 @@ package analyse
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // CheckResultPath refuses to have a result written over a run's evidence, over a recording that Find
-// gives for one of the arguments, or over one of the other files that the result is made from.
+// gives for one of the arguments, or over one of the other files, or rules in folders, that it is made from.
 func CheckResultPath(path string, arguments, others []string) error {
 	real := resolved(path)
 	if owner := run.Owner(real); owner != "" {
@@ -19,13 +20,15 @@ func CheckResultPath(path string, arguments, others []string) error {
 	if !isRegular(path) {
 		return nil
 	}
-	isRead := slices.ContainsFunc(others, func(other string) bool { return resolved(other) == real })
+	isRead := slices.ContainsFunc(others, func(other string) bool {
+		return resolved(other) == real || filepath.Ext(real) == ".sql" && other != "" && resolved(other) == filepath.Dir(real)
+	})
 	if importer.IsRecording(path) {
 		for _, argument := range arguments {
 			// An argument that is no input, such as a query, is for its command to judge.
 			inputs, _ := Find([]string{argument})
 			isRead = isRead || slices.ContainsFunc(inputs, func(in Input) bool {
-				return in.Recording && (resolved(in.Path) == real || resolved(in.Path) == filepath.Dir(real))
+				return in.Path == importer.Stdin && isStdin(path) || in.Recording && (resolved(in.Path) == real || resolved(in.Path) == filepath.Dir(real))
 			})
 		}
 	}
@@ -33,4 +36,10 @@ func CheckResultPath(path string, arguments, others []string) error {
 		return fmt.Errorf("%s is what is being read; choose another name for the result", path)
 	}
 	return nil
+}
+
+func isStdin(path string) bool {
+	file, err := os.Stat(path)
+	stdin, errStdin := os.Stdin.Stat()
+	return err == nil && errStdin == nil && os.SameFile(file, stdin)
 }

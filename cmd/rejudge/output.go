@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +21,8 @@ func checkOutput(c *cobra.Command, path string, force bool) error {
 	if path == "" || path == "-" {
 		return nil
 	}
-	if err := analyse.CheckResultPath(path, c.Flags().Args(), filesRead(c)); err != nil {
+	runs, others := pathsRead(c)
+	if err := analyse.CheckResultPath(path, runs, others); err != nil {
 		return err
 	}
 	switch info, err := os.Stat(path); {
@@ -33,14 +36,28 @@ func checkOutput(c *cobra.Command, path string, force bool) error {
 	return nil
 }
 
-// filesRead lists the files that flags name, but for a baseline, which the newer report may replace.
-func filesRead(c *cobra.Command) []string {
-	paths, _ := c.Flags().GetStringArray("rule")
-	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file"} {
-		path, _ := c.Flags().GetString(name)
-		paths = append(paths, path)
+// pathsRead lists what the command line names as runs, and as other input. The report that is migrated,
+// or is a baseline, may be replaced by the newer one.
+func pathsRead(c *cobra.Command) (runs, others []string) {
+	flags := c.Flags()
+	runs = slices.Clone(flags.Args())
+	if baseline, _ := flags.GetString("baseline"); baseline != "" {
+		runs = append(runs, baseline)
 	}
-	return paths
+	others, _ = flags.GetStringArray("rule")
+	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file"} {
+		path, _ := flags.GetString(name)
+		others = append(others, path)
+	}
+	specs, _ := flags.GetStringArray("api-spec")
+	for _, spec := range specs {
+		_, path, _ := strings.Cut(spec, "=")
+		others = append(others, path)
+	}
+	if c.Name() == "compare" {
+		others = append(others, runs...)
+	}
+	return runs, others
 }
 
 // writeOutput has write fill the file at path, which appears only when it is whole. With no path,
