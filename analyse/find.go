@@ -22,7 +22,13 @@ type Input struct {
 	Recording bool
 	// Labels are those that the path gives, read as <api>/<tool>/<repetition>.
 	Labels map[string]string
+	// Doubtful is set on the first input of a study folder. It lists the files there that may be all
+	// that is left of a run.
+	Doubtful []string
 }
+
+// DoubtfulNote is what to say of a file in Doubtful.
+const DoubtfulNote = "A file that is empty or damaged lies in a folder with no run or recording; if it was one, the study lacks that run"
 
 // ErrNoRuns is what Find says of a folder with nothing to judge.
 var ErrNoRuns = errors.New("is not a run, and holds no run or recording")
@@ -101,12 +107,14 @@ func under(path string) ([]Input, error) {
 	}
 	all := slices.Concat(w.runs, w.recordings)
 	slices.SortFunc(all, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
+	all[0].Doubtful = w.doubtful
 	return all, nil
 }
 
 // walk goes down a study folder, following links.
 type walk struct {
 	runs, recordings []Input
+	doubtful         []string
 	visited          map[string]bool
 }
 
@@ -128,6 +136,9 @@ func (w *walk) folder(dir string) error {
 	if err != nil {
 		return err
 	}
+	var doubtful []string
+	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
+	isTop, before := len(w.visited) == 1, len(w.runs)+len(w.recordings)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		info, err := os.Stat(path)
@@ -141,10 +152,19 @@ func (w *walk) folder(dir string) error {
 			}
 		case info.Mode().IsRegular() && importer.IsRecording(path):
 			w.recordings = append(w.recordings, Input{Path: path, Recording: true})
+		case strings.HasSuffix(path, "-wal") || dataFile().MatchString(path) && importer.Unreadable(path):
+			doubtful = append(doubtful, path)
 		}
+	}
+	if !isTop && len(w.runs)+len(w.recordings) == before {
+		w.doubtful = append(w.doubtful, doubtful...)
 	}
 	return nil
 }
+
+var dataFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\.(json|ndjson|jsonl|ya?ml|csv|db|sqlite|mitm)(\.gz|\.zst|\.bz2)?$`)
+})
 
 // isDamagedRun keeps a run that has lost its manifest or its segments from dropping out of a study unseen.
 func isDamagedRun(dir string) bool {

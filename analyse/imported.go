@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
@@ -18,6 +19,7 @@ type outline struct {
 	folder    string
 	labels    [3]string
 	exchanges int64
+	storedAt  time.Time
 }
 
 func outlineOf(dir string) (outline, error) {
@@ -25,8 +27,16 @@ func outlineOf(dir string) (outline, error) {
 	if err != nil {
 		return outline{}, err
 	}
-	o := outline{r.Manifest, filepath.Dir(dir), pathLabels(dir), r.Len()}
+	o := outline{r.Manifest, filepath.Dir(dir), pathLabels(dir), r.Len(), modified(filepath.Join(dir, run.ManifestName))}
 	return o, r.Close()
+}
+
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // dropImported leaves out the recordings that the stored runs were made from, which would count twice.
@@ -64,7 +74,7 @@ func (w *walk) dropImported() error {
 
 // isImported reports whether one of the runs made from a file of the same name was made from this
 // recording. A manifest keeps only base names, and every repetition of a tool writes the same one.
-// So the recording is read, unless the run lies beside it or has its API, tool and repetition.
+// So the recording is read, unless the run is newer and lies beside it or has its API, tool and repetition.
 func isImported(path string, namesakes []outline) (bool, error) {
 	if len(namesakes) == 0 {
 		return false, nil
@@ -72,7 +82,7 @@ func isImported(path string, namesakes []outline) (bool, error) {
 	isFile, labels := isRegular(path), pathLabels(path)
 	for _, o := range namesakes {
 		// What export --where wrote keeps the name of a recording that it does not stand for.
-		if !o.Source.Excerpt && (isFile && o.folder == filepath.Dir(path) || o.labels == labels) {
+		if !o.Source.Excerpt && (!isFile || !modified(path).After(o.storedAt)) && (isFile && o.folder == filepath.Dir(path) || o.labels == labels) {
 			return true, nil
 		}
 	}

@@ -43,6 +43,9 @@ type Judged struct {
 
 // Open opens a run and checks its files, or imports a recording into a run that lasts until Close.
 func (j *Judge) Open(ctx context.Context, in Input) (*Judged, error) {
+	for _, path := range in.Doubtful {
+		j.Options.Note(DoubtfulNote + ": " + path + ".")
+	}
 	scratch, err := os.MkdirTemp("", "rejudge-")
 	if err != nil {
 		return nil, err

@@ -63,6 +63,9 @@ func (s *study) under(path string) (paths []string, err error) {
 	isInput, holdsInput := map[string]bool{}, map[string]bool{}
 	for _, in := range inputs {
 		paths, isInput[in.Path] = append(paths, in.Path), true
+		for _, doubtful := range in.Doubtful {
+			s.notes.add(analyse.DoubtfulNote, doubtful)
+		}
 		for dir := filepath.Dir(in.Path); !holdsInput[dir]; dir = filepath.Dir(dir) {
 			holdsInput[dir] = true
 		}
