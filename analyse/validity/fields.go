@@ -45,7 +45,7 @@ func (c *Checker) appendFields(fields []field, text, separator string, k coding)
 			continue
 		}
 		if len(fields) == maxFields {
-			c.raise(Unusable)
+			c.fieldsCut = true
 			break
 		}
 		name, value, _ := strings.Cut(pair, "=")

@@ -55,6 +55,8 @@ type Checker struct {
 	query     []field
 	fields    []field
 	values    []string
+	// fieldsCut means that some were not read, so that any may seem to be missing.
+	fieldsCut bool
 	// json holds every reading of the request in hand.
 	json        []byte
 	contentType string
@@ -62,12 +64,15 @@ type Checker struct {
 
 // Check judges a request as one to the given operation, which is usually the route's.
 func (c *Checker) Check(o *contract.Operation, route contract.Route, x *run.Exchange) Judgement {
-	c.judgement, c.json, c.validator.FirstOnly = Judgement{}, c.json[:0], true
+	c.judgement, c.json, c.fieldsCut, c.validator.FirstOnly = Judgement{}, c.json[:0], false, true
 	if o.RequestInPart {
 		c.raise(Unusable)
 	}
 	if c.parameters(o, route, x); c.judgement.Verdict != Invalid {
 		c.body(o, x)
+	}
+	if c.fieldsCut {
+		return Judgement{Verdict: Unusable}
 	}
 	return c.judgement
 }

@@ -101,6 +101,7 @@ func TestScalars(t *testing.T) {
 		"/p?c=null": notInteger, "/p?c=x&c=y": notInteger, "/p?c=%37": "valid", "/p?c=--1": notInteger,
 		"/p?c=007": "doubtful", "/p?c=%2B7": "doubtful", "/p?c=7.0": "doubtful", "/p?c=x&c=1": "doubtful",
 		"/p?c=1&other=1": "doubtful", "/p?c=REDACTED-AUTH.1": "hidden", "/p?c=%5BFiltered%5D": "hidden",
+		"/p?" + strings.Repeat("f=1&", 10_000) + "c=1": "unusable",
 	})
 	expect(t, withParameter("/p", "in: query, schema: {type: boolean}"), map[string]string{
 		"/p": "valid", "/p?c=true": "valid", "/p?c=True": "doubtful", "/p?c=0": "doubtful", "/p?c=": "doubtful",
