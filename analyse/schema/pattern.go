@@ -52,6 +52,10 @@ func (c *Compiler) Abandoned() (flaws []Flaw) {
 
 func compilePattern(text string) *pattern {
 	p := &pattern{words: "a match for " + excerpt([]byte(text))}
+	if nestsClasses(text) {
+		p.flaw = fmt.Sprintf("the pattern %s has a class within a class, which each language reads in its own way", excerpt([]byte(text)))
+		return p
+	}
 	if re2, ok := toRE2(text); ok {
 		if p.linear, _ = regexp.Compile(re2); p.linear != nil {
 			p.quick = sync.OnceValue(func() *automaton { return newAutomaton(re2) })
@@ -74,6 +78,26 @@ func compilePattern(text string) *pattern {
 	}
 	p.flaw = fmt.Sprintf("the pattern %s cannot be read", excerpt([]byte(text)))
 	return p
+}
+
+// nestsClasses finds Java's [a-z&&[^b]] and POSIX's [[:alpha:]]. To ECMA-262 the last bracket is a
+// letter of its own, which the author did not mean.
+func nestsClasses(text string) bool {
+	inClass, opened := false, false
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '[':
+			inClass, opened = true, opened || inClass
+		case ']':
+			if opened && !inClass {
+				return true
+			}
+			inClass = false
+		}
+	}
+	return false
 }
 
 // ecmaSpace is what \s matches, for use inside a class.

@@ -83,13 +83,16 @@ func TestPatterns(t *testing.T) {
 	for _, c := range [][3]string{
 		{`^(?!tmp)\w+$`, `abc`, `tmp1`}, {`^a{1,2000}$`, `aa`, `ab`}, {`^(.)\1$`, `éé`, `ab`}, {`^a$`, `a`, `a\n`},
 		{`^.$`, `\ud83d\ude00`, `\r`}, {`^[\w-\.]+\_(?=x)x$`, `a-._x`, `a+_x`}, {`^\p{L}+$`, `é`, `1`}, {`\Aab\z`, `ab`, `Aabz`},
-		{`(?i)^abc$`, `ABC`, `ABD`}, {`^[^]$`, `\n`, `ab`}, {`^\u00e9\s$`, `é\u00a0`, `e `}, {`\bcat\b`, `a cat.`, `cats`},
+		{`(?i)^abc$`, `ABC`, `ABD`}, {`^[^]$`, `\n`, `ab`}, {`^\u00e9\s$`, `é\u00a0`, `e `}, {`\bcat\b`, `a cat.`, `cats`}, {`^[[\]]+$`, `][`, `a`},
 		{`^(a+)+$`, `aaa`, strings.Repeat("a", 200) + "!"},
 	} {
 		s := compile(t, schema.OpenAPI30, "pattern: '"+c[0]+"'")
 		if good, bad := outcome(s, `"`+c[1]+`"`, schema.Reply), outcome(s, `"`+c[2]+`"`, schema.Reply); good != "valid" || !strings.Contains(bad, "a match for") {
 			t.Errorf("%s: got %q and %q", c[0], good, bad)
 		}
+	}
+	for _, foreign := range []string{`^[a-z&&[^b]]+$`, `^[a-c[x-z]]+$`, `^[[:alpha:]]+$`} {
+		replies(t, "pattern: '"+foreign+"'", map[string]string{`"ac"`: "unusable"})
 	}
 	replies(t, `pattern: '^(?=a)(a+)+\1$'`, map[string]string{`"` + strings.Repeat("a", 200) + `!"`: "unusable"})
 }
