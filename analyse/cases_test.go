@@ -235,3 +235,8 @@ func TestTooManyMembersIsAReason(t *testing.T) {
 		parseTranscript(text).check(t, "HTTP_PARTIAL_UPDATE_PUT", document)
 	}
 }
+
+func TestAPathTooDeepToWatchIsAReason(t *testing.T) {
+	text := fmt.Sprintf("DELETE %s/1 -> 204 => addressDiffers\nPUT %[1]s -> 200\nGET %[1]s/1 -> 200\n<< {\"id\":1}\n", strings.Repeat("/s", 32))
+	parseTranscript(text).check(t, "HTTP_NONWORKING_DELETE", must(os.ReadFile("rules/builtin/cases.yaml")))
+}

@@ -45,6 +45,9 @@ func (d *Document) AbandonedPatterns() (issues []Issue) {
 	return issues
 }
 
+// Unread lists the files that references name and that could not be read. Issues says why.
+func (d *Document) Unread() []string { return d.files.Unread() }
+
 // Path is a path template and the operations declared on it.
 type Path struct {
 	// Index is the position in Document.Paths.

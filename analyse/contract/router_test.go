@@ -105,6 +105,19 @@ func TestBasePaths(t *testing.T) {
 	}
 }
 
+func TestServerAddressesPastTheLimitAreAnIssue(t *testing.T) {
+	for values, issues := range map[int]int{1024: 0, 1025: 1} {
+		enum := "v0"
+		for i := 1; i < values; i++ {
+			enum += fmt.Sprint(", v", i)
+		}
+		d := declaring(t, "[{url: '/{v}', variables: {v: {default: v0, enum: ["+enum+"]}}}]", "GET /a")
+		if got := slices.DeleteFunc(d.Issues, func(i contract.Issue) bool { return !strings.Contains(i.Message, "addresses") }); len(d.BasePaths) != 1024 || len(got) != issues {
+			t.Errorf("%d values gave %d base paths and %v", values, len(d.BasePaths), got)
+		}
+	}
+}
+
 func TestSurvey(t *testing.T) {
 	d := declaring(t, "[{url: /v1}]", "GET /pets", "GET /pets/{id}", "GET /owners/{id}/pets", "GET /{anything}")
 	for targets, want := range map[string]string{

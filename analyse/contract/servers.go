@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,6 +43,10 @@ func (r *reader) serverBasePaths(servers *tree.Node) []string {
 		addresses := []string{server.URL}
 		for _, name := range variables {
 			addresses = expand(addresses, name, n.Get("variables").Get(name))
+			if len(addresses) > maxAddresses {
+				r.issue(n, nil, WholeDocument, fmt.Sprintf("the server's variables give more than %d addresses, and the rest are not used", maxAddresses))
+				addresses = addresses[:maxAddresses]
+			}
 		}
 		for _, address := range addresses {
 			if path := pathOfServer(address); !slices.Contains(paths, path) {
@@ -57,7 +62,7 @@ func expand(addresses []string, name string, variable *tree.Node) []string {
 	placeholder := "{" + name + "}"
 	var values []string
 	for _, n := range append([]*tree.Node{variable.Get("default")}, variable.Get("enum").Items()...) {
-		if n != nil {
+		if n != nil && len(values) <= maxAddresses && !slices.Contains(values, n.Text()) {
 			values = append(values, n.Text())
 		}
 	}
@@ -70,7 +75,7 @@ func expand(addresses []string, name string, variable *tree.Node) []string {
 			expanded = append(expanded, strings.ReplaceAll(address, placeholder, value))
 		}
 	}
-	return expanded[:min(len(expanded), maxAddresses)]
+	return expanded
 }
 
 // pathOfServer drops the scheme and the host, which a recording seldom shares with the document.

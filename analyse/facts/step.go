@@ -105,7 +105,8 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 func key(text []byte) int64 { return int64(xxh3.Hash(text)>>1 | 1) }
 
 // standsApart finds a request that may not be about what its address names: a dry run, a DELETE
-// whose body says what to delete, and a path with a mask that hides which one it is.
+// whose body says what to delete, and a path with a mask that hides which one it is. So does a path
+// with parents that are not watched.
 func standsApart(s *subject) bool {
 	if s.step != reading {
 		query := strings.ToLower(s.Target[len(s.path):])
@@ -115,7 +116,8 @@ func standsApart(s *subject) bool {
 			}
 		}
 	}
-	return s.Method == "DELETE" && (len(bytes.Trim(s.Request.Body, "{} \r\n")) > 0 || s.Request.FullLength > 0) || mask.Holds(s.path)
+	return s.Method == "DELETE" && (len(bytes.Trim(s.Request.Body, "{} \r\n")) > 0 || s.Request.FullLength > 0) || mask.Holds(s.path) ||
+		strings.Count(s.path, "/") > maxParents
 }
 
 // tagKey is 0 unless the header holds one tag. A server that compresses may weaken the tag, or add

@@ -1,10 +1,10 @@
 package tree
 
 import (
-	"errors"
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -41,6 +41,17 @@ func (fs *Files) Open(name string) (*File, error) {
 		fs.byName[name] = o
 	}
 	return o.file, o.err
+}
+
+// Unread lists the files that were asked for and could not be opened.
+func (fs *Files) Unread() (names []string) {
+	for name, o := range fs.byName {
+		if o.err != nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Location is a node's pointer after "#", led by its file's name unless that is the root.
@@ -104,7 +115,7 @@ func (fs *Files) Target(ref *Node) (*Node, error) {
 const MaxHops = 100
 
 // ErrLoop is returned for references that never arrive at a value.
-var ErrLoop = errors.New("$ref leads to a loop of references")
+var ErrLoop = fmt.Errorf("$ref leads to a loop of references, or through more than %d", MaxHops)
 
 // Follow returns n or, if n is a reference, what it leads to.
 func (fs *Files) Follow(n *Node) (*Node, error) {

@@ -13,6 +13,9 @@ const MaxDepth = 500
 
 var errTooDeep = fmt.Errorf("values nest more than %d deep", MaxDepth)
 
+// MaxValues is about how many values a file may have, going by its commas or lines. Each takes 100 bytes of memory or more.
+const MaxValues = 10_000_000
+
 // File is one parsed file.
 type File struct {
 	// Name is a slash-separated path from the document's folder, or a URL.
@@ -27,6 +30,9 @@ func Parse(name string, data []byte) (*File, error) {
 	data, garbledAt, err := Decode(data)
 	if err != nil {
 		return nil, err
+	}
+	if max(bytes.Count(data, []byte(",")), bytes.Count(data, []byte("\n"))) > MaxValues {
+		return nil, fmt.Errorf("it has more than %d million values or lines; split it into files", MaxValues/1_000_000)
 	}
 	f := &File{Name: name, GarbledAt: garbledAt}
 	if json.Valid(data) {

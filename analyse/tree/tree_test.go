@@ -62,6 +62,7 @@ func TestRefusals(t *testing.T) {
 		"a\x00:\x00":       "save it as UTF-8",
 		"a: &x [*x]":       "inside its own anchor",
 		laughs:             "aliases stand for more than",
+		"[" + strings.Repeat("1,", tree.MaxValues+1) + "1]":         "more than 10 million values",
 		strings.Repeat("[", 600) + strings.Repeat("]", 600):         "nest more than 500",
 		"a: " + strings.Repeat("[", 600) + strings.Repeat("]", 600): "nest more than 500",
 	} {
