@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/capture/importer"
-	"github.com/rejudge/rejudge/capture/run"
 )
 
 // Input is a run or a recording to judge.
@@ -37,11 +36,9 @@ var ErrNoRuns = errors.New("is not a run, and holds no run or recording")
 func Find(paths []string) (inputs []Input, err error) {
 	seen := map[string]bool{}
 	for _, pattern := range paths {
-		matches := []string{pattern}
-		if _, err := os.Stat(pattern); err != nil && pattern != "-" {
-			if matches, _ = filepath.Glob(pattern); len(matches) == 0 {
-				return nil, fmt.Errorf("%s: %w", pattern, errors.Unwrap(err))
-			}
+		matches, err := Expand(pattern)
+		if err != nil {
+			return nil, err
 		}
 		for _, path := range matches {
 			found, err := under(path)
@@ -57,6 +54,41 @@ func Find(paths []string) (inputs []Input, err error) {
 	}
 	label(inputs)
 	return inputs, nil
+}
+
+// Expand returns a path that exists or, failing that, what it matches as a glob.
+func Expand(pattern string) ([]string, error) {
+	_, missing := os.Stat(pattern)
+	if missing == nil || pattern == importer.Stdin {
+		return []string{pattern}, nil
+	}
+	// Glob passes over a folder that it may not read, and a whole tool could be in it.
+	for part := pattern; strings.ContainsAny(part, "*?["); part = filepath.Dir(part) {
+		folders, _ := filepath.Glob(filepath.Dir(part))
+		for _, folder := range folders {
+			if info, err := os.Stat(folder); err == nil && info.IsDir() {
+				if err := forbidden(folder); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	matches, _ := filepath.Glob(pattern)
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%s: %w", pattern, errors.Unwrap(missing))
+	}
+	return matches, nil
+}
+
+// forbidden is the error for a file or folder that the user may not read.
+func forbidden(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
+	} else if err == nil {
+		_ = file.Close()
+	}
+	return nil
 }
 
 // FindOne is Find for a command that takes a single run.
@@ -109,74 +141,6 @@ func under(path string) ([]Input, error) {
 	slices.SortFunc(all, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	all[0].Doubtful = w.doubtful
 	return all, nil
-}
-
-// walk goes down a study folder, following links.
-type walk struct {
-	runs, recordings []Input
-	doubtful         []string
-	visited          map[string]bool
-}
-
-func (w *walk) folder(dir string) error {
-	real := resolved(dir)
-	if w.visited[real] {
-		return nil
-	}
-	w.visited[real] = true
-	switch {
-	case run.IsRun(dir) || isDamagedRun(dir):
-		w.runs = append(w.runs, Input{Path: dir})
-		return nil
-	case importer.IsRecording(dir):
-		w.recordings = append(w.recordings, Input{Path: dir, Recording: true})
-		return nil
-	}
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	var doubtful []string
-	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
-	isTop, before := len(w.visited) == 1, len(w.runs)+len(w.recordings)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		info, err := os.Stat(path)
-		switch {
-		case strings.HasPrefix(entry.Name(), "."):
-		case err != nil:
-			return err
-		case info.IsDir():
-			if err := w.folder(path); err != nil {
-				return err
-			}
-		case info.Mode().IsRegular() && importer.IsRecording(path):
-			w.recordings = append(w.recordings, Input{Path: path, Recording: true})
-		case strings.HasSuffix(path, "-wal") || dataFile().MatchString(path) && importer.Unreadable(path):
-			doubtful = append(doubtful, path)
-		}
-	}
-	if !isTop && len(w.runs)+len(w.recordings) == before {
-		w.doubtful = append(w.doubtful, doubtful...)
-	}
-	return nil
-}
-
-var dataFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\.(json|ndjson|jsonl|ya?ml|csv|db|sqlite|mitm)(\.gz|\.zst|\.bz2)?$`)
-})
-
-// isDamagedRun keeps a run that has lost its manifest or its segments from dropping out of a study unseen.
-func isDamagedRun(dir string) bool {
-	if segments, _ := fs.Glob(os.DirFS(dir), "segments/*.parquet"); len(segments) > 0 {
-		return true
-	}
-	r, err := run.Open(dir)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = r.Close() }()
-	return r.Manifest.Source.Format != ""
 }
 
 // extensions begin at the first dot that is not within a version, as in schemathesis-4.1.har.gz.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/analyse/contract"
 	"github.com/rejudge/rejudge/capture/importer"
@@ -24,6 +25,8 @@ type NewRun struct {
 	BasePath    *string
 	Force       bool
 	KeepSecrets bool
+	// Note is given sentences for the user, and may be nil.
+	Note func(sentence string)
 }
 
 // Options loads the document, and returns what the store and the masker need to know.
@@ -33,10 +36,15 @@ func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) 
 		return store, masking, nil
 	}
 	document, err := contract.Load(ctx, n.Spec, n.Document)
-	if err == nil {
-		store.Document, masking.Schemes = document.Source, document.MaskSchemes()
+	if err != nil {
+		return store, masking, err
 	}
-	return store, masking, err
+	if unread := document.Unread(); len(unread) > 0 && n.Note != nil {
+		n.Note(fmt.Sprintf("The run's document lacks files that it refers to, since they could not be read: %s. `rejudge analyse` says why, and takes a whole document with --spec.",
+			mask.ShareText(strings.Join(unread[:min(len(unread), 5)], ", "))))
+	}
+	store.Document, masking.Schemes = document.Source, document.MaskSchemes()
+	return store, masking, nil
 }
 
 // Import stores a recording as the run n, and calls stored. A study that another tool recorded

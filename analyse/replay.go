@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -70,10 +70,8 @@ func (r *Judged) faults(ctx context.Context) ([]fault, error) {
 // Replay sends exchanges of the run again, stores what comes back as a new run, judges that alike,
 // and says what became of each fault.
 func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error) {
-	if own, err := os.Stat(r.Run.Dir); err == nil {
-		if other, err := os.Stat(o.Dir); err == nil && os.SameFile(own, other) {
-			return nil, fmt.Errorf("%s is the run that is to be replayed; store the replay in another folder", o.Dir)
-		}
+	if importer.Within(r.Input.Path, o.Dir) {
+		return nil, fmt.Errorf("%s is, or holds, what is to be replayed; store the replay in another folder", o.Dir)
 	}
 	var all []fault
 	var err error

@@ -21,11 +21,9 @@ import (
 func (s *study) find(patterns []string, from *catalogue.Catalogue) error {
 	var paths []string
 	for _, pattern := range patterns {
-		matches := []string{pattern}
-		if _, err := os.Stat(pattern); err != nil {
-			if globbed, _ := filepath.Glob(pattern); len(globbed) > 0 {
-				matches = globbed
-			}
+		matches, err := analyse.Expand(pattern)
+		if err != nil {
+			return err
 		}
 		for _, path := range matches {
 			found, err := s.under(path)
@@ -78,7 +76,10 @@ func (s *study) under(path string) (paths []string, err error) {
 			return fmt.Errorf("%s: %w", path, err)
 		case entry.IsDir() && (isInput[full] || hidden):
 			return fs.SkipDir
-		case entry.IsDir() || isInput[full] || hidden || !strings.EqualFold(filepath.Ext(name), ".json") || !migrate.IsReport(full):
+		case entry.IsDir() || isInput[full] || hidden || !strings.EqualFold(filepath.Ext(name), ".json"):
+		case len(inputs) == 0 && filepath.Dir(name) != "." && importer.Unreadable(full):
+			s.notes.add(analyse.DoubtfulNote, full)
+		case !migrate.IsReport(full):
 		case holdsInput[filepath.Dir(full)]:
 			s.notes.add("A report that lies beside runs is taken to be about them, and is left out unless it is named", full)
 		default:

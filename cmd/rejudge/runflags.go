@@ -39,7 +39,7 @@ func (f *runFlags) newRun(c *cobra.Command) (analyse.NewRun, error) {
 	if c.Flags().Changed("base-path") {
 		n.BasePath = &f.basePath
 	}
-	n.Labels = map[string]string{}
+	n.Labels, n.Note = map[string]string{}, statusOf(c).note
 	for _, label := range f.labels {
 		key, value, found := strings.Cut(label, "=")
 		if !found || key == "" {
