@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	_ "github.com/mattn/go-sqlite3" // registers the driver
+
 	"github.com/rejudge/rejudge/capture/run"
 )
 
