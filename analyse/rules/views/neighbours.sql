@@ -1,13 +1,14 @@
 -- The ordered view. Each write stands among the steps of a resource that it bears on, with the step before it and the
 -- step after it. No other write to that resource, a parent or a child was in flight between quiet_since and quiet_until.
-WITH missed AS (SELECT DISTINCT address_key, resource_key, parent_keys FROM steps WHERE reads AND status >= 400),
+WITH pointers AS MATERIALIZED (
+    SELECT seq, began, ended, resource_key AS own_key, unnest([location_key, created_key]) AS address_key
+    FROM steps
+    WHERE changes AND status < 400 AND coalesce(location_key, created_key) IS NOT NULL
+),
+missed AS (SELECT DISTINCT address_key, resource_key, parent_keys FROM steps SEMI JOIN pointers USING (address_key) WHERE reads AND status >= 400),
 targets AS MATERIALIZED (
     SELECT seq, resource_key, began, ended, min(address_key) AS address_key, any_value(parent_keys) AS parent_keys
-    FROM (
-        SELECT seq, began, ended, resource_key AS own_key, unnest([location_key, created_key]) AS address_key
-        FROM steps
-        WHERE changes AND status < 400 AND coalesce(location_key, created_key) IS NOT NULL
-    ) JOIN missed USING (address_key)
+    FROM pointers JOIN missed USING (address_key)
     WHERE resource_key <> own_key
     GROUP BY ALL
 ),
@@ -62,14 +63,13 @@ subjects AS MATERIALIZED (
 ),
 -- A write is filed under its own key, and under the negative of each parent's. So a subject looks up its parents'
 -- keys for the writes above it, and the negative of its own for those below.
-filed AS (
-    SELECT seq, began, ended, unnest(list_append([-k FOR k IN string_split(parent_keys, ',')::BIGINT[]], resource_key)) AS file
-    FROM steps
-    WHERE changes
+files AS MATERIALIZED (
+    SELECT resource_key, unnest(list_append([-k FOR k IN string_split(parent_keys, ',')::BIGINT[]], resource_key)) AS file
+    FROM (SELECT DISTINCT resource_key, parent_keys FROM steps WHERE changes)
 ),
 watched AS MATERIALIZED (
     FROM (SELECT seq, resource_key, began, unnest(list_append(string_split(parent_keys, ',')::BIGINT[], -resource_key)) AS file FROM subjects)
-    SEMI JOIN (SELECT DISTINCT file FROM filed) USING (file)
+    SEMI JOIN files USING (file)
 ),
 kin AS (
     SELECT
@@ -80,7 +80,7 @@ kin AS (
         -- One row for each exchange in a file keeps a write from spoiling its own sequence.
         SELECT file, seq, began, max(ended) AS ended
         FROM (
-            SELECT file, seq, began, ended FROM filed SEMI JOIN (SELECT DISTINCT file FROM watched) USING (file)
+            SELECT file, seq, began, ended FROM steps JOIN (FROM files SEMI JOIN watched USING (file)) USING (resource_key) WHERE changes
             UNION ALL SELECT file, seq, began, NULL FROM watched
         )
         GROUP BY ALL
