@@ -67,8 +67,7 @@ func (r *memberReader) observeRead(s *subject) {
 	} else if strings.ContainsAny(last, "0123456789") {
 		r.item = yes
 	}
-	// Kubernetes keeps its mark below the top level.
-	r.deleted = known(bytes.Contains(s.Reply.Body, []byte(`"deletionTimestamp":"`)) || bytes.Contains(s.Reply.Body, []byte(`"deletionTimestamp": "`)))
+	r.deleted = known(hasDeletionTimestamp(s.Reply.Body))
 	for _, m := range members {
 		if m.tombstone && m.hash != 0 || (m.name == "status" || m.name == "state") && meansDeleted(m.value) {
 			r.deleted = yes
@@ -77,6 +76,13 @@ func (r *memberReader) observeRead(s *subject) {
 			r.item = yes
 		}
 	}
+}
+
+// hasDeletionTimestamp finds the mark of Kubernetes, which is below the top level. A search that begins
+// with a quote is slow in JSON, so one for the rarer capital goes first.
+func hasDeletionTimestamp(body []byte) bool {
+	return bytes.Contains(body, []byte(`Timestamp":`)) &&
+		(bytes.Contains(body, []byte(`"deletionTimestamp":"`)) || bytes.Contains(body, []byte(`"deletionTimestamp": "`)))
 }
 
 func meansDeleted(state []byte) bool {

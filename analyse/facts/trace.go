@@ -45,22 +45,29 @@ func traceProbe(*setting) ([]column, func(*subject)) {
 // traceHints has a piece of every line that can count. They are far cheaper to look for than the lines.
 var traceHints = [...]string{"at ", "Exception", "Error:", "error:", "File ", `"line`, `"function`, "Traceback", "Caused by", "Suppressed", " more", "goroutine", "panicked", "backtrace", "#"}
 
-func hasTraceHint(text []byte) bool {
+// hasTraceHints reports whether the text has at least so many.
+func hasTraceHints(text []byte, wanted int) bool {
 	for _, hint := range traceHints {
-		if bytes.Contains(text, []byte(hint)) {
+		if wanted -= bytes.Count(text, []byte(hint)); wanted <= 0 {
 			return true
 		}
 	}
 	// A source file and a line: a letter, a colon and a digit.
-	for i := 1; i < len(text)-1; i++ {
+	for i := 1; i < len(text)-1 && wanted > 0; i++ {
 		if text[i] == ':' && text[i+1]-'0' < 10 && text[i-1]-'a' < 26 {
-			return true
+			wanted--
 		}
 	}
-	return false
+	return wanted <= 0
 }
 
-func mayHoldTrace(body []byte) bool { return len(body) > 16 && hasTraceHint(body) }
+// mayHoldTrace wants a hint for each of two lines, unless an escape may hide one.
+func mayHoldTrace(body []byte) bool {
+	if bytes.Contains(body, []byte(`\u`)) {
+		return hasTraceHints(body, 1)
+	}
+	return hasTraceHints(body, 2)
+}
 
 var (
 	traceLine = sync.OnceValue(func() *regexp.Regexp {
@@ -87,7 +94,7 @@ func holdsTrace(body []byte) bool {
 	}
 	var hinted [][]byte
 	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); hasTraceHint(line) {
+		if line = bytes.TrimSpace(line); hasTraceHints(line, 1) {
 			hinted = append(hinted, line)
 		}
 	}
