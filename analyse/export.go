@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"path"
-	"slices"
 
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -142,15 +141,7 @@ func (r *Judged) exchanges(seqs []int64, all bool) iter.Seq2[*run.Exchange, erro
 				return
 			}
 			for _, part := range parts {
-				if at, _ := slices.BinarySearch(seqs, part.FirstSeq); at == len(seqs) || seqs[at] >= part.FirstSeq+part.Rows {
-					continue
-				}
-				for x, err := range part.All() {
-					if err == nil {
-						if _, wanted := slices.BinarySearch(seqs, x.Seq); !wanted {
-							continue
-						}
-					}
+				for x, err := range part.Among(seqs) {
 					if !yield(x, err) {
 						return
 					}

@@ -62,9 +62,36 @@ func unreadable(path string, cause error) error {
 }
 
 // All yields the part's exchanges. The exchange and its bytes last until the next: see Clone.
-func (p Part) All() iter.Seq2[*Exchange, error] {
+func (p Part) All() iter.Seq2[*Exchange, error] { return p.named(p.reader.Rows(p.group)) }
+
+// Among is All for those whose Seq is in sorted, which ascends without repeats. With none, it reads nothing.
+func (p Part) Among(sorted []int64) iter.Seq2[*Exchange, error] {
+	from, to := span(sorted, p.FirstSeq, p.Rows)
+	if from == to {
+		return func(func(*Exchange, error) bool) {}
+	}
+	var stretches []table.Stretch
+	for _, seq := range sorted[from:to] {
+		if at, last := int(seq-p.FirstSeq), len(stretches)-1; last >= 0 && stretches[last].To == at {
+			stretches[last].To++
+		} else {
+			stretches = append(stretches, table.Stretch{From: at, To: at + 1})
+		}
+	}
+	return p.named(p.reader.Stretches(p.group, stretches))
+}
+
+// span says where in sorted the given exchanges are.
+func span(sorted []int64, first, rows int64) (from, to int) {
+	from, _ = slices.BinarySearch(sorted, first)
+	to, _ = slices.BinarySearch(sorted, first+rows)
+	return from, to
+}
+
+// named puts the segment's name in any error.
+func (p Part) named(rows iter.Seq2[*Exchange, error]) iter.Seq2[*Exchange, error] {
 	return func(yield func(*Exchange, error) bool) {
-		for x, err := range p.reader.Rows(p.group) {
+		for x, err := range rows {
 			if err != nil {
 				err = unreadable(p.path, err)
 			}
@@ -116,23 +143,18 @@ func (r *Run) Visit(sorted []int64, visit func(i int, x *Exchange)) error {
 			return fmt.Errorf("the run has no exchange %d: its exchanges are numbered 1 to %d", seq, r.Len())
 		}
 	}
-	within := func(first, rows int64) (from, to int) {
-		from, _ = slices.BinarySearch(sorted, first)
-		to, _ = slices.BinarySearch(sorted, first+rows)
-		return from, to
-	}
 	var failure error
 	for i, path := range r.SegmentPaths() {
 		s := r.Manifest.Segments[i]
-		if from, to := within(s.FirstSeq, s.Rows); from == to || failure != nil {
+		if from, to := span(sorted, s.FirstSeq, s.Rows); from == to || failure != nil {
 			continue
 		}
 		withParts(path, s, columns(), func(parts []Part, err error) bool {
 			var readers errgroup.Group
 			readers.SetLimit(runtime.GOMAXPROCS(0))
 			for _, part := range parts {
-				if from, to := within(part.FirstSeq, part.Rows); from < to {
-					readers.Go(func() error { return part.visit(sorted[:to], from, visit) })
+				if from, to := span(sorted, part.FirstSeq, part.Rows); from < to {
+					readers.Go(func() error { return part.visit(sorted, from, visit) })
 				}
 			}
 			failure = errors.Join(err, readers.Wait())
@@ -143,18 +165,17 @@ func (r *Run) Visit(sorted []int64, visit func(i int, x *Exchange)) error {
 }
 
 func (p Part) visit(sorted []int64, next int, visit func(int, *Exchange)) error {
-	for x, err := range p.All() {
+	for x, err := range p.Among(sorted) {
 		if err != nil {
 			return err
 		}
-		if x.Seq == sorted[next] {
-			visit(next, x)
-			if next++; next == len(sorted) {
-				return nil
-			}
+		if x.Seq != sorted[next] {
+			return unreadable(p.path, fmt.Errorf("exchange %d is not where it should be", sorted[next]))
 		}
+		visit(next, x)
+		next++
 	}
-	return unreadable(p.path, fmt.Errorf("exchange %d is not where it should be", sorted[next]))
+	return nil
 }
 
 // Clone returns a copy that shares no bytes with x.

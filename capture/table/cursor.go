@@ -18,6 +18,8 @@ type cursor[R any] interface {
 	// Ready returns how many rows Give can take, which is at least one.
 	Ready() (int, error)
 	Give(rows []R)
+	// Skip passes over rows that Give could take.
+	Skip(rows int)
 }
 
 func (c Column[R]) newCursor() cursor[R] {
@@ -184,3 +186,5 @@ func (c *pageCursor[R, V]) Give(rows []R) {
 	}
 	c.left -= len(rows)
 }
+
+func (c *pageCursor[R, V]) Skip(rows int) { c.left -= rows }

@@ -59,6 +59,14 @@ type reading[R any] struct {
 
 // Rows yields the rows of one row group. Each lasts until the next.
 func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
+	return r.Stretches(group, []Stretch{{0, int(r.file.MetaData().RowGroups[group].NumRows)}})
+}
+
+// Stretch is the rows of a group at the positions From to just before To.
+type Stretch struct{ From, To int }
+
+// Stretches is Rows for only some of them, which must be in order.
+func (r *Reader[R]) Stretches(group int, stretches []Stretch) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
 		g, found := r.idle.Get().(*reading[R])
 		if !found {
@@ -78,35 +86,48 @@ func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
 			defer func() { _ = pages.Close() }()
 			g.cursors[i].Begin(pages)
 		}
-		for left := int(rowGroup.NumRows()); left > 0; {
-			rows, err := g.next(left)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for i := range rows {
-				if !yield(&rows[i], nil) {
+		at := 0
+		for _, s := range stretches {
+			for at < s.To {
+				rows, passed, err := g.next(s.From-at, s.To-at)
+				if err != nil {
+					yield(nil, err)
 					return
 				}
+				for i := range rows {
+					if !yield(&rows[i], nil) {
+						return
+					}
+				}
+				at += passed
 			}
-			left -= len(rows)
 		}
 	}
 }
 
-// next reads as many rows as every column can give from its current page, a column at a time.
-func (g *reading[R]) next(most int) ([]R, error) {
-	rows := g.rows[:min(most, len(g.rows))]
+// next moves as far as every column can within its current page. It passes over unwanted rows if
+// there are any, and otherwise reads rows a column at a time.
+func (g *reading[R]) next(unwanted, most int) (rows []R, passed int, err error) {
+	if passed = unwanted; unwanted <= 0 {
+		passed = min(most, len(g.rows))
+	}
 	for _, c := range g.cursors {
 		ready, err := c.Ready()
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
-		rows = rows[:min(len(rows), ready)]
+		passed = min(passed, ready)
 	}
+	if unwanted > 0 {
+		for _, c := range g.cursors {
+			c.Skip(passed)
+		}
+		return nil, passed, nil
+	}
+	rows = g.rows[:passed]
 	clear(rows)
 	for _, c := range g.cursors {
 		c.Give(rows)
 	}
-	return rows, nil
+	return rows, passed, nil
 }

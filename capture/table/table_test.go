@@ -113,6 +113,32 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 	}
 }
 
+func TestStretchesAreTheSameRows(t *testing.T) {
+	groups, random := sampleGroups(), rand.New(rand.NewPCG(3, 4))
+	path := filepath.Join(t.TempDir(), "table.parquet")
+	must(t, os.WriteFile(path, written(t, sampleColumns(), Small, groups), 0o600))
+	r, err := Open(path, sampleColumns())
+	must(t, err)
+	defer func() { _ = r.Close() }()
+	for group, rows := range groups {
+		var stretches []Stretch
+		var want []sample
+		for at := random.IntN(3); at < len(rows); at += random.IntN(200) {
+			s := Stretch{at, min(len(rows), at+1+random.IntN(99))}
+			stretches, want, at = append(stretches, s), append(want, rows[s.From:s.To]...), s.To
+		}
+		for got, err := range r.Stretches(group, stretches) {
+			if err != nil || !reflect.DeepEqual(*got, want[0].stored()) {
+				t.Fatalf("group %d: got %v, %v; want %v", group, got, err, want[0])
+			}
+			want = want[1:]
+		}
+		if len(want) > 0 {
+			t.Fatalf("group %d lost %d rows", group, len(want))
+		}
+	}
+}
+
 func TestAGroupOfManyShortRowsIsPackedQuicklyAmongOthers(t *testing.T) {
 	short, long := make([]sample, manyRows), make([]sample, manyRows)
 	for i := range short {
