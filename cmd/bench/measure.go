@@ -48,8 +48,25 @@ func (b *bench) measure(prepare func(), command ...string) cost {
 		}
 		costs = append(costs, cost{time.Since(began), c.ProcessState.UserTime() + c.ProcessState.SystemTime(), peak})
 	}
+	return median(costs)
+}
+
+func median(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.wall, b.wall) })
 	return costs[len(costs)/2]
+}
+
+// inTurn runs two of rejudge's commands by turns, because the machine's speed drifts. It returns the
+// median of each, and the median ratio of the first to the second.
+func (b *bench) inTurn(prepareFirst, prepareSecond func(), first, second []string) (ofFirst, ofSecond cost, factor float64) {
+	once := bench{dir: b.dir, rounds: 1}
+	firsts, seconds, ratios := make([]cost, b.rounds), make([]cost, b.rounds), make([]float64, b.rounds)
+	for i := range ratios {
+		firsts[i], seconds[i] = once.rejudge(prepareFirst, first...), once.rejudge(prepareSecond, second...)
+		ratios[i] = ratio(firsts[i], seconds[i])
+	}
+	slices.Sort(ratios)
+	return median(firsts), median(seconds), ratios[b.rounds/2]
 }
 
 func (b *bench) rejudge(prepare func(), args ...string) cost {

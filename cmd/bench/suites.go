@@ -26,12 +26,11 @@ func (b *bench) mainJob() {
 			fmt.Sprintf("%s, in %.2f of the memory", times(ratio(peer, ours)), float64(ours.peakMiB)/float64(peer.peakMiB)))
 	}
 	run := b.input("usual", stored, 1, "")
-	first := b.rejudge(forget(run), "analyse", run, "--checks", "restest")
+	usual, first, factor := b.inTurn(forget(run), forget(run), []string{"analyse", run}, []string{"analyse", run, "--checks", "restest"})
 	again := b.rejudge(nothing, "analyse", run, "--checks", "restest", "--catalogue", "0.8.0")
 	row("A stored run of a million, first time", first.String(), "", times(ratio(peer, first)*stored/peerExchanges)+" the exchanges a second")
 	row("Again, under another catalogue", again.String(), "", times(ratio(peer, again)*stored/peerExchanges)+" the exchanges a second")
-	usual := b.rejudge(forget(run), "analyse", run)
-	row("The default checks, first time", usual.String(), "", times(ratio(usual, first))+" the eight checks' time")
+	row("The default checks, first time", usual.String(), "", times(factor)+" the eight checks' time")
 }
 
 func (b *bench) sizeHeader(first string) {
@@ -108,8 +107,8 @@ func (b *bench) shapes() {
 // floor sets a first analysis beside bodyScan.
 func (b *bench) floor() {
 	b.eachShape("Traffic (eight checks / scan)", func(run string) string {
-		first, scan := b.rejudge(forget(run), "analyse", run, "--checks", "restest"), b.rejudge(nothing, "query", bodyScan, run)
-		return fmt.Sprintf("%.2f / %.2f s = %s", first.wall.Seconds(), scan.wall.Seconds(), times(ratio(first, scan)))
+		first, scan, factor := b.inTurn(forget(run), nothing, []string{"analyse", run, "--checks", "restest"}, []string{"query", bodyScan, run})
+		return fmt.Sprintf("%.2f / %.2f s = %s", first.wall.Seconds(), scan.wall.Seconds(), times(factor))
 	})
 }
 
