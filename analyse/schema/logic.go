@@ -47,7 +47,7 @@ func (t *tally) add(o outcome) {
 // choose leaves even the syntax to the alternatives, which saves reading the value once more.
 func (v *Validator) choose(l *logicRules, i int) int {
 	if l.tag != nil {
-		if s := l.tag.guess(v.body, i); s != nil {
+		if s := v.guess(l.tag, i); s != nil {
 			if o := v.attempt(s, i, nil); o.end >= 0 {
 				v.marks.add(o.marks)
 				return o.end

@@ -8,6 +8,7 @@ import (
 // tag is a member that every alternative of a choice requires, each with values of its own. An
 // object that fits one alternative can then fit no other, so the others need not be tried.
 type tag struct {
+	name        string
 	quoted      []byte
 	alternative map[string]*Schema
 }
@@ -19,7 +20,7 @@ func findTag(l *logicRules) *tag {
 	alternatives := slices.Concat(l.anyOf, l.oneOf)
 	for _, m := range alternatives[0].objectRules().members {
 		// Without the opening quote: a search that starts with the commonest byte is slow.
-		t := &tag{quoted: []byte(m.quoted[1:]), alternative: map[string]*Schema{}}
+		t := &tag{name: m.name, quoted: []byte(m.quoted[1:]), alternative: map[string]*Schema{}}
 		if !slices.ContainsFunc(alternatives, func(s *Schema) bool { return !t.add(s, m.name) }) {
 			return t
 		}
@@ -57,12 +58,22 @@ func (t *tag) add(s *Schema, name string) bool {
 	return true
 }
 
-// guess searches the text without parsing it. It may find another object's tag, which costs only time.
-func (t *tag) guess(body []byte, i int) *Schema {
-	_, rest, _ := bytes.Cut(body[i:min(len(body), i+tagWindow)], t.quoted)
-	if start := skipSpace(rest, 0); at(rest, start) == '"' {
-		if end, _ := scanString(rest, start); end > 0 {
-			return t.alternative[string(rest[start+1:end-1])]
+// guess searches the text without parsing it, unless the tag that it finds seems to be that of an
+// object within. A wrong guess costs only time.
+func (v *Validator) guess(t *tag, i int) *Schema {
+	before, _, found := bytes.Cut(v.body[i:min(len(v.body), i+tagWindow)], t.quoted)
+	if !found {
+		return nil
+	}
+	start := skipSpace(v.body, i+len(before)+len(t.quoted))
+	if bytes.Count(before, []byte("{")) > 1+bytes.Count(before, []byte("}")) {
+		if start = v.memberAt(i, t.name); start == 0 {
+			return nil
+		}
+	}
+	if at(v.body, start) == '"' {
+		if end, _ := scanString(v.body, start); end > 0 {
+			return t.alternative[string(v.body[start+1:end-1])]
 		}
 	}
 	return nil

@@ -237,3 +237,14 @@ func ExampleValidator() {
 	// /age: expected an integer, found "three"
 	// /name: expected a required member, found none
 }
+
+func TestAChoiceGoesByTheObjectsOwnTag(t *testing.T) {
+	const branch = "{type: object, required: [sort, %s], properties: {part: {$ref: '#'}, sort: {enum: [%s]}}}"
+	replies(t, fmt.Sprintf("oneOf: ["+branch+", "+branch+"]", "a", "a", "b", "b"), map[string]string{
+		`{"part":{"sort":"a","a":1},"sort":"b","b":1}`: "valid",
+		`{"x":"{","sort":"b","b":1}`:                   "valid",
+		`{"part":{"sort":"a","a":1},"sort":"b","a":1}`: "the body: expected one of 2 alternatives, found an object, which fits none",
+		`{"part":{"sort":"a","a":1},"a":1}`:            "the body: expected one of 2 alternatives, found an object, which fits none",
+		`{"part":{"sort":"a","a":1},"sort":`:           "notJson",
+	})
+}
