@@ -32,7 +32,7 @@ const queryBytesEach = 64
 
 // SQL opens the views over several runs. The caller closes the session, and then the runs.
 func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
-	var access queries.Access
+	access := queries.Access{OnePass: len(runs) > 1}
 	var exchanges int64
 	for _, r := range runs {
 		own := r.access()

@@ -30,6 +30,8 @@ type Access struct {
 	Folders []string
 	// Memory is a number of bytes; 0 means UsualMemory.
 	Memory int64
+	// OnePass means that most files are read once, so that their footers are not worth keeping.
+	OnePass bool
 }
 
 // DB is one connection. It is for one goroutine.
@@ -70,10 +72,10 @@ func lockDown(access Access, scratch string) string {
 	memory := cmp.Or(access.Memory, UsualMemory)
 	return fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
 		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
-		SET parquet_metadata_cache = true; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
+		SET parquet_metadata_cache = %t; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
 		SET allowed_paths = %s; SET allowed_directories = %s;
 		SET enable_external_access = false; SET lock_configuration = true`,
-		memory, max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread)), Literal(filepath.Join(scratch, "spill")),
+		!access.OnePass, memory, max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread)), Literal(filepath.Join(scratch, "spill")),
 		List(bothSpellings(access.Files)), List(bothSpellings(append([]string{scratch}, access.Folders...))))
 }
 
