@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,4 +84,17 @@ func race(name string, bodies []string) error {
 	}
 	fmt.Printf("%-28s %6d buckets in both, %8.4f s against %8.3f s in Python: %.0fx\n", name, count, ours.Seconds(), seconds, seconds/ours.Seconds())
 	return nil
+}
+
+// best takes the quickest of a few tries.
+func best(try func() (time.Duration, error)) (time.Duration, error) {
+	var times []time.Duration
+	for range 3 {
+		took, err := try()
+		if err != nil {
+			return 0, err
+		}
+		times = append(times, took)
+	}
+	return slices.Min(times), nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -16,35 +17,20 @@ import (
 //go:embed queries.sql
 var statements string
 
-// best takes the quickest of a few tries, the first of which may have had to derive something.
-func best(try func() (time.Duration, error)) (time.Duration, error) {
-	var times []time.Duration
-	for range 3 {
-		took, err := try()
-		if err != nil {
-			return 0, err
-		}
-		times = append(times, took)
-	}
-	return slices.Min(times), nil
-}
+const queryRounds = 5
 
 func (b bench) timeQuery(sql string) (time.Duration, error) {
-	return best(func() (time.Duration, error) {
-		c, err := b.time("query", sql, b.study(), "--format", "csv")
-		return c.wall, err
-	})
+	c, err := b.time("query", sql, b.study(), "--format", "csv")
+	return c.wall, err
 }
 
+// query takes turns with the straight SQL, because the machine's speed drifts, and gives the median round.
 func (b bench) query() error {
-	start, err := b.timeQuery("SELECT 1")
-	if err != nil {
-		return err
-	}
-	fmt.Printf("query's start-up, with the runs opened: %.3f s\n", start.Seconds())
+	type round struct{ start, ours, straight time.Duration }
+	ratio := func(r round) float64 { return (r.ours - r.start).Seconds() / r.straight.Seconds() }
 	for lines := range slices.Chunk(strings.Split(strings.TrimSpace(statements), "\n")[1:], 3) {
-		ours, err := b.timeQuery(lines[1])
-		if err != nil {
+		// The first try may have to derive something.
+		if _, err := b.timeQuery(lines[1]); err != nil {
 			return err
 		}
 		files, _ := filepath.Glob(filepath.Join(b.study(), "*", "*", "*", "segments", "*.parquet"))
@@ -52,11 +38,19 @@ func (b bench) query() error {
 			// A run may have the facts of several tiers.
 			files = slices.CompactFunc(b.facts(), func(a, b string) bool { return filepath.Dir(a) == filepath.Dir(b) })
 		}
-		straight, err := best(func() (time.Duration, error) { return timeStraight(lines[2], files) })
-		if err != nil {
-			return err
+		rounds := make([]round, queryRounds)
+		for i := range rounds {
+			var errs [3]error
+			rounds[i].start, errs[0] = b.timeQuery("SELECT 1")
+			rounds[i].ours, errs[1] = b.timeQuery(lines[1])
+			rounds[i].straight, errs[2] = timeStraight(lines[2], files)
+			if err := errors.Join(errs[:]...); err != nil {
+				return err
+			}
 		}
-		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx, start-up aside  %s\n", ours.Seconds(), straight.Seconds(), (ours-start).Seconds()/straight.Seconds(), lines[1])
+		slices.SortFunc(rounds, func(a, b round) int { return cmp.Compare(ratio(a), ratio(b)) })
+		r := rounds[queryRounds/2]
+		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx, %.3f s of start-up aside  %s\n", r.ours.Seconds(), r.straight.Seconds(), ratio(r), r.start.Seconds(), lines[1])
 	}
 	return nil
 }
