@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Member is one run of a study that another tool recorded.
@@ -68,4 +69,27 @@ func DocumentBeside(path string) string {
 		return ""
 	}
 	return document
+}
+
+// Labels returns the api, tool and repetition that RESTgym puts in the names of its folders, and the
+// Web Fuzzing Dataset in the names of its files. It is nil for other paths.
+func Labels(path string) map[string]string {
+	label := func(api, tool, repetition string) map[string]string {
+		return map[string]string{"api": api, "tool": tool, "repetition": repetition}
+	}
+	path, _ = filepath.Abs(path)
+	name := plainName(filepath.Base(path))
+	if parts := strings.Split(name, "__"); len(parts) == 4 && parts[3] == "minlog.csv" {
+		return label(parts[0], parts[1], parts[2])
+	}
+	if databaseFiles[name] == restgymName {
+		path = filepath.Dir(path)
+	} else if r, _ := detectFolder(path); r.Format != restgymName {
+		return nil
+	}
+	tool := filepath.Dir(path)
+	if api := filepath.Dir(tool); strings.HasPrefix(filepath.Base(path), "run") || filepath.Base(filepath.Dir(api)) == "results" {
+		return label(filepath.Base(api), filepath.Base(tool), filepath.Base(path))
+	}
+	return nil
 }
