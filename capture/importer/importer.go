@@ -237,8 +237,17 @@ func isFile(path string) bool {
 
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
+	if path == Stdin {
+		return false
+	}
+	// A bind mount, or a file system that ignores case, gives one folder two real paths.
+	own, errOwn := os.Stat(path)
+	other, errOther := os.Stat(dir)
+	if errOwn == nil && errOther == nil && os.SameFile(own, other) {
+		return true
+	}
 	relative, err := filepath.Rel(realPath(dir), realPath(path))
-	return path != Stdin && err == nil && filepath.IsLocal(relative)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 func unreadable(path string, err error) error {
