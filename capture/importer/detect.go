@@ -61,8 +61,9 @@ func formatOfContent(path string) string {
 // formatOfName keeps a recording that is empty, unreadable or damaged at its start from dropping out
 // of a study unseen. Importing it then says what is wrong.
 func formatOfName(path string) string {
+	name := plainName(strings.ToLower(path))
 	for ending, format := range map[string]string{".har": harName, ".flows": flowsName, "__minlog.csv": wfdName} {
-		if strings.HasSuffix(plainName(strings.ToLower(path)), ending) {
+		if strings.HasSuffix(name, ending) {
 			return format
 		}
 	}

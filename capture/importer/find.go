@@ -14,10 +14,11 @@ import (
 func Find(path string) ([]Recording, error) { return find(path, map[string]bool{}) }
 
 func find(path string, visited map[string]bool) (found []Recording, err error) {
-	if visited[realPath(path)] {
+	real := realPath(path)
+	if visited[real] {
 		return nil, nil
 	}
-	visited[realPath(path)] = true
+	visited[real] = true
 	if r, ok := Detect(path); ok {
 		return []Recording{r}, nil
 	} else if isFile(path) {

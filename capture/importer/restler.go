@@ -163,7 +163,7 @@ func parseRESTlerLog(b *batch) {
 	}
 }
 
-// mayBeWhole is for a last line with no line end. RESTler writes none, but an editor may leave one.
+// mayBeWhole is for a last line with no line end. RESTler ends every line, but an editor may have dropped the last end.
 func mayBeWhole(line []byte) bool {
 	if !isStamped(line) {
 		return len(bytes.TrimSpace(line)) == 0

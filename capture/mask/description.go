@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/rejudge/rejudge/capture/run"
 )
 
 // maskDescription masks secrets in the sentence that a tool keeps, in a JSON object, on how it made a
@@ -15,17 +13,13 @@ func maskDescription(object string, secrets []hidden) string {
 		return object
 	}
 	quoted := slices.DeleteFunc(slices.Clone(secrets[:min(len(secrets), maxEchoes)]), func(s hidden) bool {
-		return len(s.value) < minQuoted || strings.Contains(run.Mask, string(s.value)) || !holds(object, anchorOf(s.value))
+		return s.tooSlightToQuote() || !holds(object, anchorOf(s.value))
 	})
 	var note struct{ Description json.RawMessage }
 	var sentence string
 	if len(quoted) == 0 || json.Unmarshal([]byte(object), &note) != nil || json.Unmarshal(note.Description, &sentence) != nil {
 		return object
 	}
-	masked := []byte(sentence)
-	for _, s := range longestFirst(quoted) {
-		masked = s.replace(masked, anchorOf(s.value))
-	}
-	written, _ := json.Marshal(string(masked))
+	written, _ := json.Marshal(replaceAll(sentence, longestFirst(quoted)))
 	return strings.Replace(object, string(note.Description), string(written), 1)
 }

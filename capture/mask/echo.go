@@ -33,6 +33,15 @@ func (h hidden) replaceInText(text *string, anchor *anchor) {
 	}
 }
 
+// replaceAll masks each of the secrets in turn.
+func replaceAll(text string, secrets []hidden) string {
+	b := []byte(text)
+	for _, s := range secrets {
+		b = s.replace(b, anchorOf(s.value))
+	}
+	return string(b)
+}
+
 // replace masks the secret however it is escaped.
 func (h hidden) replace(text []byte, anchor *anchor) []byte {
 	if len(text) < len(h.value) || !holds(text, anchor) {

@@ -12,6 +12,11 @@ import (
 // sentences about it. Outputs are not judged, so this is far below minEcho.
 const minQuoted = 6
 
+// tooSlightToQuote is true of a secret that would be found by chance, or within a mask.
+func (h hidden) tooSlightToQuote() bool {
+	return len(h.value) < minQuoted || strings.Contains(run.Mask, string(h.value))
+}
+
 // Share readies a stored exchange for an output. It masks any credentials that were kept, and then
 // secret-named members and parameters and token-shaped values wherever they are. Caller is left alone.
 func Share(x *run.Exchange, schemes ...Scheme) {
@@ -45,13 +50,7 @@ func ShareText(text string) string {
 func ShareAbout(x *run.Exchange, schemes ...Scheme) func(string) string {
 	copied := *x
 	secrets := (&Masker{options: Options{Schemes: schemes}}).share(&copied)
-	return func(text string) string {
-		b := []byte(text)
-		for _, s := range secrets {
-			b = s.replace(b, anchorOf(s.value))
-		}
-		return ShareText(string(b))
-	}
+	return func(text string) string { return ShareText(replaceAll(text, secrets)) }
 }
 
 func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
@@ -75,7 +74,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		message.Headers = shareHeaders(message.Headers, func(value []byte) []byte { return scan(value, false).result() })
 		message.Trailers = shareHeaders(message.Trailers, func(value []byte) []byte { return scan(value, false).result() })
 	}
-	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minQuoted || strings.Contains(run.Mask, string(s.value)) })
+	secrets = slices.DeleteFunc(secrets, hidden.tooSlightToQuote)
 	secrets = secrets[:min(len(secrets), maxEchoes)]
 	for _, s := range longestFirst(secrets) {
 		// A plain word or number is as likely to be a member's name or an identifier as an echo.

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -87,23 +88,34 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func compareFile(t *testing.T, data []byte, want [][]sample) {
+func opened(t *testing.T, data []byte) *Reader[sample] {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "table.parquet")
 	must(t, os.WriteFile(path, data, 0o600))
 	r, err := Open(path, sampleColumns())
 	must(t, err)
-	defer func() { _ = r.Close() }()
+	t.Cleanup(func() { _ = r.Close() })
+	return r
+}
+
+func compareRows(t *testing.T, group int, rows iter.Seq2[*sample, error], want []sample) {
+	t.Helper()
+	for got, err := range rows {
+		if err != nil || !reflect.DeepEqual(*got, want[0].stored()) {
+			t.Fatalf("group %d: got %v, %v; want %v", group, got, err, want[0])
+		}
+		want = want[1:]
+	}
+	if len(want) > 0 {
+		t.Fatalf("group %d lost %d rows", group, len(want))
+	}
+}
+
+func compareFile(t *testing.T, data []byte, want [][]sample) {
+	t.Helper()
+	r := opened(t, data)
 	for group, rows := range want {
-		for got, err := range r.Rows(group) {
-			if err != nil || !reflect.DeepEqual(*got, rows[0].stored()) {
-				t.Fatalf("group %d: got %v, %v; want %v", group, got, err, rows[0])
-			}
-			rows = rows[1:]
-		}
-		if len(rows) > 0 {
-			t.Fatalf("group %d lost %d rows", group, len(rows))
-		}
+		compareRows(t, group, r.Rows(group), rows)
 	}
 }
 
@@ -115,11 +127,7 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 
 func TestStretchesAreTheSameRows(t *testing.T) {
 	groups, random := sampleGroups(), rand.New(rand.NewPCG(3, 4))
-	path := filepath.Join(t.TempDir(), "table.parquet")
-	must(t, os.WriteFile(path, written(t, sampleColumns(), Small, groups), 0o600))
-	r, err := Open(path, sampleColumns())
-	must(t, err)
-	defer func() { _ = r.Close() }()
+	r := opened(t, written(t, sampleColumns(), Small, groups))
 	for group, rows := range groups {
 		var stretches []Stretch
 		var want []sample
@@ -127,15 +135,7 @@ func TestStretchesAreTheSameRows(t *testing.T) {
 			s := Stretch{at, min(len(rows), at+1+random.IntN(99))}
 			stretches, want, at = append(stretches, s), append(want, rows[s.From:s.To]...), s.To
 		}
-		for got, err := range r.Stretches(group, stretches) {
-			if err != nil || !reflect.DeepEqual(*got, want[0].stored()) {
-				t.Fatalf("group %d: got %v, %v; want %v", group, got, err, want[0])
-			}
-			want = want[1:]
-		}
-		if len(want) > 0 {
-			t.Fatalf("group %d lost %d rows", group, len(want))
-		}
+		compareRows(t, group, r.Stretches(group, stretches), want)
 	}
 }
 
