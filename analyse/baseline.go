@@ -53,7 +53,7 @@ func (j *Judge) ReportsAgainst(ctx context.Context, inputs []Input, b Baseline) 
 
 func (j *Judge) earlier(ctx context.Context, b Baseline) (report.Earlier, error) {
 	// A folder with both a recording and a report is judged again, by the same rules as the run.
-	if isRegular(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
+	if importer.IsFile(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
 		if b.Spec != "" {
 			return report.Earlier{}, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
 		}
@@ -112,10 +112,4 @@ func (j *Judge) reportsAcrossDocuments(ctx context.Context, inputs []Input, befo
 		}
 	}
 	return reports, nil
-}
-
-// isRegular keeps a pipe from being used up by a look at its start.
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

@@ -3,7 +3,7 @@ package analyse
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -46,7 +46,7 @@ func Find(paths []string) (inputs []Input, err error) {
 				return nil, err
 			}
 			for _, in := range found {
-				if real := resolved(in.Path); !seen[real] {
+				if real := importer.RealPath(in.Path); !seen[real] {
 					seen[real], inputs = true, append(inputs, in)
 				}
 			}
@@ -67,7 +67,7 @@ func Expand(pattern string) ([]string, error) {
 		folders, _ := filepath.Glob(filepath.Dir(part))
 		for _, folder := range folders {
 			if info, err := os.Stat(folder); err == nil && info.IsDir() {
-				if err := forbidden(folder); err != nil {
+				if err := importer.Forbidden(folder); err != nil {
 					return nil, err
 				}
 			}
@@ -78,17 +78,6 @@ func Expand(pattern string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w", pattern, errors.Unwrap(missing))
 	}
 	return matches, nil
-}
-
-// forbidden is the error for a file or folder that the user may not read.
-func forbidden(path string) error {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("%s cannot be read: %w", path, errors.Unwrap(err))
-	} else if err == nil {
-		_ = file.Close()
-	}
-	return nil
 }
 
 // FindOne is Find for a command that takes a single run.
@@ -103,44 +92,55 @@ func FindOne(path string) (Input, error) {
 	return inputs[0], nil
 }
 
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	full, _ := filepath.Abs(path)
-	return full
-}
-
-func under(path string) ([]Input, error) {
+func under(path string) (inputs []Input, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []Input{{Path: path, Recording: true}}, nil //nolint:nilerr // The importer says what is wrong with it.
 	}
-	w := walk{visited: map[string]bool{}}
-	if err := w.folder(filepath.Clean(path)); err != nil {
+	found, err := importer.Find(filepath.Clean(path))
+	if err != nil {
 		return nil, err
 	}
-	if err := w.dropImported(); err != nil {
+	if err := dropImported(&found); err != nil {
 		return nil, err
 	}
-	if len(w.runs)+len(w.recordings) == 0 {
+	for _, dir := range found.Runs {
+		inputs = append(inputs, Input{Path: dir})
+	}
+	for _, r := range found.Recordings {
+		inputs = append(inputs, Input{Path: r.Path, Recording: true})
+	}
+	if len(inputs) == 0 {
 		return nil, fmt.Errorf("%s %w", path, ErrNoRuns)
 	}
-	folders := map[string][]string{}
-	for _, in := range w.recordings {
-		if info, err := os.Stat(in.Path); err == nil && !info.IsDir() {
-			folders[filepath.Dir(in.Path)] = append(folders[filepath.Dir(in.Path)], filepath.Base(in.Path))
+	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
+	inputs[0].Doubtful = found.Doubtful
+	return inputs, ambiguity(found)
+}
+
+// ambiguity refuses what may be of the same traffic: several recordings in one folder, or a run within
+// a folder that is itself a recording.
+func ambiguity(found importer.Found) error {
+	files, folders := map[string][]string{}, map[string]importer.Recording{}
+	for _, r := range found.Recordings {
+		if importer.IsFile(r.Path) {
+			files[filepath.Dir(r.Path)] = append(files[filepath.Dir(r.Path)], filepath.Base(r.Path))
+		} else {
+			folders[r.Path] = r
 		}
 	}
-	for _, in := range w.recordings {
-		if names := folders[filepath.Dir(in.Path)]; len(names) > 1 {
-			return nil, fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; name the files, or use a glob",
-				filepath.Dir(in.Path), strings.Join(names, ", "))
+	for _, dir := range slices.Sorted(maps.Keys(files)) {
+		if names := files[dir]; len(names) > 1 {
+			return fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; name the files, or use a glob", dir, strings.Join(names, ", "))
 		}
 	}
-	all := slices.Concat(w.runs, w.recordings)
-	slices.SortFunc(all, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
-	all[0].Doubtful = w.doubtful
-	return all, nil
+	for _, path := range found.Runs {
+		for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if r, isRecording := folders[filepath.Dir(dir)]; isRecording {
+				return r.Ambiguous(path)
+			}
+		}
+	}
+	return nil
 }
 
 // extensions begin at the first dot that is not within a version, as in schemathesis-4.1.har.gz.

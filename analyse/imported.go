@@ -1,13 +1,18 @@
 package analyse
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
@@ -16,10 +21,47 @@ import (
 // outline is enough of a run to tell whether a recording went into it.
 type outline struct {
 	run.Manifest
-	folder    string
-	labels    [3]string
+	dir       string
 	exchanges int64
-	storedAt  time.Time
+	marks     func() ([]byte, error)
+}
+
+// dropImported leaves one of each recording and the run that was made from it, which would count twice.
+// That is the run, unless it lies within the recording's folder, whose path then gives the labels.
+func dropImported(found *importer.Found) error {
+	if len(found.Runs) == 0 || len(found.Recordings) == 0 {
+		return nil
+	}
+	byFile := map[string][]outline{}
+	for _, dir := range found.Runs {
+		o, err := outlineOf(dir)
+		if err != nil {
+			return err
+		}
+		for _, name := range o.Source.Files {
+			byFile[importer.PlainName(name)] = append(byFile[importer.PlainName(name)], o)
+		}
+	}
+	var kept []importer.Recording
+	for _, r := range found.Recordings {
+		made, err := madeFrom(r, byFile[importer.PlainName(r.Name())])
+		if err != nil {
+			return err
+		}
+		stands := true
+		for _, o := range made {
+			if importer.Within(o.dir, r.Path) {
+				found.Runs = slices.DeleteFunc(found.Runs, func(dir string) bool { return dir == o.dir })
+			} else {
+				stands = false
+			}
+		}
+		if stands {
+			kept = append(kept, r)
+		}
+	}
+	found.Recordings = kept
+	return nil
 }
 
 func outlineOf(dir string) (outline, error) {
@@ -27,67 +69,27 @@ func outlineOf(dir string) (outline, error) {
 	if err != nil {
 		return outline{}, err
 	}
-	o := outline{r.Manifest, filepath.Dir(dir), pathLabels(dir), r.Len(), modified(filepath.Join(dir, run.ManifestName))}
-	return o, r.Close()
+	return outline{r.Manifest, dir, r.Len(), sync.OnceValues(func() ([]byte, error) { return marksOf(dir) })}, r.Close()
 }
 
-func modified(path string) time.Time {
-	info, err := os.Stat(path)
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
-
-// dropImported leaves out the recordings that the stored runs were made from, which would count twice.
-func (w *walk) dropImported() error {
-	if len(w.runs) == 0 || len(w.recordings) == 0 {
-		return nil
-	}
-	byFile := map[string][]outline{}
-	for _, in := range w.runs {
-		o, err := outlineOf(in.Path)
-		if err != nil {
-			return err
-		}
-		for _, name := range o.Source.Files {
-			byFile[name] = append(byFile[name], o)
-		}
-	}
-	var kept []Input
-	for _, in := range w.recordings {
-		// A recording that is a folder goes by the names of the files in it.
-		namesakes := slices.Clone(byFile[filepath.Base(in.Path)])
-		entries, _ := os.ReadDir(in.Path)
-		for _, entry := range entries {
-			namesakes = append(namesakes, byFile[entry.Name()]...)
-		}
-		if imported, err := isImported(in.Path, namesakes); err != nil {
-			return err
-		} else if !imported {
-			kept = append(kept, in)
-		}
-	}
-	w.recordings = kept
-	return nil
-}
-
-// isImported reports whether one of the runs made from a file of the same name was made from this
-// recording. A manifest keeps only base names, and every repetition of a tool writes the same one.
-// So the recording is read, unless the run is newer and lies beside it or has its API, tool and repetition.
-func isImported(path string, namesakes []outline) (bool, error) {
+// madeFrom picks the runs that a recording went into, from those made from a file of its name. A
+// manifest keeps only base names, and every repetition of a tool writes the same one. So the recording
+// is read, unless a run leaves no doubt.
+func madeFrom(r importer.Recording, namesakes []outline) (made []outline, err error) {
 	if len(namesakes) == 0 {
-		return false, nil
+		return nil, nil
 	}
-	isFile, labels := isRegular(path), pathLabels(path)
+	stamp := r.Stamp()
 	for _, o := range namesakes {
-		// What export --where wrote keeps the name of a recording that it does not stand for.
-		if !o.Source.Excerpt && (!isFile || !modified(path).After(o.storedAt)) && (isFile && o.folder == filepath.Dir(path) || o.labels == labels) {
-			return true, nil
+		// An archive may give all its files one time, so the place counts too.
+		if stamp.Bytes > 0 && stamp == o.Imported && (importer.IsFile(r.Path) && filepath.Dir(o.dir) == filepath.Dir(r.Path) || pathLabels(o.dir) == pathLabels(r.Path)) {
+			made = append(made, o)
 		}
 	}
-	recording, err := outlineOfRecording(path)
-	return slices.ContainsFunc(namesakes, recording.wentInto), err
+	if len(made) > 0 {
+		return made, nil
+	}
+	return readAndMatch(r.Path, namesakes)
 }
 
 // pathLabels are the API, tool and repetition that a path gives by itself.
@@ -99,22 +101,61 @@ func pathLabels(path string) [3]string {
 	return [3]string{labels["api"], labels["tool"], labels["repetition"]}
 }
 
-func (o outline) wentInto(stored outline) bool {
-	if len(stored.Source.Files) > len(o.Source.Files) {
-		return o.exchanges <= stored.exchanges && !o.StartedAt.Before(stored.StartedAt) && !o.EndedAt.After(stored.EndedAt)
-	}
-	return o.exchanges == stored.exchanges && o.StartedAt.Equal(stored.StartedAt) && o.EndedAt.Equal(stored.EndedAt)
-}
-
-func outlineOfRecording(path string) (o outline, err error) {
+func readAndMatch(path string, namesakes []outline) (made []outline, err error) {
 	scratch, err := os.MkdirTemp("", "rejudge-")
 	if err != nil {
-		return o, err
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	dir := filepath.Join(scratch, "run")
 	if _, err := importer.Import(context.Background(), []string{path}, dir, importer.Options{Run: run.Options{Scratch: true}, Partial: true}); err != nil {
-		return o, err
+		return nil, err
 	}
-	return outlineOf(dir)
+	own, err := outlineOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range namesakes {
+		if holds, err := o.holds(own); err != nil {
+			return nil, err
+		} else if holds {
+			made = append(made, o)
+		}
+	}
+	return made, nil
+}
+
+// holds reports whether the run has a recording's exchanges in a row: as all of its own or, if it was
+// merged from more files, as some of them.
+func (o outline) holds(recording outline) (bool, error) {
+	merged := len(o.Source.Files) > len(recording.Source.Files)
+	if recording.exchanges > o.exchanges || !merged && recording.exchanges < o.exchanges ||
+		!recording.StartedAt.IsZero() && (recording.StartedAt.Before(o.StartedAt) || recording.EndedAt.After(o.EndedAt)) {
+		return false, nil
+	}
+	part, err := recording.marks()
+	if err != nil {
+		return false, err
+	}
+	whole, err := o.marks()
+	return bytes.Contains(whole, part), err
+}
+
+// marksOf gives four bytes for each exchange, made from what masking cannot change.
+func marksOf(dir string) (all []byte, err error) {
+	r, err := run.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	var text []byte
+	for x, err := range r.All("seq", "sent_at", "elapsed_nanos", "method", "target", "status") {
+		if err != nil {
+			return nil, err
+		}
+		path := x.Target[:strings.IndexAny(x.Target+"?", "?;#")]
+		text = fmt.Append(text[:0], x.SentAt.UnixMicro(), int64(x.Elapsed), x.Status, x.Method, path)
+		all = binary.LittleEndian.AppendUint32(all, crc32.ChecksumIEEE(text))
+	}
+	return all, nil
 }

@@ -18,7 +18,7 @@ import (
 
 // catsNumber reads the name Test12.json, or Test12.json.gz.
 func catsNumber(name string) (int64, bool) {
-	name = plainName(name)
+	name = PlainName(name)
 	digits := strings.TrimSuffix(strings.TrimPrefix(name, "Test"), ".json")
 	number, err := strconv.ParseInt(digits, 10, 64)
 	return number, err == nil && name == catsFile(number)
@@ -58,25 +58,14 @@ func readCATS(s *session, in *stream) error {
 }
 
 func catsNumbers(dir string) (numbers []int64, err error) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = folder.Close() }()
-	for {
-		names, err := folder.Readdirnames(4096)
-		if errors.Is(err, io.EOF) {
-			slices.Sort(numbers)
-			return slices.Compact(numbers), nil
-		} else if err != nil {
-			return nil, err
+	err = eachName(dir, func(name string) bool {
+		if number, ok := catsNumber(name); ok {
+			numbers = append(numbers, number)
 		}
-		for _, name := range names {
-			if number, ok := catsNumber(name); ok {
-				numbers = append(numbers, number)
-			}
-		}
-	}
+		return true
+	})
+	slices.Sort(numbers)
+	return slices.Compact(numbers), err
 }
 
 func readCATSFile(b *batch, path string) string {

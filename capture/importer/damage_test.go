@@ -65,7 +65,8 @@ func TestADamagedRecordingDoesNotDropOutOfAStudy(t *testing.T) {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, name), content)
 		write(t, filepath.Join(dir, "notes.txt"), content)
-		found, err := Find(dir)
+		all, err := Find(dir)
+		found := all.Recordings
 		if err != nil || len(found) != 1 {
 			t.Fatalf("%s: %v, %v", name, found, err)
 		}
@@ -140,7 +141,8 @@ func TestFindFollowsLinksOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if found, err := Find(dir); err != nil || len(found) != 2 || found[0].Format != harName || found[1].Path != filepath.Join(dir, "b", "traffic") {
+	all, err := Find(dir)
+	if found := all.Recordings; err != nil || len(found) != 2 || found[0].Format != harName || found[1].Path != filepath.Join(dir, "b", "traffic") {
 		t.Errorf("%v, %v", found, err)
 	}
 }

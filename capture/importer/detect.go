@@ -61,7 +61,7 @@ func formatOfContent(path string) string {
 // formatOfName keeps a recording that is empty, unreadable or damaged at its start from dropping out
 // of a study unseen. Importing it then says what is wrong.
 func formatOfName(path string) string {
-	name := plainName(strings.ToLower(path))
+	name := PlainName(strings.ToLower(path))
 	for ending, format := range map[string]string{".har": harName, ".flows": flowsName, "__minlog.csv": wfdName} {
 		if strings.HasSuffix(name, ending) {
 			return format
@@ -73,7 +73,7 @@ func formatOfName(path string) string {
 // Unreadable reports whether a file's start shows nothing of what it was: it cannot be opened or
 // unpacked, or is empty or zeroed.
 func Unreadable(path string) bool {
-	if !isFile(path) {
+	if !IsFile(path) {
 		return false
 	}
 	in, err := open(context.Background(), []string{path}, nil)
@@ -91,53 +91,77 @@ func IsRecording(path string) bool {
 	return ok
 }
 
+// Name is a name that a run made from the recording has in its Source.Files.
+func (r Recording) Name() string {
+	if len(r.files) == 0 {
+		return filepath.Base(r.Path)
+	}
+	return filepath.Base(slices.Min(r.files))
+}
+
+// Stamp is zero for a pipe, and for a folder that is read as a whole.
+func (r Recording) Stamp() (stamp run.Stamp) {
+	for _, path := range r.files {
+		if info, err := os.Stat(path); err == nil && IsFile(path) {
+			stamp = run.Stamp{Bytes: stamp.Bytes + info.Size(), ChangedNanos: max(stamp.ChangedNanos, info.ModTime().UnixNano())}
+		}
+	}
+	return stamp
+}
+
+// holds reports whether a name in the recording's folder is one of the tool's own files.
+func (r Recording) holds(name string) bool {
+	switch r.Format {
+	case "":
+		return false
+	case catsName:
+		_, isTest := catsNumber(name)
+		return isTest || strings.HasPrefix(name, "Test") && strings.HasSuffix(name, ".html")
+	case restlerName:
+		_, _, isLog := restlerLogName(name)
+		return isLog
+	}
+	return databaseFiles[PlainName(name)] == r.Format
+}
+
 func detectFolder(dir string) (Recording, bool) {
 	// Merely opening a named pipe would use up its writer.
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return Recording{}, false
 	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return Recording{}, false
-	}
-	defer func() { _ = folder.Close() }()
 	found := Recording{Path: dir}
-	for {
+	_ = eachName(dir, func(name string) bool {
 		// A CATS folder may hold a million files, and any one of them settles it.
-		names, _ := folder.Readdirnames(1024)
-		if len(names) == 0 {
-			if found.Format == "" && isRESTgymRun(dir) {
-				return Recording{Path: dir, Format: restgymName, files: []string{filepath.Join(dir, "results.db")}}, true
-			}
-			return found, found.Format != ""
-		}
-		for _, name := range names {
-			if _, isTest := catsNumber(name); isTest {
-				if test, _ := Detect(filepath.Join(dir, name)); test.Format == catsName {
-					return Recording{Path: dir, Format: catsName}, true
-				}
-			}
-			if format := databaseFiles[plainName(name)]; format != "" {
-				found.Format, found.files = format, []string{filepath.Join(dir, name)}
-				if plainName(name) == name {
-					return found, true
-				}
-			} else if _, _, isLog := restlerLogName(name); isLog && (found.Format == "" || found.Format == restlerName) {
-				found.Format, found.files = restlerName, append(found.files, filepath.Join(dir, name))
+		if _, isTest := catsNumber(name); isTest {
+			if test, _ := Detect(filepath.Join(dir, name)); test.Format == catsName {
+				found.Format, found.files = catsName, nil
+				return false
 			}
 		}
+		if format := databaseFiles[PlainName(name)]; format != "" {
+			found.Format, found.files = format, []string{filepath.Join(dir, name)}
+			return PlainName(name) != name
+		}
+		if _, _, isLog := restlerLogName(name); isLog && (found.Format == "" || found.Format == restlerName) {
+			found.Format, found.files = restlerName, append(found.files, filepath.Join(dir, name))
+		}
+		return true
+	})
+	if found.Format == "" && isRESTgymRun(dir) {
+		found.Format, found.files = restgymName, []string{filepath.Join(dir, "results.db")}
 	}
+	return found, found.Format != ""
 }
 
 // isRESTgymRun is true even of a run that failed before it had a database.
 func isRESTgymRun(dir string) bool {
-	if !isFile(filepath.Join(dir, "started.txt")) || !strings.HasPrefix(filepath.Base(realPath(dir)), "run-") {
+	if !IsFile(filepath.Join(dir, "started.txt")) || !strings.HasPrefix(filepath.Base(RealPath(dir)), "run-") {
 		return false
 	}
 	entries, _ := os.ReadDir(dir)
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		path := filepath.Join(dir, e.Name())
-		return run.IsRun(path) || isFile(path) && IsRecording(path)
+		return run.IsRun(path) || IsFile(path) && IsRecording(path)
 	})
 }
 
@@ -145,8 +169,8 @@ var databaseFiles = map[string]string{"run.sqlite": restestName, "results.db": r
 
 var packedEndings = []string{".gz", ".zst", ".bz2"}
 
-// plainName is a file's name before it was compressed.
-func plainName(name string) string {
+// PlainName is a file's name before it was compressed.
+func PlainName(name string) string {
 	for _, ending := range packedEndings {
 		name = strings.TrimSuffix(name, ending)
 	}

@@ -2,45 +2,132 @@ package importer
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-// Find lists the recordings at or below path, in order, each once. It follows links, and passes over
-// runs and hidden folders.
-func Find(path string) ([]Recording, error) { return find(path, map[string]bool{}) }
+// Found is what lies at or below a folder, in order, each once.
+type Found struct {
+	Runs       []string
+	Recordings []Recording
+	// Doubtful are empty or damaged files that may be all that is left of a run.
+	Doubtful []string
+}
 
-func find(path string, visited map[string]bool) (found []Recording, err error) {
-	real := realPath(path)
-	if visited[real] {
-		return nil, nil
+// Find goes down a folder. It follows links, and passes over hidden files and the insides of runs.
+func Find(dir string) (Found, error) {
+	w := walk{visited: map[string]bool{}}
+	err := w.folder(dir)
+	return w.Found, err
+}
+
+type walk struct {
+	Found
+	visited map[string]bool
+}
+
+func (w *walk) folder(dir string) error {
+	real := RealPath(dir)
+	if w.visited[real] {
+		return nil
 	}
-	visited[real] = true
-	if r, ok := Detect(path); ok {
-		return []Recording{r}, nil
-	} else if isFile(path) {
-		return nil, nil
+	w.visited[real] = true
+	if run.IsRun(dir) || isDamagedRun(dir) {
+		w.Runs = append(w.Runs, dir)
+		return nil
 	}
-	entries, err := os.ReadDir(path)
+	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
+	isTop, before := len(w.visited) == 1, len(w.Runs)+len(w.Recordings)
+	// One stray file makes a folder look like a tool's, so the rest of it is looked at all the same.
+	own, isRecording := detectFolder(dir)
+	if isRecording {
+		w.Recordings = append(w.Recordings, own)
+	}
+	next := len(w.Recordings)
+	names, err := namesBeside(own, dir)
 	if err != nil {
-		return nil, unreadable(path, err)
+		return unreadable(dir, err)
 	}
-	for _, e := range entries {
-		below := filepath.Join(path, e.Name())
-		info, err := os.Stat(below)
-		if err != nil || strings.HasPrefix(e.Name(), ".") || !info.Mode().IsRegular() && (!info.IsDir() || run.IsRun(below)) {
-			continue
+	var doubtful []string
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			return err
+		case info.IsDir():
+			if err := w.folder(path); err != nil {
+				return err
+			}
+		case info.Mode().IsRegular() && !w.file(path, own):
+			if strings.HasSuffix(name, "-wal") || dataFile().MatchString(name) && Unreadable(path) {
+				doubtful = append(doubtful, path)
+			}
 		}
-		more, err := find(below, visited)
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, more...)
 	}
-	return found, nil
+	if isRecording && len(w.Recordings) > next {
+		return own.Ambiguous(w.Recordings[next].Path)
+	}
+	if isTop || len(w.Runs)+len(w.Recordings) > before {
+		return nil
+	}
+	for _, path := range doubtful {
+		if err := Forbidden(path); err != nil {
+			return err
+		}
+	}
+	w.Doubtful = append(w.Doubtful, doubtful...)
+	return nil
+}
+
+// Ambiguous is the error for a run or another recording within the recording's folder.
+func (r Recording) Ambiguous(within string) error {
+	return fmt.Errorf("%s holds the files of a %s recording and also %s, which may be of the same traffic; name the files that you mean, or move one of the two",
+		r.Path, r.Format, within)
+}
+
+// file reports whether path is a recording. RESTler writes its trace beside its logs, and both are of one run.
+func (w *walk) file(path string, folder Recording) bool {
+	r, ok := Detect(path)
+	if real := RealPath(path); ok && !w.visited[real] && (folder.Format != restlerName || r.Format != restlerTraceName) {
+		w.visited[real], w.Recordings = true, append(w.Recordings, r)
+	}
+	return ok
+}
+
+// namesBeside lists a folder, but for hidden names and the files of the recording that it is.
+func namesBeside(own Recording, dir string) (kept []string, err error) {
+	err = eachName(dir, func(name string) bool {
+		if !strings.HasPrefix(name, ".") && !own.holds(name) {
+			kept = append(kept, name)
+		}
+		return true
+	})
+	slices.Sort(kept)
+	return kept, err
+}
+
+var dataFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\.(json|ndjson|jsonl|ya?ml|csv|db|sqlite|mitm)(\.gz|\.zst|\.bz2)?$`)
+})
+
+// isDamagedRun keeps a run that has lost its manifest or its segments from dropping out of a study unseen.
+func isDamagedRun(dir string) bool {
+	if segments, _ := fs.Glob(os.DirFS(dir), "segments/*.parquet"); len(segments) > 0 {
+		return true
+	}
+	r, err := run.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = r.Close() }()
+	return r.Manifest.Source.Format != ""
 }
 
 func onlyRecording(dir string, from *format) (Recording, error) {
@@ -52,7 +139,7 @@ func onlyRecording(dir string, from *format) (Recording, error) {
 		return Recording{}, err
 	}
 	var found []Recording
-	for _, r := range all {
+	for _, r := range all.Recordings {
 		if from == nil || r.Format == from.name {
 			found = append(found, r)
 		}

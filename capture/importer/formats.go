@@ -21,13 +21,14 @@ const headSize = 64 << 10
 
 // The formats that are also found by the names of their files and folders.
 const (
-	harName     = "har"
-	flowsName   = "mitmproxy"
-	restestName = "restest"
-	restgymName = "restgym"
-	restlerName = "restler"
-	catsName    = "cats"
-	wfdName     = "wfd"
+	harName          = "har"
+	flowsName        = "mitmproxy"
+	restestName      = "restest"
+	restgymName      = "restgym"
+	restlerName      = "restler"
+	restlerTraceName = "restler-trace"
+	catsName         = "cats"
+	wfdName          = "wfd"
 )
 
 func formats() []*format {
@@ -40,7 +41,7 @@ func formats() []*format {
 		{restgymName, isSQLite, readRESTgym},
 		{flowsName, isFlows, readFlows},
 		{"newman", isNewman, readNewman},
-		{"restler-trace", func(head []byte) bool { return firstOf(head, "sent_timestamp", "received_timestamp") != 0 }, readTrace},
+		{restlerTraceName, func(head []byte) bool { return firstOf(head, "sent_timestamp", "received_timestamp") != 0 }, readTrace},
 		{catsName, func(head []byte) bool { return firstOf(head, "testId") != 0 }, readCATS},
 		{wfdName, isWFD, readWFD},
 		{restlerName, isRESTlerLog, readRESTlerLog},

@@ -69,6 +69,11 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 		return Summary{}, err
 	}
 	defer writer.Abort()
+	var whole Recording
+	for _, p := range parts {
+		whole.files = append(whole.files, p.paths...)
+	}
+	writer.Imported = whole.Stamp()
 
 	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}, merges: len(parts) > 1}
 	for _, p := range parts {
@@ -123,10 +128,10 @@ func resolve(paths []string, from *format) (parts []part, err error) {
 	}
 	seen := map[string]bool{}
 	for _, path := range files {
-		if seen[realPath(path)] {
+		if seen[RealPath(path)] {
 			return nil, fmt.Errorf("%s is named twice, which would count its exchanges twice", path)
 		}
-		seen[realPath(path)] = true
+		seen[RealPath(path)] = true
 	}
 	for _, group := range joinRestlerLogs(files) {
 		p := part{group, from}
@@ -218,46 +223,6 @@ func (s *session) chooseFormat(in *stream) error {
 		return s.chooseDatabase(in)
 	}
 	return nil
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		return absolute
-	}
-	return path
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return path != Stdin && err == nil && info.Mode().IsRegular()
-}
-
-// Within reports whether path is dir or lies below it.
-func Within(path, dir string) bool {
-	if path == Stdin {
-		return false
-	}
-	// A bind mount, or a file system that ignores case, gives one folder two real paths.
-	own, errOwn := os.Stat(path)
-	other, errOther := os.Stat(dir)
-	if errOwn == nil && errOther == nil && os.SameFile(own, other) {
-		return true
-	}
-	relative, err := filepath.Rel(realPath(dir), realPath(path))
-	return err == nil && filepath.IsLocal(relative)
-}
-
-func unreadable(path string, err error) error {
-	if errors.Is(err, os.ErrNotExist) {
-		return fmt.Errorf("%s does not exist", path)
-	}
-	if cause, ok := errors.AsType[*os.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("%s cannot be read: %w", path, err)
 }
 
 // Damage is a place in a recording past which it cannot be read.

@@ -35,7 +35,7 @@ func isStamped(line []byte) bool {
 
 // restlerLogName splits network.KIND.THREAD.N.txt into what a thread's files share, and N.
 func restlerLogName(name string) (thread string, number int, ok bool) {
-	parts := strings.Split(plainName(name), ".")
+	parts := strings.Split(PlainName(name), ".")
 	if len(parts) != 5 || parts[0] != "network" || parts[4] != "txt" {
 		return "", 0, false
 	}

@@ -19,7 +19,7 @@ func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite fo
 // sniffDatabase tells the format from the statement that made its table, which is on the first
 // page, or still only in the log.
 func sniffDatabase(path string, head []byte) string {
-	if log, err := os.Open(realPath(path) + "-wal"); err == nil {
+	if log, err := os.Open(RealPath(path) + "-wal"); err == nil {
 		more, _ := io.ReadAll(io.LimitReader(log, 4*headSize))
 		head = slices.Concat(head, more)
 		_ = log.Close()
@@ -30,7 +30,7 @@ func sniffDatabase(path string, head []byte) string {
 	case bytes.Contains(head, []byte("response_status_code")):
 		return restgymName
 	}
-	return databaseFiles[plainName(filepath.Base(path))]
+	return databaseFiles[PlainName(filepath.Base(path))]
 }
 
 // database is a SQLite recording, open for reading.
@@ -52,11 +52,11 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
 	}
 	logs := logsOf(in.origin)
-	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !isFile(in.origin) {
+	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !IsFile(in.origin) {
 		s.gap("It came through a pipe, so any rows that are only in its -wal file are missing.")
 	}
 	pageSize, wholeSize := databaseSize(in.pending)
-	path, options := realPath(in.path), "mode=ro&immutable=1"
+	path, options := RealPath(in.path), "mode=ro&immutable=1"
 	if in.path == "" || len(logs) > 0 {
 		dir, err := os.MkdirTemp("", "rejudge-import-")
 		if err != nil {

@@ -17,8 +17,8 @@ func logsOf(path string) map[string]string {
 	if path == Stdin {
 		return nil
 	}
-	logs, source := map[string]string{}, realPath(path)
-	plain := plainName(source)
+	logs, source := map[string]string{}, RealPath(path)
+	plain := PlainName(source)
 	for _, ending := range []string{"-wal", "-journal"} {
 		for _, log := range []string{source + ending, plain + ending + source[len(plain):], plain + ending} {
 			if info, err := os.Stat(log); err == nil && info.Size() > 0 {

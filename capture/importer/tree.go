@@ -28,7 +28,7 @@ func Study(paths []string) ([]Member, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, below...)
+		found = append(found, below.Recordings...)
 	}
 	if len(found) == 1 && found[0].Path == paths[0] {
 		return nil, nil
@@ -61,7 +61,7 @@ func DocumentBeside(path string) string {
 		return ""
 	}
 	dir, _ := filepath.Abs(path)
-	if databaseFiles[plainName(filepath.Base(dir))] != "" {
+	if databaseFiles[PlainName(filepath.Base(dir))] != "" {
 		dir = filepath.Dir(dir)
 	}
 	document := filepath.Join(dir, "..", "..", "..", "..", "apis", labels["api"], "specifications", labels["api"]+"-openapi.json")
@@ -78,7 +78,7 @@ func Labels(path string) map[string]string {
 		return map[string]string{"api": api, "tool": tool, "repetition": repetition}
 	}
 	path, _ = filepath.Abs(path)
-	name := plainName(filepath.Base(path))
+	name := PlainName(filepath.Base(path))
 	if parts := strings.Split(name, "__"); len(parts) == 4 && parts[3] == "minlog.csv" {
 		return label(parts[0], parts[1], parts[2])
 	}

@@ -9,10 +9,13 @@ const Format = 1
 type Manifest struct {
 	Format int `json:"format"`
 	// Labels hold "api", "tool", "seed", "repetition" and whatever else the user gave.
-	Labels    map[string]string `json:"labels"`
-	Source    Source            `json:"source"`
-	StartedAt time.Time         `json:"startedAt,omitzero"`
-	EndedAt   time.Time         `json:"endedAt,omitzero"`
+	Labels map[string]string `json:"labels"`
+	Source Source            `json:"source"`
+	// Imported tells the files in Source.Files from others of their names. It is kept out of Source
+	// so that a run's hash does not depend on line ends, compression or the time of a copy.
+	Imported  Stamp     `json:"imported,omitzero"`
+	StartedAt time.Time `json:"startedAt,omitzero"`
+	EndedAt   time.Time `json:"endedAt,omitzero"`
 	// CutShort is true unless the recording came to an orderly end.
 	CutShort bool `json:"cutShort"`
 	// Journal is true while further exchanges may follow the segments, under journal/.
@@ -31,6 +34,12 @@ func (m *Manifest) rows() (n int64) {
 		n += s.Rows
 	}
 	return n
+}
+
+// Stamp is the size of some files, and when the last of them was changed. It is zero if that is unknown.
+type Stamp struct {
+	Bytes        int64 `json:"bytes"`
+	ChangedNanos int64 `json:"changedNanos"`
 }
 
 // Source says where a run's exchanges came from and what that source cannot show.

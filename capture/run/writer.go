@@ -28,8 +28,9 @@ type Options struct {
 // Writer makes a run all at once: nothing is at the destination until Close succeeds. It is for
 // one goroutine, and compresses on others.
 type Writer struct {
-	// CutShort is stored in the manifest by Close.
+	// Close stores these in the manifest.
 	CutShort bool
+	Imported Stamp
 
 	destination string
 	force       bool
@@ -226,7 +227,7 @@ func (w *Writer) Close(source Source) error {
 	if w.stop(); w.err != nil {
 		return w.err
 	}
-	w.manifest.Source, w.manifest.CutShort = source, w.CutShort
+	w.manifest.Source, w.manifest.CutShort, w.manifest.Imported = source, w.CutShort, w.Imported
 	w.manifest.Segments = append(w.manifest.Segments, w.sealed...)
 	if err := w.folder.writeManifest(&w.manifest); err != nil {
 		return err
