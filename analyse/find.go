@@ -6,10 +6,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rejudge/rejudge/capture/importer"
 )
@@ -29,12 +27,9 @@ type Input struct {
 // DoubtfulNote is what to say of a file in Doubtful.
 const DoubtfulNote = "A file that is empty or damaged lies in a folder with no run or recording; if it was one, the study lacks that run"
 
-// ErrNoRuns is what Find says of a folder with nothing to judge.
-var ErrNoRuns = errors.New("is not a run, and holds no run or recording")
-
 // Find lists the runs and recordings that paths, globs and study folders name, each once.
 func Find(paths []string) (inputs []Input, err error) {
-	seen := map[string]bool{}
+	seen := map[string]int{}
 	for _, pattern := range paths {
 		matches, err := Expand(pattern)
 		if err != nil {
@@ -46,8 +41,12 @@ func Find(paths []string) (inputs []Input, err error) {
 				return nil, err
 			}
 			for _, in := range found {
-				if real := importer.RealPath(in.Path); !seen[real] {
-					seen[real], inputs = true, append(inputs, in)
+				real := importer.RealPath(in.Path)
+				if at, known := seen[real]; !known {
+					seen[real], inputs = len(inputs), append(inputs, in)
+				} else if filepath.Base(in.Path) == filepath.Base(real) && filepath.Base(inputs[at].Path) != filepath.Base(real) {
+					// A link such as "latest" would give the wrong labels.
+					inputs[at].Path = in.Path
 				}
 			}
 		}
@@ -96,11 +95,8 @@ func under(path string) (inputs []Input, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []Input{{Path: path, Recording: true}}, nil //nolint:nilerr // The importer says what is wrong with it.
 	}
-	found, err := importer.Find(filepath.Clean(path))
+	found, err := Survey(path)
 	if err != nil {
-		return nil, err
-	}
-	if err := dropImported(&found); err != nil {
 		return nil, err
 	}
 	for _, dir := range found.Runs {
@@ -110,11 +106,23 @@ func under(path string) (inputs []Input, err error) {
 		inputs = append(inputs, Input{Path: r.Path, Recording: true})
 	}
 	if len(inputs) == 0 {
-		return nil, fmt.Errorf("%s %w", path, ErrNoRuns)
+		return nil, fmt.Errorf("%s is not a run, and holds no run or recording", path)
 	}
 	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	inputs[0].Doubtful = found.Doubtful
-	return inputs, ambiguity(found)
+	return inputs, nil
+}
+
+// Survey lists what a study folder holds, with no traffic in it twice.
+func Survey(dir string) (importer.Found, error) {
+	found, err := importer.Find(filepath.Clean(dir))
+	if err == nil {
+		err = dropImported(&found)
+	}
+	if err == nil {
+		err = ambiguity(found)
+	}
+	return found, err
 }
 
 // ambiguity refuses what may be of the same traffic: several recordings in one folder, or a run within
@@ -141,31 +149,4 @@ func ambiguity(found importer.Found) error {
 		}
 	}
 	return nil
-}
-
-// extensions begin at the first dot that is not within a version, as in schemathesis-4.1.har.gz.
-var extensions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\.(\D.*)?$`) })
-
-// label reads each path as <api>/<tool>/<repetition>. A file stands for its folder, unless it
-// shares that with another input or is named by a number.
-func label(inputs []Input) {
-	inFolder := map[string]int{}
-	for _, in := range inputs {
-		inFolder[filepath.Dir(in.Path)]++
-	}
-	for i, in := range inputs {
-		full, _ := filepath.Abs(in.Path)
-		if info, err := os.Stat(in.Path); err != nil || !info.IsDir() {
-			stem := extensions().ReplaceAllString(filepath.Base(full), "")
-			if full = filepath.Dir(full); inFolder[filepath.Dir(in.Path)] > 1 || strings.Trim(stem, "0123456789") == "" {
-				full = filepath.Join(full, stem)
-			}
-		}
-		inputs[i].Labels = map[string]string{}
-		for _, key := range []string{"repetition", "tool", "api"} {
-			if parent := filepath.Dir(full); parent != full && in.Path != "-" {
-				inputs[i].Labels[key], full = filepath.Base(full), parent
-			}
-		}
-	}
 }

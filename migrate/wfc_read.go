@@ -55,7 +55,7 @@ func (r *Report) readWFC(from *catalogue.Catalogue) (err error) {
 	r.Claim = Claim{
 		Format: WFC, Tool: tool, Catalogue: r.numbering.version, How: r.numbering.how,
 		Unit: "a distinct operation, kind and context", Elapsed: time.Duration(in.ExecutionTimeInSeconds * float64(time.Second)),
-		ByOperation: true, Measured: append(measuredByDefault(tool), checksRun(in.Checks)...),
+		ByOperation: true, Measured: append(measuredByDefault(tool), checksRun(in.Checks, nil)...),
 		Folded: tool.Name == evoMaster || tool.Name == schemathesis,
 	}
 	if rest := in.ProblemDetails.REST; rest != nil {

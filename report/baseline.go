@@ -2,10 +2,7 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/rejudge/rejudge/catalogue"
 )
@@ -86,31 +83,15 @@ func (r *Report) Compare(earlier Earlier, c *catalogue.Catalogue) {
 	r.decide()
 }
 
-var parameterPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^{}]*\}`) })
-
-// Key is the method and template without the names of parameters, by which runs are compared. It is
-// empty for an operation that is known only by name.
-func (o Operation) Key() string {
-	if o.Method == "" {
-		return ""
-	}
-	return strings.ToUpper(o.Method) + " " + parameterPattern().ReplaceAllString(o.Path, "{}")
-}
-
 // matchEarlier files earlier faults under this run's names for their operations.
 func (r *Report) matchEarlier(faults []EarlierFaults) map[pair]EarlierFaults {
-	byRoute, byName := map[string]OperationName{}, r.operationsByName()
-	for _, o := range slices.Backward(r.Operations) {
-		if o.Method != "" {
-			// Two templates may differ only in their parameters' names, so the exact one is tried first.
-			byRoute[o.Key()], byRoute[o.Method+":"+o.Path] = o.Name, o.Name
-		}
-	}
+	match, byName := Matcher(r.Operations, r.Provenance.Settings["basePath"]), r.operationsByName()
 	matched := map[pair]EarlierFaults{}
 	for _, f := range faults {
 		o := f.Operation
-		name := cmp.Or(byRoute[o.Method+":"+o.Path], byRoute[o.Key()])
-		if name == "" {
+		now, found := match(o)
+		name := now.Name
+		if !found {
 			name = o.Name
 			if o.Method != "" && (name == "" || byName[name].Method != "") { // its name has gone to another operation
 				name = OperationName(o.Method + " " + o.Path)

@@ -1,15 +1,14 @@
 package study
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/migrate"
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )
@@ -71,24 +70,37 @@ func (s *study) evaluateClaim(e *entry, others []*entry) {
 	}
 }
 
-func (s *study) claimedFaults(e *entry, match func(report.Operation) (string, bool)) {
+func (s *study) claimedFaults(e *entry, match func(report.Operation) (operation, bool)) {
+	if counted := e.claim.ServerErrors; counted != nil && counted.OperationsAnswering500 == nil {
+		s.notes.add("There is no value for faults: the report was made with no document, and names no operations", e.Path)
+		return
+	}
 	earlier := e.claim.AsEarlier(e.Path).Faults
+	inseparable := slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.Folded && f.ID == catalogue.OffSchema })
+	if inseparable {
+		s.notes.add("The report counts undeclared statuses and content types as replies off their schema, with nothing to tell them apart, so it has no value for the three", e.Path)
+	} else if e.claim.Folded {
+		s.notes.add("The tool counts undeclared statuses and content types as replies off their schema; they were told apart by each fault's text, which is approximate", e.Path)
+	}
 	e.found, e.kinds = map[fault]bool{}, []string{}
+	unknown := func(id string) bool {
+		return inseparable && (id == catalogue.OffSchema || id == catalogue.UndeclaredStatus || id == catalogue.UndeclaredContentType)
+	}
 	for _, kind := range s.kinds() {
-		if e.claim.Measures(kind.ID) || slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.ID == kind.ID }) {
+		if !unknown(kind.ID) && (e.claim.Measures(kind.ID) || slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.ID == kind.ID })) {
 			e.kinds = append(e.kinds, kind.ID)
 		}
 	}
-	if e.claim.Folded {
-		s.notes.add("The tool counts undeclared statuses and content types as replies off their schema; they were told apart by each fault's text, which is approximate", e.Path)
-	}
 	for _, f := range earlier {
-		switch name, matched := match(f.Operation); {
-		case name == "" || f.Count == 0:
+		o, matched := match(f.Operation)
+		switch {
+		case f.Count == 0 || unknown(f.ID) || s.suppresses(f.ID, o):
 		case !slices.Contains(e.kinds, f.ID):
 			s.notes.add("Claimed faults of the kind "+f.ID+" are left out, since it is not among the chosen checks", e.Path)
+		case o.String() == "":
+			s.notes.add("Claimed faults on requests that fit no operation are left out", e.Path)
 		default:
-			if e.found[fault{name, f.ID}] = true; !matched {
+			if e.found[fault{o.String(), f.ID}] = true; !matched {
 				s.notes.add("A report names an operation that the document lacks, so no run can share its faults", e.Path)
 			}
 		}
@@ -99,25 +111,31 @@ func (s *study) claimedFaults(e *entry, match func(report.Operation) (string, bo
 	}
 }
 
-// newMatcher returns a function that gives a report's operation the name that the API's runs have
-// for it. Reports name parameters as they like, and some put the base path first.
-func newMatcher(entries []*entry) func(report.Operation) (name string, matched bool) {
-	names, basePath := map[string]string{}, ""
+// suppresses applies the settings to a claim, as the findings view does to a run.
+func (s *study) suppresses(id string, o operation) bool {
+	return slices.ContainsFunc(s.judge.Suppressions, func(by queries.Suppression) bool {
+		return by.ID == id && (by.Operation == "" || by.Operation == o.Name || by.Operation == o.String())
+	})
+}
+
+// newMatcher returns a function that gives a report's operation as the API's runs have it.
+func newMatcher(entries []*entry) func(report.Operation) (o operation, matched bool) {
+	var known []report.Operation
+	var basePath string
 	for _, e := range entries {
-		if e.measures != nil && len(names) == 0 {
+		if e.measures != nil && known == nil {
 			basePath = e.measures.BasePath
-			for _, o := range slices.Backward(e.measures.Operations) {
-				names[o.key()], names[o.Name] = o.String(), o.String()
-			}
 			for _, o := range e.measures.Operations {
-				names[o.String()] = o.String()
+				known = append(known, report.Operation{Name: report.OperationName(o.Name), Method: o.Method, Path: o.Template})
 			}
 		}
 	}
-	return func(claimed report.Operation) (string, bool) {
-		o := operation{string(claimed.Name), claimed.Method, claimed.Path}
-		below := operation{o.Name, o.Method, strings.TrimPrefix(o.Template, basePath)}
-		name := cmp.Or(names[o.String()], names[o.key()], names[below.String()], names[below.key()])
-		return cmp.Or(name, o.String()), name != "" || len(names) == 0
+	match := report.Matcher(known, basePath)
+	return func(claimed report.Operation) (operation, bool) {
+		o, found := match(claimed)
+		if !found {
+			o = claimed
+		}
+		return operation{string(o.Name), o.Method, o.Path}, found || known == nil
 	}
 }

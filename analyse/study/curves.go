@@ -1,6 +1,8 @@
 package study
 
 import (
+	"math"
+
 	"github.com/rejudge/rejudge/analyse/study/curve"
 	"github.com/rejudge/rejudge/analyse/study/stats"
 	"github.com/rejudge/rejudge/report/comparison"
@@ -23,7 +25,10 @@ func newCurves(api string, f frame) *curves {
 	return &curves{api, map[string]float64{comparison.OverTime: f.seconds, comparison.OverRequests: f.requests}, map[line]*[curveSteps + 1][]float64{}}
 }
 
-func (c *curves) x(axis string, step int) float64 { return c.ends[axis] * (float64(step) / curveSteps) }
+// x is worked out in millionths, as times are, so that a step which falls on an event includes it.
+func (c *curves) x(axis string, step int) float64 {
+	return math.Floor(math.Round(c.ends[axis]*1e6)*float64(step)/curveSteps) / 1e6
+}
 
 func (c *curves) add(metric string, e *entry, g growth) {
 	for axis, steps := range map[string]curve.Steps{comparison.OverTime: g.byTime, comparison.OverRequests: g.byRequests} {

@@ -1,14 +1,11 @@
 package study
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/capture/importer"
@@ -54,43 +51,37 @@ func (s *study) under(path string) (paths []string, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, nil //nolint:nilerr // analyse.Find says what is wrong with it.
 	}
-	inputs, findErr := analyse.Find([]string{path})
-	if findErr != nil && !errors.Is(findErr, analyse.ErrNoRuns) {
-		return nil, findErr
+	found, err := analyse.Survey(path)
+	if err != nil {
+		return nil, err
 	}
-	isInput, holdsInput := map[string]bool{}, map[string]bool{}
-	for _, in := range inputs {
-		paths, isInput[in.Path] = append(paths, in.Path), true
-		for _, doubtful := range in.Doubtful {
-			s.notes.add(analyse.DoubtfulNote, doubtful)
-		}
-		for dir := filepath.Dir(in.Path); !holdsInput[dir]; dir = filepath.Dir(dir) {
+	for _, doubtful := range found.Doubtful {
+		s.notes.add(analyse.DoubtfulNote, doubtful)
+	}
+	paths = found.Runs
+	for _, r := range found.Recordings {
+		paths = append(paths, r.Path)
+	}
+	slices.Sort(paths)
+	holdsInput := map[string]bool{}
+	for _, input := range paths {
+		for dir := filepath.Dir(input); !holdsInput[dir]; dir = filepath.Dir(dir) {
 			holdsInput[dir] = true
 		}
 	}
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		full := filepath.Join(path, name)
-		hidden := err == nil && name != "." && strings.HasPrefix(entry.Name(), ".")
+	for _, file := range found.JSON {
 		switch {
-		case err != nil:
-			return fmt.Errorf("%s: %w", path, err)
-		case entry.IsDir() && (isInput[full] || hidden):
-			return fs.SkipDir
-		case entry.IsDir() || isInput[full] || hidden || !strings.EqualFold(filepath.Ext(name), ".json"):
-		case len(inputs) == 0 && filepath.Dir(name) != "." && importer.Unreadable(full):
-			s.notes.add(analyse.DoubtfulNote, full)
-		case !migrate.IsReport(full):
-		case holdsInput[filepath.Dir(full)]:
-			s.notes.add("A report that lies beside runs is taken to be about them, and is left out unless it is named", full)
+		case !migrate.IsReport(file):
+		case holdsInput[filepath.Dir(file)]:
+			s.notes.add("A report that lies beside runs is taken to be about them, and is left out unless it is named", file)
 		default:
-			paths = append(paths, full)
+			paths = append(paths, file)
 		}
-		return nil
-	})
-	if err == nil && len(paths) == 0 {
-		err = findErr
 	}
-	return paths, err
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s is not a run, and holds no run, recording or report", path)
+	}
+	return paths, nil
 }
 
 func (s *study) enter(in analyse.Input, from *catalogue.Catalogue) error {

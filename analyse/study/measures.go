@@ -10,7 +10,6 @@ import (
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/study/curve"
 	"github.com/rejudge/rejudge/capture/importer"
-	"github.com/rejudge/rejudge/report"
 )
 
 // measures is what is kept of a run. No budget, grouping or catalogue changes it.
@@ -67,8 +66,6 @@ func (o operation) String() string {
 	}
 	return o.Method + " " + o.Template
 }
-
-func (o operation) key() string { return report.Operation{Method: o.Method, Path: o.Template}.Key() }
 
 var (
 	//go:embed faults.sql

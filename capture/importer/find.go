@@ -19,17 +19,20 @@ type Found struct {
 	Recordings []Recording
 	// Doubtful are empty or damaged files that may be all that is left of a run.
 	Doubtful []string
+	// JSON lists the sound .json files that are no recording, nor part of one.
+	JSON []string
 }
 
 // Find goes down a folder. It follows links, and passes over hidden files and the insides of runs.
 func Find(dir string) (Found, error) {
-	w := walk{visited: map[string]bool{}}
+	w := walk{top: RealPath(dir), visited: map[string]bool{}}
 	err := w.folder(dir)
 	return w.Found, err
 }
 
 type walk struct {
 	Found
+	top     string
 	visited map[string]bool
 }
 
@@ -44,7 +47,7 @@ func (w *walk) folder(dir string) error {
 		return nil
 	}
 	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
-	isTop, before := len(w.visited) == 1, len(w.Runs)+len(w.Recordings)
+	isTop, before := real == w.top, len(w.Runs)+len(w.Recordings)
 	// One stray file makes a folder look like a tool's, so the rest of it is looked at all the same.
 	own, isRecording := detectFolder(dir)
 	if isRecording {
@@ -61,6 +64,7 @@ func (w *walk) folder(dir string) error {
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			return err
+		case w.reachedDirectly(path, filepath.Join(real, name)):
 		case info.IsDir():
 			if err := w.folder(path); err != nil {
 				return err
@@ -68,6 +72,8 @@ func (w *walk) folder(dir string) error {
 		case info.Mode().IsRegular() && !w.file(path, own):
 			if strings.HasSuffix(name, "-wal") || dataFile().MatchString(name) && Unreadable(path) {
 				doubtful = append(doubtful, path)
+			} else if !isRecording && strings.EqualFold(filepath.Ext(name), ".json") {
+				w.JSON = append(w.JSON, path)
 			}
 		}
 	}
@@ -84,6 +90,14 @@ func (w *walk) folder(dir string) error {
 	}
 	w.Doubtful = append(w.Doubtful, doubtful...)
 	return nil
+}
+
+// reachedDirectly is true of a link such as "latest", which must not give its name to what the walk
+// comes to anyway. own is where the entry would really be if it were no link.
+func (w *walk) reachedDirectly(path, own string) bool {
+	target := RealPath(path)
+	below, err := filepath.Rel(w.top, target)
+	return target != own && err == nil && filepath.IsLocal(below) && !strings.Contains("/"+filepath.ToSlash(below), "/.")
 }
 
 // Ambiguous is the error for a run or another recording within the recording's folder.

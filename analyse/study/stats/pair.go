@@ -38,7 +38,11 @@ const exactBelow = 50
 // MannWhitney compares two samples of at least one value each.
 func MannWhitney(a, b []float64) UTest {
 	m, n := float64(len(a)), float64(len(b))
-	ranks, ties := risingRanks(slices.Concat(a, b))
+	values := slices.Concat(a, b)
+	for i, v := range values {
+		values[i] = settle(v)
+	}
+	ranks, ties := risingRanks(values)
 	t := UTest{U: -m * (m + 1) / 2}
 	for _, rank := range ranks[:len(a)] {
 		t.U += rank

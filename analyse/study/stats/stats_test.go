@@ -99,3 +99,10 @@ func ExampleMannWhitney() {
 	fmt.Printf("A12 %.2f, p %.2f (%s), too few: %t\n", t.A12, t.P, t.Method, t.TooFew)
 	// Output: A12 1.00, p 0.10 (exact), too few: true
 }
+
+func TestRoundingMakesNoDifference(t *testing.T) {
+	above := math.Nextafter(1.2, 2)
+	if test := MannWhitney([]float64{above, above, above, above}, []float64{1.2, 1.2, 1.2, 1.2}); test.Method != AllEqual || test.A12 != 0.5 {
+		t.Errorf("%+v", test)
+	}
+}
