@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -157,6 +158,28 @@ func TestCommandLine(t *testing.T) {
 		`st run http://u:p@h/doc -H Authorization: token abc -H 'X-Door: a b' -H Cookie: a=b; c=d --auth me:two words http://h/doc --api-key=k -a "x y" -u http://h -u me:pw --header X-Who:me -ame:pw -HX-Who:me --seed 1`)
 	if want := numbered(`st run http://§@h/doc -H Authorization: token § -H 'X-Door: §' -H Cookie: § --auth § http://h/doc --api-key=§ -a "§" -u http://h -u § --header X-Who:§ -a§ -HX-Who:§ --seed 1`); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestOtherWaysToGiveAPassword(t *testing.T) {
+	for _, options := range []string{"-ume:canary", "-su me:canary", "--oauth2-bearer canary", "--basicauth me:canary", "--basicAuth=me:canary"} {
+		if got := New(Options{}).Text("tool " + options + " --seed 1"); strings.Contains(got, "canary") || !strings.HasSuffix(got, " --seed 1") {
+			t.Error(got)
+		}
+	}
+}
+
+func TestACompressedBodyIsSharedWithoutItsSecret(t *testing.T) {
+	for text, want := range map[string]run.State{`{"password":"canary"}`: run.Decoded, `{"name":"plain"}`: run.Whole} {
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write([]byte(text))
+		_ = w.Close()
+		x := run.Exchange{Request: message("Content-Encoding: gzip")}
+		x.Request.Body, x.Request.BodyState = packed.Bytes(), run.Whole
+		if Share(&x); x.Request.BodyState != want || bytes.Contains(x.Request.Body, []byte("canary")) || bytes.Equal(x.Request.Body, packed.Bytes()) != (want == run.Whole) {
+			t.Errorf("%s became %q, %s", text, x.Request.Body, x.Request.BodyState)
+		}
 	}
 }
 

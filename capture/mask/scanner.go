@@ -71,7 +71,10 @@ func (s *scanner) word(start, end int) int {
 	if r == ordinary && beginsAsSecret(word) {
 		r = doubtful
 	}
-	if s.command && len(word) > 2 && (s.at(start, "-a") || s.at(start, "-H")) {
+	if s.command && s.at(start, "--") && namesAuth(word) {
+		r = secret
+	}
+	if s.command && len(word) > 2 && (s.at(start, "-a") || s.at(start, "-H") || s.at(start, "-u") && s.at(end, ":")) {
 		// A short option may run into its value.
 		return s.optionValue(string(word[:2]), ordinary, start+2)
 	}
@@ -92,6 +95,12 @@ func (s *scanner) word(start, end int) int {
 	return s.shaped(start, end)
 }
 
+// namesAuth is true of options such as --basicauth and --oauth2-bearer.
+func namesAuth(option []byte) bool {
+	option = bytes.ToLower(option)
+	return bytes.HasSuffix(option, []byte("auth")) && !bytes.HasPrefix(option, []byte("--no-")) || bytes.HasSuffix(option, []byte("bearer"))
+}
+
 // optionValue masks the argument at i if its option takes a secret. Any header may be a credential.
 func (s *scanner) optionValue(option string, r role, i int) int {
 	switch argument := s.text[i : i+indexOrEnd(s.text[i:], " ")]; {
@@ -101,6 +110,9 @@ func (s *scanner) optionValue(option string, r role, i int) int {
 		}
 	case option == "-u" && bytes.Contains(argument, []byte("://")):
 		// To curl this is the user, and to Schemathesis the URL.
+	case option[len(option)-1] == 'u' && !strings.HasPrefix(option, "--") && bytes.Contains(argument, []byte(":")) && !bytes.Contains(argument, []byte("://")):
+		// As in curl -su.
+		return s.hideArgument(i)
 	case r != ordinary || option == "-a" || option == "-b" || option == "-u" || option == "--user":
 		return s.hideArgument(i)
 	}

@@ -54,6 +54,17 @@ func ShareAbout(x *run.Exchange, schemes ...Scheme) func(string) string {
 }
 
 func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
+	for _, message := range []*run.Message{&x.Request, &x.Reply} {
+		if packed := *message; packed.BodyState == run.Whole && len(packed.Body) > 0 && packed.Headers.Get("Content-Encoding") != nil {
+			// A compressed body is shared as it was sent, unless it holds a secret.
+			_ = message.Decode()
+			defer func(plain []byte) {
+				if bytes.Equal(message.Body, plain) {
+					message.Body, message.BodyState = packed.Body, packed.BodyState
+				}
+			}(message.Body)
+		}
+	}
 	m.mask(x, &secrets)
 	scan := func(text []byte, form bool) *scanner {
 		s := &scanner{splice: splice{text: text}, schemes: m.options.Schemes, form: form, found: secrets}

@@ -1,9 +1,13 @@
 package proxy
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -62,10 +66,38 @@ func (c *child) stop() {
 	if c.ended == nil {
 		return
 	}
-	if c.process.Signal(syscall.SIGTERM) != nil || !c.endsWithin(killGrace) {
-		_ = c.process.Kill()
+	// A shell passes no signal on to the tool that it has started.
+	family := append([]*os.Process{c.process}, descendants(c.process.Pid)...)
+	signal := func(s os.Signal) {
+		for _, p := range family {
+			_ = p.Signal(s)
+		}
+	}
+	if signal(syscall.SIGTERM); !c.endsWithin(killGrace) {
+		signal(syscall.SIGKILL)
 	}
 	<-c.ended
+}
+
+// descendants is empty on a system with no /proc.
+func descendants(root int) (found []*os.Process) {
+	children := map[int][]int{}
+	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range stats {
+		text, _ := os.ReadFile(path)
+		var pid, parent int
+		var state string
+		// The program's name stands between the two, in brackets, and may hold anything.
+		_, _ = fmt.Sscan(string(text), &pid)
+		_, _ = fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent)
+		children[parent] = append(children[parent], pid)
+	}
+	for left := children[root]; len(left) > 0; left = slices.Concat(left[1:], children[left[0]]) {
+		if p, err := os.FindProcess(left[0]); err == nil {
+			found = append(found, p)
+		}
+	}
+	return found
 }
 
 func (c *child) endsWithin(d time.Duration) bool {
@@ -84,8 +116,13 @@ func (c *child) endsWithin(d time.Duration) bool {
 func commandLine(command []string) string {
 	words := make([]string, len(command))
 	for i, word := range command {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		switch words[i] = word; {
+		case word != "" && !strings.ContainsAny(word, " \t\n"):
+		case strings.Contains(word, "'"):
+			// A shell's own way, '\'', would cut a quoted secret in two.
+			words[i] = strconv.Quote(word)
+		default:
+			words[i] = "'" + word + "'"
 		}
 	}
 	return strings.Join(words, " ")

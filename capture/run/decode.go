@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -21,45 +22,56 @@ const maxCodings = 4
 var errUnknownCoding = errors.New("unknown coding")
 
 // DecodeReply removes the Content-Encoding from a reply whose body was recorded as it went on the
-// wire. A body that decodes to more than MaxBody is Cut there. One that is not what its header
-// says keeps its bytes and makes the exchange Malformed. One in a coding that rejudge does not
-// know keeps its bytes and is Lossy, so that no rule reads it.
+// wire. A body that decodes to more than MaxBody is Cut there. One that is not what its header says
+// makes the exchange Malformed. One in a coding that rejudge does not know keeps its bytes and is
+// Lossy, so that no rule reads it.
 func DecodeReply(x *Exchange) {
 	reply := &x.Reply
 	if len(reply.Body) == 0 || reply.BodyState != Whole && reply.BodyState != Cut || reply.Headers.Get("Content-Encoding") == nil {
 		return
 	}
-	codings := contentCodings(reply.Headers)
-	if len(codings) == 0 {
-		return
-	}
 	// A range of a compressed body cannot be decoded alone.
-	if len(codings) > maxCodings || x.Status == 206 {
+	if x.Status == 206 && len(contentCodings(reply.Headers)) > 0 {
 		reply.BodyState = Lossy
 		return
 	}
-	body, partial := reply.Body, reply.BodyState == Cut || x.Outcome != Answered
-	for _, coding := range slices.Backward(codings) {
-		decoded, err := decode(coding, body)
-		switch {
-		case errors.Is(err, errUnknownCoding):
-			reply.BodyState = Lossy
-			return
-		case len(decoded) > MaxBody:
-			decoded, partial = decoded[:MaxBody], true
-		case err != nil && !partial:
-			x.Outcome, x.Ending = Malformed, Undecodable
-			x.Reason = "the body is not valid " + coding + ": " + err.Error()
-			return
-		case err != nil && len(decoded) == 0:
-			return
-		}
-		body = decoded
-	}
-	reply.Body, reply.BodyState = body, Decoded
-	if partial {
+	partial := reply.BodyState == Cut || x.Outcome != Answered
+	if err := reply.Decode(); err != nil && !partial {
+		x.Outcome, x.Ending, x.Reason = Malformed, Undecodable, err.Error()
+	} else if partial && reply.BodyState == Decoded {
 		reply.BodyState = Cut
 	}
+}
+
+// Decode removes the Content-Encoding from a body that still has it. Of a damaged one it keeps what
+// can be decoded, since masking cannot see a secret in the rest; if nothing can, it keeps the bytes.
+func (m *Message) Decode() (damage error) {
+	codings := contentCodings(m.Headers)
+	if len(codings) > maxCodings {
+		m.BodyState = Lossy
+		return nil
+	}
+	body, state := m.Body, m.BodyState
+	for i, coding := range slices.Backward(codings) {
+		decoded, err := decode(coding, body)
+		if errors.Is(err, errUnknownCoding) {
+			m.BodyState = Lossy
+			return nil
+		}
+		if i == len(codings)-1 {
+			state = Decoded
+		}
+		if len(decoded) > MaxBody {
+			decoded, state = decoded[:MaxBody], Cut
+		} else if err != nil && state != Cut {
+			damage, state = fmt.Errorf("the body is not valid %s: %w", coding, err), Cut
+		}
+		if body = decoded; err != nil && len(body) == 0 {
+			return damage
+		}
+	}
+	m.Body, m.BodyState = body, state
+	return damage
 }
 
 func contentCodings(h Headers) (codings []string) {
@@ -93,6 +105,10 @@ func decode(coding string, body []byte) ([]byte, error) {
 		return nil, err
 	}
 	decoded, err := io.ReadAll(io.LimitReader(in, MaxBody+1))
+	// A bare stream has no header to tell it by, and any text begins like one.
+	if _, corrupt := errors.AsType[flate.CorruptInputError](err); corrupt && coding == "deflate" {
+		return nil, err
+	}
 	// One that stopped midway may hold input that is not the next reply's.
 	if err == nil && len(decoded) <= MaxBody {
 		idleDecoders.Put(d)

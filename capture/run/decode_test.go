@@ -51,7 +51,6 @@ func TestDecodeReplyInEachCoding(t *testing.T) {
 			outcome    Outcome
 		}{
 			{"wrong", plain, plain, Whole, Malformed},
-			{"short", sound[:len(sound)-3], sound[:len(sound)-3], Whole, Malformed},
 			{"past the limit", encoded(coding, huge), huge[:MaxBody], Cut, Answered},
 			{"at the limit", encoded(coding, huge[:MaxBody]), huge[:MaxBody], Decoded, Answered},
 			{"sound", sound, plain, Decoded, Answered},
@@ -62,6 +61,13 @@ func TestDecodeReplyInEachCoding(t *testing.T) {
 			if !bytes.Equal(x.Reply.Body, c.want) || x.Reply.BodyState != c.state || x.Outcome != c.outcome || (x.Ending == Undecodable) != (c.outcome == Malformed) {
 				t.Errorf("%s, %s: %d bytes, %s, %s, %s", coding, c.name, len(x.Reply.Body), x.Reply.BodyState, x.Outcome, x.Reason)
 			}
+		}
+		// What can be decoded of a short body must not stay where masking cannot see it.
+		short := sound[:len(sound)-3]
+		readable, _ := decode(name, short)
+		x := codedReply(name, short)
+		if DecodeReply(x); x.Ending != Undecodable || len(readable) > 0 && (!bytes.Equal(x.Reply.Body, readable) || x.Reply.BodyState != Cut) {
+			t.Errorf("%s, short: %d bytes, %s, %s", coding, len(x.Reply.Body), x.Reply.BodyState, x.Ending)
 		}
 	}
 }
