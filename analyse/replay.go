@@ -101,6 +101,7 @@ func (r *Judged) Replay(ctx context.Context, o ReplayOptions) (*Replayed, error)
 	}
 	if c.learn(found, unchecked); replayed.Sent < r.Run.Len() && c.anyFixed() {
 		c.inControl, err = r.control(ctx, sequence, c)
+		replayed.Notes = append(replayed.Notes, "only a part of the run was sent, so a fault that needs what the rest left behind can look fixed; a whole replay settles it")
 	}
 	replayed.Groups = c.conclude(r.judge)
 	return replayed, err

@@ -26,7 +26,9 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 			return err
 		}
 	}
-	if r.facts != nil {
+	if document == nil && r.basePath != nil {
+		o.Send.BasePath = strings.TrimRight("/"+strings.TrimLeft(*r.basePath, "/"), "/")
+	} else if r.facts != nil {
 		o.Send.BasePath = r.facts.BasePath
 	}
 	if len(o.Send.Headers) > 0 {

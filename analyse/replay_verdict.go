@@ -71,6 +71,8 @@ func (c *replayCheck) see(result replay.Result) {
 			c.doubted[r.doubt]++
 		} else if x.Outcome != run.Answered {
 			r.doubt = cmp.Or(x.Reason, "no whole reply came")
+		} else if result.MayBeStale && x.Status/100 == 4 && x.Status != r.was {
+			r.doubt = "it was refused, and may hold an identifier that could not be carried"
 		}
 		if r.seq, r.now = x.Seq, x.Status; r.now != r.was {
 			c.changes[[2]int{r.was, r.now}]++

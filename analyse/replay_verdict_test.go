@@ -84,6 +84,17 @@ func TestATargetThatRefusesEverythingFixesNothing(t *testing.T) {
 	}
 }
 
+func TestARefusalOfAStaleIdentifierFixesNothing(t *testing.T) {
+	for now, want := range map[int]ReplayVerdict{201: Fixed, 422: Inconclusive} {
+		f := fault{seq: 1, id: "HTTP_STATUS_500"}
+		check := newReplayCheck(1, []fault{f}, []fault{f}, 5*time.Second)
+		check.see(replay.Result{Seq: 1, WasStatus: 500, MayBeStale: true, Exchange: &run.Exchange{Seq: 1, Status: now, Outcome: run.Answered}})
+		if got := check.verdict(f); got.Verdict != want {
+			t.Errorf("with %d: %+v", now, got)
+		}
+	}
+}
+
 func TestAReplayThatStoppedDoesNotPass(t *testing.T) {
 	if code := (&Replayed{Chosen: 100, Sent: 15, Answered: 5, Stopped: true}).ExitCode(); code != 3 {
 		t.Errorf("the exit code is %d", code)

@@ -17,7 +17,10 @@ func (c *carried) learn(j *job) {
 		at := slices.IndexFunc(j.given, func(h handout) bool { return h.place == old.place })
 		switch {
 		case at >= 0:
-			c.put(old.key, string(j.given[at].value))
+			now := j.given[at]
+			if c.put(old.key, string(now.value)); old.loose != now.loose && old.loose != old.key {
+				c.put(old.loose, string(now.value))
+			}
 		case j.method == "POST" && old.place != entityTagPlace && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
 			// The reply may only have repeated an identifier that is known already, such as an owner's.
 			if _, known := c.get(old.key); !known {
@@ -37,6 +40,9 @@ func (c *carried) apply(j *job) (complete bool) {
 		text, from := texts[m.in], &untouched[m.in]
 		value, known := c.get(m.key)
 		switch {
+		case !known && m.loose != 0:
+			_, replaced := c.get(m.loose)
+			j.result.MayBeStale = j.result.MayBeStale || replaced
 		case !known || m.end > *from:
 		case value == "":
 			complete = false

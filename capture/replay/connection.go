@@ -17,7 +17,8 @@ import (
 const (
 	// A request is never sent twice, so it must not go out on a connection that the target has closed.
 	// One is listened to for probeFor before its first reuse, after it has been idle for idleAfter,
-	// and after a server error, when many servers close without saying that they will.
+	// and after a server error, when many servers close without saying that they will. Some do so after
+	// a refusal too, so each other status is tried once, and always if it has ever been followed by a close.
 	probeFor  = 2 * time.Millisecond
 	idleAfter = 50 * time.Millisecond
 	// lateReplyFor is how long a reply is waited for once the request could not be sent to its end.
@@ -30,8 +31,11 @@ type connection struct {
 	stream  io.ReadWriter
 	unwatch func() bool
 	suspect bool
-	usedAt  time.Time
-	replies wire.ReplyReader
+	// last is the status of the last reply, and harmless says of each one tried whether the connection outlived it.
+	last     int
+	harmless map[int]bool
+	usedAt   time.Time
+	replies  wire.ReplyReader
 }
 
 // roundTrip sends request and fills in what came of it. It reports whether the target was reached.
@@ -58,7 +62,11 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
 	}
 	reusable := c.replies.Read(c.stream, x)
-	c.suspect, c.usedAt = fresh || x.Status >= http.StatusInternalServerError, time.Now()
+	if !fresh && x.Outcome == run.Failed {
+		c.harmless[c.last] = false
+	}
+	c.last, c.usedAt = x.Status, time.Now()
+	c.suspect = fresh || x.Status >= http.StatusInternalServerError || !c.harmless[x.Status]
 	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil {
 		c.close()
 	}
@@ -70,6 +78,9 @@ func (c *connection) rest() {
 	if c.conn != nil && c.suspect {
 		c.suspect = false
 		c.probe()
+		if _, tried := c.harmless[c.last]; !tried || c.conn == nil {
+			c.harmless[c.last] = c.conn != nil
+		}
 	}
 }
 

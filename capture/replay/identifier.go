@@ -75,6 +75,11 @@ func nounAt(parent, name []byte, subject noun) (of noun, isID bool) {
 	return nounOf(parent), isID
 }
 
+// isNoIdentifier keeps a name that is a number apart from the identifier that happens to equal it.
+func isNoIdentifier(name, value []byte) bool {
+	return isNumber(value) && len(name) >= 4 && run.SameName(name[len(name)-4:], "name")
+}
+
 func pathOf(target string) string {
 	path, _, _ := strings.Cut(target, "?")
 	return strings.TrimSuffix(path, "/")
@@ -94,9 +99,10 @@ func subjectOf(target string) noun {
 
 // handout is an identifier in a reply. place is the same for its counterpart in another reply.
 type handout struct {
-	key   key
-	place uint64
-	value []byte
+	// loose is the key under anyThing.
+	key, loose key
+	place      uint64
+	value      []byte
 	// own marks an identifier of the thing that the request is about.
 	own bool
 }
@@ -106,6 +112,8 @@ func succeeded(x *run.Exchange) bool { return x.Status >= 200 && x.Status < 400 
 // entityTag is the noun of an ETag. The places of headers are far from any other.
 const (
 	entityTag noun = 1
+	// anyThing is the noun under which a short identifier is noted when the target has given another.
+	anyThing noun = 2
 
 	entityTagPlace, locationPlace = 1 << 62, 1 << 63
 )
@@ -133,7 +141,7 @@ func named(found []handout, x *run.Exchange, listed bool) []handout {
 			for slices.ContainsFunc(found, func(h handout) bool { return h.place == place }) {
 				place++
 			}
-			found = append(found, handout{keyOf(of, value), place, value, of == subject})
+			found = append(found, handout{keyOf(of, value), keyOf(anyThing, value), place, value, of == subject})
 		}
 	}
 	if mayBeJSON(body) {
@@ -143,7 +151,7 @@ func named(found []handout, x *run.Exchange, listed bool) []handout {
 			}
 			value := body[s.start:s.end]
 			// A code that is a number is a status.
-			if of, isID := nounAt(s.parent, s.name, subject); isID && (string(s.name) != "code" || !isNumber(value)) || isUUID(value) {
+			if of, isID := nounAt(s.parent, s.name, subject); isID && !isNoIdentifier(s.name, value) && (string(s.name) != "code" || !isNumber(value)) || isUUID(value) {
 				add(of, xxh3.Hash(s.parent)*3+xxh3.Hash(s.name), value)
 			}
 		})

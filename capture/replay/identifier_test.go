@@ -25,7 +25,7 @@ func TestIdentifiersAreCarried(t *testing.T) {
 	const one, nine = `201 {"id":1}`, `201 {"id": 99}`
 	for _, c := range [][5]string{
 		{"POST /v1/pets", one, nine, "GET /v1/pets/1/toys/1?limit=1&petId=1&pet_ids=2,1&id=1", "/v1/pets/99/toys/1?limit=1&petId=99&pet_ids=2,99&id=1"},
-		{"POST /pets", one, nine, `PUT /pets/1.json { "id" : 1, "age":1, "owner":{"id":1}}`, `/pets/99.json { "id" : 99, "age":1, "owner":{"id":1}}`},
+		{"POST /pets", one, nine, `PUT /pets/1.json { "id" : 1, "age":1, "owner":{"id":1}}`, `/pets/99.json { "id" : 99, "age":1, "owner":{"id":1}} stale`},
 		{"POST /pets", one, nine, `POST /orders {"id":1,"petId":"1","pet":{"id":1},"pets":[1,11],`, `/orders {"id":1,"petId":"99","pet":{"id":99},"pets":[99,11],`},
 		{"POST /pets", one, nine, "POST /orders HTTP/1.1|Content-Type: application/x-www-form-urlencoded||n=1&pet=1", "/orders n=1&pet=99"},
 		{"POST /categories/create", `200 {"data":{"id":1}}`, `200 {"data":{"id":"x y"}}`, `PUT /category/1 {"id":1}`, `/category/x%20y {"id":"x y"}`},
@@ -37,12 +37,18 @@ func TestIdentifiersAreCarried(t *testing.T) {
 		{"POST /pets", `201 {"name":"a/b"}`, `201 {"name":"a/b"}`, "GET /pets/a%2fb", "/pets/a%2fb"},
 		{"POST /pets", `200 {"code":200,"paid":1}`, `200 {"code":201,"paid":2}`, "GET /pets/200?pa=1", "/pets/200?pa=1"},
 		{"GET /pets", `200 [{"id":1}]`, `200 [{"id":2}]`, "DELETE /pets/1", "/pets/1"},
+		{"POST /pets", `201 {"id":1,"name":"1"}`, `201 {"id":99,"name":"1"}`, `PUT /pets/1 {"name":"1","petName":"1"}`, `/pets/99 {"name":"1","petName":"1"}`},
+		{"POST /pets", one, nine, `POST /adoptions {"animalId":1}`, `/adoptions {"animalId":1} stale`},
+		{"POST /pets", one, one, `POST /adoptions {"animalId":1}`, `/adoptions {"animalId":1}`},
 		{"POST /pets", one, "400", "GET /pets/1", "/pets/1 incomplete"},
 	} {
 		j, complete := carry(c[0], c[1], c[2], exchange(c[3], ""))
 		got := strings.TrimSpace(string(j.target) + " " + string(j.body))
 		if !complete {
 			got += " incomplete"
+		}
+		if j.result.MayBeStale {
+			got += " stale"
 		}
 		if got != c[4] {
 			t.Errorf("after %s, %s became %s", c[1], c[3], got)
@@ -74,8 +80,9 @@ func TestNeeds(t *testing.T) {
 		exchange("PUT /notes/a", "201"),
 		exchange("GET /notes/a", "500"),
 		exchange("GET /owners/1", "500"), // 15
+		exchange("GET /owners/stats", "500"),
 	)
-	for wanted, want := range map[int64][]int64{8: {1, 3, 5, 7, 8}, 10: {2, 4, 9, 10}, 11: {11}, 12: {2, 12}, 14: {13, 14}, 15: {1, 15}} {
+	for wanted, want := range map[int64][]int64{8: {1, 3, 5, 7, 8}, 10: {2, 4, 9, 10}, 11: {11}, 12: {2, 12}, 14: {13, 14}, 15: {1, 15}, 16: {1, 2, 16}} {
 		if got, err := s.Needs([]int64{wanted}); err != nil || !slices.Equal(got, want) {
 			t.Errorf("exchange %d needs %v, %v; want %v", wanted, got, err, want)
 		}

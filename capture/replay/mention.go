@@ -17,7 +17,8 @@ const (
 
 // mention is a place in a request that may hold an identifier.
 type mention struct {
-	key        key
+	// loose is the key under anyThing, if the place is named as the identifier of some other thing.
+	key, loose key
 	start, end int
 	in         part
 	// inURL values are percent-encoded; bare ones are JSON numbers.
@@ -56,24 +57,42 @@ func mentions(found []mention, target, body []byte, headers run.Headers) []menti
 	case len(body) == 0 || len(body) > mostScanBytes:
 	case mayBeJSON(body):
 		scalars(body, func(s scalar) {
-			of, _ := nounAt(s.parent, s.name, subject)
-			found = append(found, mention{key: keyOf(of, body[s.start:s.end]), start: s.start, end: s.end, in: inBody, bare: !s.quoted})
+			m := valueMention(s.parent, s.name, body[s.start:s.end], subject)
+			m.start, m.end, m.in, m.bare = s.start, s.end, inBody, !s.quoted
+			found = append(found, m)
 		})
-	case bytes.Contains(headers.Get("Content-Type"), []byte("x-www-form-urlencoded")):
+	case isForm(headers):
 		found = pairs(found, body, 0, subject, inBody)
 	}
 	return found
+}
+
+func isForm(h run.Headers) bool {
+	return bytes.Contains(h.Get("Content-Type"), []byte("x-www-form-urlencoded"))
+}
+
+// valueMention is for the value of a member or parameter, in a message about subject.
+func valueMention(parent, name, value []byte, subject noun) (m mention) {
+	if isNoIdentifier(name, value) {
+		return m
+	}
+	of, isID := nounAt(parent, name, subject)
+	if m.key = keyOf(of, value); isID && of != subject {
+		m.loose = keyOf(anyThing, value)
+	}
+	return m
 }
 
 // pairs appends the values of a query or form that begins at from. A value may be a list with commas.
 func pairs(found []mention, text []byte, from int, subject noun, in part) []mention {
 	for pair := range bytes.SplitSeq(text[min(from, len(text)):], []byte{'&'}) {
 		name, values, _ := bytes.Cut(pair, []byte{'='})
-		of, _ := nounAt(nil, name, subject)
 		at := from + len(name) + 1
 		for value := range bytes.SplitSeq(values, []byte{','}) {
 			if len(value) > 0 {
-				found = append(found, mention{key: keyOf(of, unescaped(value)), start: at, end: at + len(value), in: in, inURL: true})
+				m := valueMention(nil, name, unescaped(value), subject)
+				m.start, m.end, m.in, m.inURL = at, at+len(value), in, true
+				found = append(found, m)
 			}
 			at += len(value) + 1
 		}

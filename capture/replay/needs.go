@@ -92,8 +92,8 @@ func (n *needs) chooseHistory(this *step, onAThing bool) {
 	for path := this.path; path != ""; path = path[:max(0, strings.LastIndexByte(path, '/'))] {
 		earlier, _ := n.history.get(path)
 		for _, e := range earlier {
-			// One POST to a collection does not build on another.
-			if path == this.path && (!this.isPost || !e.isPost || onAThing) || e.path == path && !e.isPost {
+			// One POST to a collection does not build on another, but a read such as /orders/stats does.
+			if path == this.path && (!this.isPost || !e.isPost || onAThing) || e.path == path && (!e.isPost || !this.isPost && !onAThing) {
 				n.choose(e)
 			}
 		}

@@ -69,6 +69,8 @@ type Result struct {
 	WasElapsed time.Duration
 	// Unsent says why the request did not go out. Doubt says how it fell short of the recorded one.
 	Unsent, Doubt string
+	// MayBeStale marks a request that names, under another noun, an identifier that the target has replaced.
+	MayBeStale bool
 	// Exchange is the new one, as stored. It is nil if Unsent, and lasts only for the call.
 	Exchange *run.Exchange
 }
@@ -101,6 +103,8 @@ type Player struct {
 	carried   carried
 	waitUntil time.Time
 	unreached int
+	// silent is true if the last request that went out got no whole reply.
+	silent bool
 }
 
 // New checks that the sequence may be sent with these options. It connects to nothing.
@@ -129,13 +133,18 @@ func New(s *Sequence, o Options) (*Player, error) {
 	if p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes); err != nil || under(o.BasePath, target.Path) {
 		return p, err
 	}
+	if p.moves = true; o.BasePath != "" {
+		return p, nil
+	}
 	// With no base path, the requests themselves show whether they have the target's path already.
 	for x, err := range s.All() {
 		if err != nil {
 			return nil, err
 		}
-		p.moves = o.BasePath != "" || !under(x.Target, target.Path)
-		break
+		if under(x.Target, target.Path) {
+			p.moves = false
+			break
+		}
 	}
 	return p, nil
 }
@@ -159,7 +168,7 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 	var workers sync.WaitGroup
 	for range p.options.Concurrency {
 		workers.Go(func() {
-			var c connection
+			c := connection{harmless: map[int]bool{}}
 			defer c.close()
 			for j := (&job{free: sync.Cond{L: &p.mu}}); p.take(ctx, j, stop); c.rest() {
 				reached := p.send(ctx, &c, j, recorder)
@@ -173,6 +182,14 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 		})
 	}
 	workers.Wait()
+	// A target that died on one of the last requests has had no chance to refuse ten.
+	if p.silent && ctx.Err() == nil {
+		conn, err := p.target.Dial(ctx)
+		if err != nil {
+			return &UnreachableError{p.target.Origin, wire.DialFailure(err).Reason}
+		}
+		_ = conn.Close()
+	}
 	return context.Cause(ctx)
 }
 
@@ -205,6 +222,9 @@ func (p *Player) land(j *job, reached bool, done func(Result)) error {
 	p.carried.learn(j)
 	done(j.result)
 	x := j.result.Exchange
+	if x != nil {
+		p.silent = x.Outcome != run.Answered
+	}
 	switch {
 	case x == nil:
 	case reached:

@@ -154,6 +154,9 @@ func TestWhatGoesOnTheWire(t *testing.T) {
 		{secrets, "GET /a HTTP/1.1|Authorization: [Filtered]||", "GET /a HTTP/1.1||", noCredential, nil},
 		{secrets, "GET /a HTTP/1.1|Cookie: sid=§.3||", "GET /a HTTP/1.1||", noCredential, nil},
 		{secrets, "GET /a?t=§.3&n=1&u=§ HTTP/1.1||", "GET /a?n=1 HTTP/1.1||", noCredential, nil},
+		{secrets, "GET /a HTTP/1.1|Cookie: JSESSIONID=§.3||", "GET /a HTTP/1.1||", noSession, nil},
+		{secrets, "PUT /a HTTP/1.1|Content-Type: application/x-www-form-urlencoded||p=§.1", "PUT /a HTTP/1.1|Content-Type: application/x-www-form-urlencoded|Content-Length: 11||p=a%20b%26c", "", nil},
+		{Options{Auth: []string{`1=a"b`}}, `PUT /a HTTP/1.1||["§.1"]`, `PUT /a HTTP/1.1|Host: TARGET|Content-Length: 8||["a\"b"]`, "", nil},
 		{secrets, "GET /k/§.3 HTTP/1.1||", "", maskInside, nil},
 		{secrets, `PUT /a HTTP/1.1||"§"`, "", maskInside, nil},
 		{given, "GET /a HTTP/1.1|Authorization: Bearer §.2|x-a: 0|X-A: 2||", "GET /a HTTP/1.1|Authorization: Bearer new|x-a: 1||", "", nil},
@@ -273,6 +276,35 @@ func TestAReplayGivesUpOnATargetThatIsDown(t *testing.T) {
 	results, err := play(t, "http://"+fixture.FreeAddress(t), Options{}, slices.Repeat([]*run.Exchange{exchange("GET /a", "")}, 50)...)
 	if _, unreachable := errors.AsType[*UnreachableError](err); !unreachable || len(results) != mostUnreached || results[0].Exchange.Ending != run.Refused {
 		t.Errorf("%d results, %v", len(results), err)
+	}
+}
+
+func TestATargetThatDiesOnTheLastRequestIsDown(t *testing.T) {
+	var server *httptest.Server
+	server = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		_ = server.Listener.Close()
+		panic(http.ErrAbortHandler)
+	}))
+	defer server.Close()
+	if _, err := play(t, server.URL, Options{}, exchange("GET /a", "")); !errors.As(err, new(*UnreachableError)) {
+		t.Error(err)
+	}
+}
+
+func TestNothingIsLostToACloseAfterARefusal(t *testing.T) {
+	const fine, refusal = "200 OK|Content-Length: 0||", "400 No|Content-Length: 0||close"
+	url, _ := bareServer(t, fine, fine, refusal, fine, fine, refusal)
+	results, err := play(t, url, Options{}, slices.Repeat([]*run.Exchange{exchange("GET /a", "")}, 7)...)
+	if err != nil || slices.ContainsFunc(results, func(r Result) bool { return r.Exchange.Outcome != run.Answered }) {
+		t.Errorf("%+v, %v", results, err)
+	}
+}
+
+func TestATargetsPathIsNotAddedTwice(t *testing.T) {
+	url, received := bareServer(t)
+	_, err := play(t, url+"/v1", Options{Recording: Recording{Verbatim: true}}, exchange("GET /health", ""), exchange("GET /v1/a", ""))
+	if got := received(); err != nil || got != written("GET /health HTTP/1.1||GET /v1/a HTTP/1.1||") {
+		t.Errorf("sent %q, %v", got, err)
 	}
 }
 

@@ -2,7 +2,10 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +23,7 @@ const (
 	disguised    = "it asks to be taken for a write; pass --allow-writes"
 	roughBody    = "its body was not recorded exactly"
 	noCredential = "it went without a masked credential; give that with --auth or --header"
+	noSession    = "it went without a masked session cookie; give that with --header"
 	noIdentifier = "the target did not make again something that it refers to"
 )
 
@@ -124,9 +128,22 @@ func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
 		}
 	}
 	if clear = !mask.Holds(j.body); !clear {
-		j.body, clear = p.credentials.unmask(nil, j.body, asIs)
+		j.body, clear = p.credentials.unmask(nil, j.body, encodingOf(j))
 	}
 	return clear && !mask.Holds(j.method)
+}
+
+// encodingOf says how a value is written in the job's body.
+func encodingOf(j *job) func(string) string {
+	switch {
+	case mayBeJSON(j.body):
+		return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`).Replace
+	case isForm(j.headers):
+		return escaped
+	case bytes.Contains(j.headers.Get("Content-Type"), []byte("xml")):
+		return html.EscapeString
+	}
+	return asIs
 }
 
 func overridesMethod(j *job) bool {
@@ -217,6 +234,8 @@ func (p *Player) withholds(j *job, header int) bool {
 	return h.isCredential && p.options.HadCallers && (j.result.WasStatus == 401 || j.caller == run.Anonymous && !mask.Holds(j.headers.Get(h.name)))
 }
 
+var sessionCookie = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)sess|sid\b|auth|token|jwt|login`) })
+
 // withoutMask appends what can be sent of a header whose mask has no value.
 func (p *Player) withoutMask(out run.Headers, j *job, name, value []byte) run.Headers {
 	if !run.SameName(name, "Cookie") {
@@ -227,6 +246,8 @@ func (p *Player) withoutMask(out run.Headers, j *job, name, value []byte) run.He
 	rest := p.credentials.unmaskList(nil, value, ';', asIs, func(cookie []byte) {
 		if start, end := mask.Find(cookie); start >= 0 && slices.Contains(strings.Split(j.caller, "+"), string(cookie[start:end])) {
 			j.result.Doubt = noCredential
+		} else if name, _, _ := bytes.Cut(cookie, []byte{'='}); sessionCookie().Match(name) {
+			j.result.Doubt = cmp.Or(j.result.Doubt, noSession)
 		}
 	})
 	if len(rest) == 0 {
