@@ -41,7 +41,7 @@ func (l *linker) observe(s *subject) {
 	}
 	target := ownTarget(s)
 	if target != "" && s.Status/100 == 2 {
-		l.location = l.address(s.Origin, target)
+		l.location = l.address(s, target)
 		if s.operation != nil {
 			path, _, _ := strings.Cut(target, "?")
 			l.declared = known(l.fits(path) || l.fits(strings.TrimSuffix(path, "/")))
@@ -52,9 +52,9 @@ func (l *linker) observe(s *subject) {
 	}
 	collection := strings.TrimSuffix(s.path, "/") + "/"
 	if len(target) > len(collection) && strings.HasPrefix(target, collection) {
-		l.created = l.address(s.Origin, target)
+		l.created = l.address(s, target)
 	} else if id := l.newID(s); id != "" {
-		l.created = l.address(s.Origin, collection+url.PathEscape(id))
+		l.created = l.address(s, collection+url.PathEscape(id))
 	}
 }
 

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/contract"
@@ -19,6 +18,8 @@ type memberFacts struct {
 type memberReader struct {
 	memberFacts
 	bodyReader
+	// enveloped reads within a member, while the members around it are in use.
+	enveloped bodyReader
 	types     lastText
 	validator schema.Validator
 	declared  map[declaredPlace]*declaredMembers
@@ -69,29 +70,13 @@ func (r *memberReader) observeRead(s *subject) {
 	}
 	r.deleted = known(hasDeletionTimestamp(s.Reply.Body))
 	for _, m := range members {
-		if m.tombstone && m.hash != 0 || (m.name == "status" || m.name == "state") && meansDeleted(m.value) {
+		if marksDeletion(m) || r.envelopesDeletion(m) {
 			r.deleted = yes
 		}
 		if r.item == unknown && m.kind == 's' && m.digest == r.ofText(contract.AppendDecoded(nil, last)) {
 			r.item = yes
 		}
 	}
-}
-
-// hasDeletionTimestamp finds the mark of Kubernetes, which is below the top level. A search that begins
-// with a quote is slow in JSON, so one for the rarer capital goes first.
-func hasDeletionTimestamp(body []byte) bool {
-	return bytes.Contains(body, []byte(`Timestamp":`)) &&
-		(bytes.Contains(body, []byte(`"deletionTimestamp":"`)) || bytes.Contains(body, []byte(`"deletionTimestamp": "`)))
-}
-
-func meansDeleted(state []byte) bool {
-	for _, word := range [...]string{"delet", "remov", "archiv", "cancel", "terminat", "expired", "revoked", "trash"} {
-		if state = bytes.TrimPrefix(state, []byte(`"`)); len(state) >= len(word) && strings.EqualFold(string(state[:len(word)]), word) {
-			return true
-		}
-	}
-	return false
 }
 
 func (r *memberReader) observeWrite(s *subject) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/schema"
 	"github.com/rejudge/rejudge/capture/mask"
+	"github.com/rejudge/rejudge/capture/run"
 )
 
 // memberName is what a member's name says about it. Documents seldom mark what the server manages.
@@ -21,6 +22,8 @@ type memberName struct {
 	managed bool
 	// tombstone members, when not empty, mark a resource as deleted.
 	tombstone bool
+	// state members may say so in a word.
+	state bool
 	// seenIn is the last body that had the name.
 	seenIn int64
 }
@@ -40,13 +43,28 @@ func describeName(name string) *memberName {
 	}
 	among := func(words string) bool { return strings.Contains(words, " "+letters+" ") }
 	n := &memberName{name: name, quoted: schema.AppendString(nil, name)}
-	n.tombstone = begins("delet", "isdeleted", "trashed", "istrashed", "removed", "archived", "isarchived") && !begins("deletable", "deleteb", "deleteurl", "deletelink")
-	n.volatile = !n.tombstone && (begins("updated", "modified", "lastmod", "lastupdate", "lastseen", "lastaccess", "datemodified", "dateupdated") ||
-		among(" version rowversion lockversion resourceversion v rev revision generation etag timestamp ts now mtime updatetime servertime "+
+	n.tombstone = begins("delet", "isdeleted", "trashed", "istrashed", "removed", "archived", "isarchived", "discarded") &&
+		!begins("deletable", "deleteb", "deleteurl", "deletelink", "deleteprotect", "deletionprotect", "deletionpolicy")
+	n.state = among(" status state phase ")
+	n.volatile = !n.tombstone && (begins("updated", "modified", "lastmod", "lastupdate", "lastseen", "lastaccess", "datemodified", "dateupdated",
+		"edited", "lastedit", "changedat", "changedon", "lastchange", "updatecount", "updateseq") ||
+		among(" version versionid versionno versionnumber seqno sequencenumber revisionid rowversion lockversion resourceversion v rev revision generation etag timestamp ts now mtime updatetime servertime "+
 			"uptime ttl expiresin took elapsed processingtimems requestid traceid views viewcount "))
 	n.managed = n.tombstone || begins("created", "datecreated", "createtime") || mask.NamesSecret(name) ||
 		among(" id uid uuid guid kind apiversion object self href links ") || strings.HasPrefix(name, "@")
 	return n
+}
+
+// holdsWord reports whether text has one of the words, which are in lower case, in any case.
+func holdsWord[T ~string | ~[]byte](text T, words ...string) bool {
+	for _, word := range words {
+		for i := 0; i+len(word) <= len(text); i++ {
+			if text[i]|0x20 == word[0] && run.SameName([]byte(text[i:i+len(word)]), word) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // memberNames remembers what names say.

@@ -3,6 +3,7 @@ package facts
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,8 +33,7 @@ func stepOf(x *run.Exchange) step {
 	switch x.Method {
 	case "GET":
 		shows := x.Status/100 == 2 && x.Status != 202 && x.Status != 206 || x.Status == 404 || x.Status == 405 || x.Status/100 == 5
-		// A cache's copy may be older than the last write.
-		if shows && answered && len(bytes.TrimLeft(x.Reply.Headers.Get("Age"), "0")) == 0 {
+		if shows && answered && !fromCache(x.Reply.Headers) {
 			return reading
 		}
 		return ""
@@ -53,6 +53,26 @@ func stepOf(x *run.Exchange) step {
 	return writing
 }
 
+// fromCache finds a copy that may be older than the last write. Some caches put "Age: 0" on all that passes.
+func fromCache(h run.Headers) bool {
+	age := h.Get("Age")
+	return age != nil && (len(bytes.TrimLeft(age, "0")) > 0 || slices.ContainsFunc([]string{"X-Cache", "X-Cache-Status", "CF-Cache-Status", "Cache-Status"}, func(name string) bool {
+		return holdsWord(h.Get(name), "hit")
+	}))
+}
+
+// touched is the path that a step bears on. A write to /pets/bulk-delete bears on all of /pets.
+func touched(s *subject) string {
+	// The last segment of any other may be an identifier, such as the name of a branch.
+	if s.Method == "POST" || s.Method == "DELETE" && s.step != reading && s.operation != nil && !strings.HasSuffix(s.operation.Template, "}") {
+		path := strings.TrimSuffix(s.path, "/")
+		if at := strings.LastIndexByte(path, '/'); at >= 0 && holdsWord(path[at:], "delete", "remove", "purge", "bulk", "batch") {
+			return path[:at]
+		}
+	}
+	return s.path
+}
+
 func replaces(method string) bool { return method == "PUT" || method == "PATCH" }
 
 // stepProbe says what each step of a sequence is about. Hashes keep the ordered view narrow.
@@ -70,7 +90,7 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 			text("step", "The part that the exchange can play in a sequence: read, write, pending (a write that may take effect later) or refused.", (*string)(&f.step)),
 			integer("resource_key", "For a step, a hash that is the same for every spelling of its path.", &f.resource),
 			text("parent_keys", "The resource_key of each path above it, joined by commas.", &f.parents),
-			integer("address_key", "For a step, a hash of its origin, path and query. A dry run has one of its own.", &f.address),
+			integer("address_key", "For a step, a 2xx, a 401 or a 403, a hash of its origin, path, query, language and tenant. A dry run has one of its own.", &f.address),
 			integer("body_key", "For a PUT, a hash of the request's body.", &f.body),
 			integer("etag_key", "For a step, a hash of the reply's ETag.", &f.etag),
 			integer("if_match_key", "For a write, the same hash of the one tag in its If-Match.", &f.ifMatch),
@@ -79,10 +99,13 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 			s.step = stepOf(s.Exchange)
 			f.step, f.resource, f.address, f.body, f.etag, f.ifMatch, f.parents, f.maybeRedirected = s.step, 0, 0, 0, 0, 0, "", unknown
 			if s.step == "" {
+				if s.Status/100 == 2 || s.Status == 401 || s.Status == 403 {
+					f.address = p.address(s, s.Target)
+				}
 				return
 			}
-			f.resource, f.parents = p.resource(s.path)
-			if f.address = p.address(s.Origin, s.Target); standsApart(s) {
+			f.resource, f.parents = p.resource(touched(s))
+			if f.address = p.address(s, s.Target); standsApart(s) {
 				f.address = key(binary.AppendVarint(p.buffer[:0], s.Seq))
 			}
 			if s.Status/100 != 2 {
@@ -181,13 +204,19 @@ func (p *places) resource(path string) (resource int64, parents string) {
 	return key(plain), parents
 }
 
-// address is exact, but for percent-encoding and for credentials in the query.
-func (p *places) address(origin, target string) int64 {
+// address is exact, but for percent-encoding and for credentials in the query. It takes in the request's
+// headers that choose among resources.
+func (p *places) address(s *subject, target string) int64 {
 	path, query, _ := strings.Cut(target, "?")
-	p.buffer = contract.AppendDecoded(append(p.buffer[:0], origin...), path)
+	p.buffer = contract.AppendDecoded(append(p.buffer[:0], s.Origin...), path)
 	for parameter := range strings.SplitSeq(query, "&") {
 		if parameter != "" && !mask.Holds(parameter) {
 			p.buffer = contract.AppendDecoded(append(p.buffer, 0), parameter)
+		}
+	}
+	for name, value := range s.Request.Headers.All() {
+		if run.SameName(name, "Accept-Language") || holdsWord(name, "tenant") {
+			p.buffer = append(append(p.buffer, 1), value...)
 		}
 	}
 	return key(p.buffer)

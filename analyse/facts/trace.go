@@ -130,6 +130,8 @@ func appendTexts(text []byte, value any) []byte {
 			text = fmt.Appendf(text, "%s:%v\n", file, value["line"])
 		} else if class, ok := value["class"].(string); ok && value["function"] != nil {
 			text = fmt.Appendf(text, "at %s.%v()\n", class, value["function"])
+		} else if class, ok := value["className"].(string); ok && value["methodName"] != nil {
+			text = fmt.Appendf(text, "at %s.%v(%v)\n", class, value["methodName"], value["lineNumber"])
 		}
 	}
 	return text

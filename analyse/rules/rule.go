@@ -170,7 +170,7 @@ func commonReasons() map[string]string {
 		"callerUnknown":      "the recording does not show who called",
 		"overlapped":         "the steps overlapped, or came too close together for the clock to order them",
 		"otherWrite":         "another write to the path, a parent or a child may have come between the steps",
-		"addressDiffers":     "the steps differ in their query or in how they spell the path, or one may be a dry run",
+		"addressDiffers":     "the steps differ in their query, language or tenant or in how they spell the path, or one may be a dry run",
 		"tooFarApart":        "the steps are so far apart that something unrecorded may have come between them",
 		"mayBeRedirected":    "the client hides redirects, and a step ended on a page of HTML",
 	}

@@ -31,7 +31,7 @@ rejected AS (
     WHERE status = 401 AND outcome = 'answered' AND declared
 ),
 -- Turned away, after its last success, by an operation that had let it in.
-lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN accepted USING (caller, operation) WHERE seq > latest)
+lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN successes USING (caller, operation) WHERE seq > latest)
 SELECT
     seq,
     'Answered 401 to ' || caller || ', whose credentials work on other requests.' AS summary,

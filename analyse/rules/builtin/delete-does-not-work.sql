@@ -13,6 +13,7 @@
 -- threshold step_gap_seconds = 300: For all sequences, the longest pause between two steps; a tenth of it where the source
 --   leaves exchanges out.
 -- reason markedDeleted: the reply marks the resource as deleted, so it may be kept on purpose
+-- reason changedByDelete: the resource reads otherwise than before, so the DELETE may have marked it
 -- reason mayBeReset: the path names no item, so the DELETE may only restore its defaults
 -- reason otherCaller: another caller read the path, where they may have a resource of their own
 SELECT
@@ -22,6 +23,7 @@ SELECT
     coalesce(doubt_after, CASE
         WHEN after.response_has_body IS NULL THEN 'bodyNotRecorded'
         WHEN after.shows_deleted THEN 'markedDeleted'
+        WHEN before.reads AND doubt_before IS NULL AND before.caller IS NOT DISTINCT FROM after.caller AND before.shown_members <> after.shown_members THEN 'changedByDelete'
         WHEN after.caller <> caller AND 'anonymous' NOT IN (after.caller, caller) THEN 'otherCaller'
         WHEN NOT after.shows_item THEN 'mayBeReset'
         WHEN after.shows_item IS NULL THEN coalesce(doubt_before, before.body_doubt, after.body_doubt)
