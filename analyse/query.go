@@ -30,7 +30,7 @@ func (j *Judge) Query(ctx context.Context, inputs []Input, q Query, w io.Writer)
 	if !known {
 		return fmt.Errorf("there is no format %q: use table, csv, json or parquet", q.Format)
 	}
-	return j.withSession(ctx, inputs, func(s *Session) error {
+	return j.withSession(ctx, inputs, q.SQL, func(s *Session) error {
 		statement, err := s.Check(ctx, q.SQL)
 		if err == nil {
 			err = s.Prepare(ctx, statement)
@@ -69,13 +69,14 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 			return "", fmt.Errorf("%s is a recording, which DuckDB cannot read by itself; store it with `rejudge import` first", in.Path)
 		}
 	}
-	err = j.withSession(ctx, inputs, func(s *Session) error {
+	const everything = "FROM exchanges, findings"
+	err = j.withSession(ctx, inputs, everything, func(s *Session) error {
 		for _, r := range s.runs {
 			if r.Cache.Dir == r.scratch {
 				return fmt.Errorf("there is nowhere to keep the facts of %s: it is still being captured, or neither it nor the cache folder can be written", r.Input.Path)
 			}
 		}
-		statement, err := s.Check(ctx, "FROM exchanges, findings")
+		statement, err := s.Check(ctx, everything)
 		if err != nil {
 			return err
 		}
@@ -88,13 +89,13 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 	return script, err
 }
 
-func (j *Judge) withSession(ctx context.Context, inputs []Input, use func(*Session) error) (err error) {
+func (j *Judge) withSession(ctx context.Context, inputs []Input, sql string, use func(*Session) error) (err error) {
 	runs, err := j.OpenAll(ctx, inputs)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, CloseAll(runs)) }()
-	s, err := j.SQL(ctx, runs)
+	s, err := j.sessionFor(ctx, runs, queries.Trusted(sql))
 	if err != nil {
 		return err
 	}

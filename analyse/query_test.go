@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -61,10 +62,24 @@ func TestEachWayToTheExchangesAgrees(t *testing.T) {
 	if strings.Count(want, "\n") != 4 {
 		t.Fatalf("got\n%s", want)
 	}
-	for _, condition := range []string{"path <> ''", "path || target <> ''", "to_json(exchanges) IS NOT NULL"} {
+	for _, condition := range []string{"path <> ''", "path || target <> ''", "path || target <> '' AND seq > 0", "to_json(exchanges) IS NOT NULL"} {
 		if got := must(ask(t, fmt.Sprintf(query, condition), runs...)); got != want {
 			t.Errorf("with %s got\n%swant\n%s", condition, got, want)
 		}
+	}
+}
+
+// With more runs than cores the two sides are read in step, and a filter on seq has them joined.
+func TestManyRunsGetTheirOwnFacts(t *testing.T) {
+	t.Parallel()
+	var runs []analyse.Input
+	for i := range max(runtime.GOMAXPROCS(0), 9) {
+		runs = append(runs, storeAt(t, fmt.Sprint(i), strings.Repeat(fmt.Sprintf("GET /pets/%d -> 200\nGET /keys -> 404\n", i), i%4)))
+	}
+	const query = "SELECT run, seq, path, target, operation, caller FROM exchanges WHERE %s ORDER BY ALL"
+	inStep, joined := must(ask(t, fmt.Sprintf(query, "path = target"), runs...)), must(ask(t, fmt.Sprintf(query, "seq > 0"), runs...))
+	if inStep != joined || !strings.Contains(inStep, "7,5,/pets/7,/pets/7,") {
+		t.Errorf("in step:\n%sjoined:\n%s", inStep, joined)
 	}
 }
 

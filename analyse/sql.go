@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,6 +33,11 @@ const queryBytesEach = 64
 
 // SQL opens the views over several runs. The caller closes the session, and then the runs.
 func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
+	return j.sessionFor(ctx, runs, queries.Statement{})
+}
+
+// sessionFor checks the facts that a statement is likely to read while DuckDB starts, which takes one core.
+func (j *Judge) sessionFor(ctx context.Context, runs []*Judged, likely queries.Statement) (*Session, error) {
 	access := queries.Access{OnePass: len(runs) > 1}
 	var exchanges int64
 	for _, r := range runs {
@@ -40,8 +46,34 @@ func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
 	access.Memory = cmp.Or(j.Options.Memory, max(queries.UsualMemory, exchanges*queryBytesEach))
+	var finding sync.WaitGroup
+	finding.Go(func() { findAllFacts(runs, likely) })
+	defer finding.Wait()
 	db, err := queries.Open(ctx, access)
 	return &Session{db, j, runs}, err
+}
+
+func tierOf(statement queries.Statement) facts.Tier {
+	if statement.Names("exchanges") {
+		return facts.TierFor(statement.Reads)
+	}
+	return facts.Core
+}
+
+// findAllFacts checks what is already kept, which is most of the wait before a query over a study.
+func findAllFacts(runs []*Judged, statement queries.Statement) {
+	if len(runs) < 2 {
+		return
+	}
+	if needsFacts, _ := statement.Needs(facts.Columns()); needsFacts {
+		tier := tierOf(statement)
+		var finders errgroup.Group
+		finders.SetLimit(runtime.GOMAXPROCS(0))
+		for _, r := range runs {
+			finders.Go(func() error { r.findFacts(tier); return nil })
+		}
+		_ = finders.Wait()
+	}
 }
 
 // Prepare derives what a statement reads, and defines the views that it names.
@@ -55,19 +87,8 @@ func (s *Session) Prepare(ctx context.Context, statement queries.Statement) erro
 
 func (s *Session) derive(ctx context.Context, statement queries.Statement) (*queries.Views, error) {
 	needsFacts, needsVerdicts := statement.Needs(facts.Columns())
-	tier := facts.Core
-	if statement.Names("exchanges") {
-		tier = facts.TierFor(statement.Reads)
-	}
-	if needsFacts && len(s.runs) > 1 {
-		// Checking what is already kept is most of the wait before a query over a study.
-		var finders errgroup.Group
-		finders.SetLimit(runtime.GOMAXPROCS(0))
-		for _, r := range s.runs {
-			finders.Go(func() error { r.findFacts(tier); return nil })
-		}
-		_ = finders.Wait()
-	}
+	tier := tierOf(statement)
+	findAllFacts(s.runs, statement)
 	for _, r := range s.runs {
 		var err error
 		switch {

@@ -84,7 +84,7 @@ func bothSpellings(paths []string) (spellings []string) {
 	for _, path := range paths {
 		spellings = append(spellings, absolute(path), glob(path))
 	}
-	return spellings
+	return slices.Compact(spellings)
 }
 
 // Close ends the connection and deletes what it spilled.

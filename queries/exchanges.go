@@ -2,6 +2,7 @@ package queries
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -22,15 +23,43 @@ func (v *Views) exchanges(s Statement) string {
 	case within(stored):
 		return fromSegments(runs, stored)
 	}
-	// A join for each run keeps each hash table as small as one run's facts.
-	added := slices.DeleteFunc(facts, func(c Column) bool { return c.Name != "seq" && has(stored, c.Name) })
-	joins := make([]string, len(runs))
-	for i := range runs {
-		joins[i] = fmt.Sprintf("SELECT s.*, f.* EXCLUDE (run, seq) FROM (%s) s JOIN (%s) f ON s.seq = f.seq",
-			fromSegments(runs[i:i+1], stored), fromFacts(runs[i:i+1], added))
+	added := slices.DeleteFunc(facts, func(c Column) bool { return has(stored, c.Name) })
+	cores := runtime.GOMAXPROCS(0)
+	if len(runs) < cores || len(runs) == 1 || s.picksRows || slices.ContainsFunc(runs, func(r Run) bool { return len(r.SetAside) > 0 }) {
+		return fmt.Sprintf("SELECT s.*, f.* EXCLUDE (run, seq) FROM (%s) s JOIN (%s) f USING (run, seq)",
+			fromSegments(runs, stored), fromFacts(runs, append(added, Column{expression: "seq"})))
 	}
-	return strings.Join(joins, "\nUNION ALL ")
+	var shares []string
+	for share := range slices.Chunk(runs, (len(runs)-1)/(sharesPerCore*cores)+1) {
+		shares = append(shares, v.inStep(share, stored, added))
+	}
+	return strings.Join(shares, "\nUNION ALL ")
 }
+
+// sharesPerCore evens out runs of different lengths.
+const sharesPerCore = 4
+
+// inStep reads segments and facts side by side, which takes no memory where a hash join would hold
+// every run's facts. It uses one core and passes over nothing, and needs a fact for each stored row.
+func (v *Views) inStep(runs []Run, stored, added []Column) string {
+	// DuckDB streams only a join of two bare scans, so the facts get their names back afterwards.
+	apart, back := "", expressions(stored)
+	for _, c := range added {
+		if slices.Contains(v.Lacking, c.Name) {
+			back += ", " + c.expression
+		} else {
+			apart += fmt.Sprintf(", f.%s AS %s", identifier(c.Name), identifier("fact "+c.Name))
+			back += fmt.Sprintf(", %s AS %s", identifier("fact "+c.Name), identifier(c.Name))
+		}
+	}
+	segments, name := readFiles(runs, "s.", segmentsOf)
+	facts, _ := readFiles(runs, "f.", factsOf)
+	return fmt.Sprintf("SELECT run, %s\nFROM (SELECT %s AS run, s.*%s FROM %s s POSITIONAL JOIN %s f\n"+
+		"WHERE if(s.seq = f.seq, true, error('the facts of a run are out of step with its segments')))", back, name, apart, segments, facts)
+}
+
+func segmentsOf(r Run) []string { return r.Segments }
+func factsOf(r Run) []string    { return []string{r.Facts} }
 
 // OverFacts returns a query of our own with a view exchanges to itself, which has only the facts that
 // it names. Most of the time to plan a rule over the whole view goes on the columns that it does not read.
@@ -59,11 +88,11 @@ func (v *Views) factColumns() (columns []Column) {
 }
 
 func fromFacts(runs []Run, columns []Column) string {
-	return scan(runs, expressions(columns), func(r Run) []string { return []string{r.Facts} })
+	return scan(runs, expressions(columns), factsOf)
 }
 
 func fromSegments(runs []Run, columns []Column) string {
-	query := fmt.Sprintf("SELECT run, %s\nFROM (%s) stored WHERE true", expressions(columns), scan(runs, "*", func(r Run) []string { return r.Segments }))
+	query := fmt.Sprintf("SELECT run, %s\nFROM (%s) stored WHERE true", expressions(columns), scan(runs, "*", segmentsOf))
 	for _, r := range runs {
 		if len(r.SetAside) > 0 {
 			query += fmt.Sprintf(" AND NOT (run = %s AND list_contains(%s, coalesce(decode(stored.origin, 'replace'), '')))", Literal(r.Name), List(r.SetAside))

@@ -19,6 +19,8 @@ type Statement struct {
 	// words are the names in it, in lower case; wide means that it may read columns that it does not name.
 	words map[string]bool
 	wide  bool
+	// picksRows means that a WHERE names run or seq, so that most files or row groups may go unread.
+	picksRows bool
 	// parameters are the names written as $name.
 	parameters []string
 }

@@ -44,3 +44,25 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAStarOverTheExchangesReadsEveryColumn(t *testing.T) {
+	db, err := Open(t.Context(), Access{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = db.Close() }()
+	for sql, want := range map[string]bool{
+		"SELECT status FROM exchanges GROUP BY ALL ORDER BY ALL DESC":                false,
+		"WITH s AS (SELECT status FROM exchanges) FROM s JOIN findings ON true":      false,
+		"FROM exchanges ORDER BY ALL":                                                true,
+		"SELECT status FROM exchanges ORDER BY COLUMNS('pa.*')":                      true,
+		"SELECT e.* FROM findings JOIN (runs JOIN temp.EXCHANGES e ON true) ON true": true,
+		"SELECT seq FROM (FROM exchanges)":                                           true,
+		"SELECT (SELECT e.* LIMIT 1) FROM exchanges e":                               true,
+		"FROM query_table('exch' || 'anges')":                                        true,
+	} {
+		if s, err := db.Check(t.Context(), sql); err != nil || s.Reads("path") != want {
+			t.Errorf("%s: %t, %v", sql, s.Reads("path"), err)
+		}
+	}
+}

@@ -50,12 +50,15 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 	}
 	defer func() { _ = in.Close() }()
 
+	query := fmt.Sprintf("SELECT %s FROM (%s\n)", selection(columns, e), s.SQL)
+	if len(bound) == 0 {
+		query, bound = given, []any{query}
+	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := d.conn.ExecContext(running, fmt.Sprintf("COPY (SELECT %s FROM (%s\n)) TO %s (%s, USE_TMP_FILE false)",
-			selection(columns, e), s.SQL, Literal(pipe), e), bound...)
+		_, err := d.conn.ExecContext(running, fmt.Sprintf("COPY (%s) TO %s (%s, USE_TMP_FILE false)", query, Literal(pipe), e), bound...)
 		ended <- err
 		_ = held.Close()
 	}()

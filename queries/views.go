@@ -175,17 +175,22 @@ func (v *Views) verdicts(view string) string {
 
 // scan reads the files of many runs in one pass, with the name of each file's run beside its rows.
 func scan(runs []Run, columns string, paths func(Run) []string) string {
+	files, name := readFiles(runs, "", paths)
+	return fmt.Sprintf("SELECT %s AS run, %s\nFROM %s", name, columns, files)
+}
+
+// readFiles returns a table of the runs' files, and the name of each row's run. prefix is the table's alias and a dot.
+func readFiles(runs []Run, prefix string, paths func(Run) []string) (table, name string) {
 	var globs, names []string
 	for _, r := range runs {
 		for _, path := range paths(r) {
 			globs, names = append(globs, glob(path)), append(names, r.Name)
 		}
 	}
-	name := List(names) + "[file_index::INTEGER + 1]"
-	if len(runs) == 1 {
+	if name = List(names) + "[" + prefix + "file_index::INTEGER + 1]"; len(runs) == 1 {
 		name = Literal(runs[0].Name)
 	}
-	return fmt.Sprintf("SELECT %s AS run, %s\nFROM read_parquet(%s, hive_partitioning = false)", name, columns, List(globs))
+	return fmt.Sprintf("read_parquet(%s, hive_partitioning = false)", List(globs)), name
 }
 
 func expressions(columns []Column) string {

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 //go:embed queries.sql
 var statements string
 
-const queryRounds = 5
+const queryRounds = 9
 
 func (b bench) timeQuery(sql string) (time.Duration, error) {
 	c, err := b.time("query", sql, b.study(), "--format", "csv")
@@ -28,40 +29,40 @@ func (b bench) timeQuery(sql string) (time.Duration, error) {
 func (b bench) query() error {
 	type round struct{ start, ours, straight time.Duration }
 	ratio := func(r round) float64 { return (r.ours - r.start).Seconds() / r.straight.Seconds() }
-	for lines := range slices.Chunk(strings.Split(strings.TrimSpace(statements), "\n")[1:], 3) {
+	for lines := range slices.Chunk(strings.Split(strings.TrimSpace(statements), "\n")[1:], 2) {
 		// The first try may have to derive something.
-		if _, err := b.timeQuery(lines[1]); err != nil {
+		if _, err := b.timeQuery(lines[0]); err != nil {
 			return err
-		}
-		files, _ := filepath.Glob(filepath.Join(b.study(), "*", "*", "*", "segments", "*.parquet"))
-		if lines[0] == "facts" {
-			// A run may have the facts of several tiers.
-			files = slices.CompactFunc(b.facts(), func(a, b string) bool { return filepath.Dir(a) == filepath.Dir(b) })
 		}
 		rounds := make([]round, queryRounds)
 		for i := range rounds {
 			var errs [3]error
 			rounds[i].start, errs[0] = b.timeQuery("SELECT 1")
-			rounds[i].ours, errs[1] = b.timeQuery(lines[1])
-			rounds[i].straight, errs[2] = timeStraight(lines[2], files)
+			rounds[i].ours, errs[1] = b.timeQuery(lines[0])
+			rounds[i].straight, errs[2] = b.timeStraight(lines[1])
 			if err := errors.Join(errs[:]...); err != nil {
 				return err
 			}
 		}
 		slices.SortFunc(rounds, func(a, b round) int { return cmp.Compare(ratio(a), ratio(b)) })
 		r := rounds[queryRounds/2]
-		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx, %.3f s of start-up aside  %s\n", r.ours.Seconds(), r.straight.Seconds(), ratio(r), r.start.Seconds(), lines[1])
+		fmt.Printf("%8.3f s against %8.3f s straight: %.2fx, %.3f s of start-up aside  %s\n", r.ours.Seconds(), r.straight.Seconds(), ratio(r), r.start.Seconds(), lines[0])
 	}
 	return nil
 }
 
-func timeStraight(sql string, files []string) (time.Duration, error) {
+// timeStraight has DuckDB write the result as CSV, as rejudge must.
+func (b bench) timeStraight(sql string) (time.Duration, error) {
+	segments, _ := filepath.Glob(filepath.Join(b.study(), "*", "*", "*", "segments", "*.parquet"))
+	// A run may have the facts of several tiers.
+	facts := slices.CompactFunc(b.facts(), func(a, b string) bool { return filepath.Dir(a) == filepath.Dir(b) })
+	sql = strings.NewReplacer("{segments}", "read_parquet("+queries.List(segments)+")", "{facts}", "read_parquet("+queries.List(facts)+")").Replace(sql)
 	ctx := context.Background()
-	db, err := queries.Open(ctx, queries.Access{Files: files, Memory: 4 << 30})
+	db, err := queries.Open(ctx, queries.Access{Files: slices.Concat(segments, facts, []string{os.DevNull}), Memory: 4 << 30})
 	if err != nil {
 		return 0, err
 	}
 	began := time.Now()
-	err = db.Exec(ctx, strings.Replace(sql, "FROM files", "FROM read_parquet("+queries.List(files)+")", 1))
+	err = db.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT csv, USE_TMP_FILE false)", sql, queries.Literal(os.DevNull)))
 	return time.Since(began), errors.Join(err, db.Close())
 }

@@ -1,0 +1,96 @@
+package queries
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// syntax gathers what matters from DuckDB's syntax tree.
+type syntax struct {
+	tables, columns, parameters map[string]bool
+	// indirect means that views may be reached other than by their names.
+	wide, indirect, picksRows bool
+	refused                   string
+}
+
+// harmless lists the table functions that a user's SQL may call. Others read files, run SQL that has
+// not been checked, or change settings, and some of those settings write files.
+var harmless = []string{
+	"range", "generate_series", "unnest", "repeat", "repeat_row", "json_each", "json_tree", "query_table",
+	"duckdb_columns", "duckdb_views", "duckdb_functions", "duckdb_types", "duckdb_settings", "pragma_version",
+}
+
+// scope is where in a statement a node stands.
+type scope struct{ overExchanges, inWhere bool }
+
+func (t *syntax) visit(node any, in scope) {
+	switch node := node.(type) {
+	case []any:
+		for _, child := range node {
+			t.visit(child, in)
+		}
+	case map[string]any:
+		if ordersByAll(node) {
+			return
+		}
+		in.overExchanges = in.overExchanges || joinsExchanges(node["from_table"])
+		t.note(node, in)
+		for name, child := range node {
+			t.visit(child, scope{in.overExchanges, in.inWhere || name == "where_clause"})
+		}
+	}
+}
+
+func text(value any) string { s, _ := value.(string); return strings.ToLower(s) }
+
+// joinsExchanges reports whether a FROM has the view itself. A star over a subquery or another view
+// adds none of its columns.
+func joinsExchanges(from any) bool {
+	table, _ := from.(map[string]any)
+	return table != nil && (text(table["table_name"]) == "exchanges" || joinsExchanges(table["left"]) || joinsExchanges(table["right"]))
+}
+
+// ordersByAll finds ORDER BY ALL, which the tree has as a star, though it stands for the select list.
+func ordersByAll(node map[string]any) bool {
+	orders, _ := node["orders"].([]any)
+	if text(node["type"]) != "order_modifier" || len(orders) != 1 {
+		return false
+	}
+	order, _ := orders[0].(map[string]any)
+	star, _ := order["expression"].(map[string]any)
+	return text(star["type"]) == "star" && star["query_location_length"] == 0.0
+}
+
+func (t *syntax) note(node map[string]any, in scope) {
+	switch text(node["type"]) {
+	case "star":
+		t.wide = t.wide || in.overExchanges
+	case "positional_reference", "pivot":
+		t.wide = true
+	case "show_ref":
+		t.wide, t.indirect = true, t.indirect || node["query"] == nil
+	case "join":
+		t.wide = t.wide || text(node["ref_type"]) == "natural"
+	case "table_function":
+		function, _ := node["function"].(map[string]any)
+		switch name := text(function["function_name"]); {
+		case !slices.Contains(harmless, name):
+			t.refused = cmp.Or(name, "that function")
+		case name == "query_table" || strings.HasPrefix(name, "duckdb_"):
+			t.wide, t.indirect = true, true
+		}
+	case "base_table":
+		t.tables[text(node["table_name"])], t.tables[text(node["alias"])] = true, true
+		renamed, _ := node["column_name_alias"].([]any)
+		t.wide = t.wide || len(renamed) > 0
+	case "column_ref":
+		if names, _ := node["column_names"].([]any); len(names) > 0 {
+			name := text(names[len(names)-1])
+			t.columns[name], t.picksRows = true, t.picksRows || in.inWhere && (name == "run" || name == "seq")
+		}
+	case "value_parameter":
+		name, _ := node["identifier"].(string)
+		t.parameters[name] = true
+	}
+}
