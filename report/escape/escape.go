@@ -31,6 +31,10 @@ func spell(s string, keepLayout bool) string {
 	var out strings.Builder
 	written := 0
 	for i := 0; i < len(s); {
+		if s[i]-' ' <= '~'-' ' {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		broken := r == utf8.RuneError && size == 1
 		if layout := keepLayout && (r == '\n' || r == '\t'); broken || unsafe(r) && !layout {
