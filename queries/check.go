@@ -50,9 +50,9 @@ func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
 			// A table's name may be written as a string, which is no word.
 			s.words[table] = true
 		}
-		// A table's name in the place of a column stands for its whole row.
-		s.wide = s.wide || tree.columns[table]
 	}
+	// The view's name in the place of a column stands for its whole row.
+	s.wide = s.wide || slices.ContainsFunc(tree.exchangesAs, func(name string) bool { return tree.columns[name] })
 	if tree.refused != "" {
 		return fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", tree.refused)
 	}

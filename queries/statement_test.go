@@ -54,6 +54,8 @@ func TestOnlyAStarOverTheExchangesReadsEveryColumn(t *testing.T) {
 	for sql, want := range map[string]bool{
 		"SELECT status FROM exchanges GROUP BY ALL ORDER BY ALL DESC":                false,
 		"WITH s AS (SELECT status FROM exchanges) FROM s JOIN findings ON true":      false,
+		"WITH n AS (SELECT count(*) AS n FROM exchanges) SELECT n FROM n":            false,
+		"SELECT to_json(E) FROM exchanges e":                                         true,
 		"FROM exchanges ORDER BY ALL":                                                true,
 		"SELECT status FROM exchanges ORDER BY COLUMNS('pa.*')":                      true,
 		"SELECT e.* FROM findings JOIN (runs JOIN temp.EXCHANGES e ON true) ON true": true,
@@ -63,6 +65,11 @@ func TestOnlyAStarOverTheExchangesReadsEveryColumn(t *testing.T) {
 	} {
 		if s, err := db.Check(t.Context(), sql); err != nil || s.Reads("path") != want {
 			t.Errorf("%s: %t, %v", sql, s.Reads("path"), err)
+		}
+	}
+	for _, name := range AllNamed() {
+		if s, err := db.Check(t.Context(), name.SQL); err != nil || s.wide {
+			t.Errorf("%s would have every fact derived: %v", name.Name, err)
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 // syntax gathers what matters from DuckDB's syntax tree.
 type syntax struct {
 	tables, columns, parameters map[string]bool
+	// exchangesAs lists the names that the view exchanges goes by.
+	exchangesAs []string
 	// indirect means that views may be reached other than by their names.
 	wide, indirect, picksRows bool
 	refused                   string
@@ -81,9 +83,11 @@ func (t *syntax) note(node map[string]any, in scope) {
 			t.wide, t.indirect = true, true
 		}
 	case "base_table":
-		t.tables[text(node["table_name"])], t.tables[text(node["alias"])] = true, true
-		renamed, _ := node["column_name_alias"].([]any)
-		t.wide = t.wide || len(renamed) > 0
+		t.tables[text(node["table_name"])] = true
+		if text(node["table_name"]) == "exchanges" {
+			renamed, _ := node["column_name_alias"].([]any)
+			t.wide, t.exchangesAs = t.wide || len(renamed) > 0, append(t.exchangesAs, "exchanges", text(node["alias"]))
+		}
 	case "column_ref":
 		if names, _ := node["column_names"].([]any); len(names) > 0 {
 			name := text(names[len(names)-1])
