@@ -39,6 +39,8 @@ type Masker struct {
 	seen *seen
 	// A Masker that is early leaves seen as it is, and sets missed where it would have changed it.
 	early, missed bool
+	// harmless has, by their length, recent values of headers in which Share found nothing.
+	harmless []string
 }
 
 // seen is what depends on the order of the exchanges.

@@ -72,6 +72,20 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		secrets = s.found
 		return s
 	}
+	if m.harmless == nil {
+		m.harmless = make([]string, 64)
+	}
+	shareValue := func(value []byte) []byte {
+		known := &m.harmless[len(value)%len(m.harmless)]
+		if *known == string(value) {
+			return value
+		}
+		s := scan(value, false)
+		if !s.changed() {
+			*known = string(value)
+		}
+		return s.result()
+	}
 	x.Target = string(scan([]byte(x.Target), true).result())
 	for _, text := range []*string{&x.StatusText, &x.Reason, &x.Mutation, &x.Series, &x.Labels} {
 		*text = string(scan([]byte(*text), false).result())
@@ -82,8 +96,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		if message.Body = s.result(); s.retyped && message.BodyState.Complete() {
 			message.BodyState = run.Lossy
 		}
-		message.Headers = shareHeaders(message.Headers, func(value []byte) []byte { return scan(value, false).result() })
-		message.Trailers = shareHeaders(message.Trailers, func(value []byte) []byte { return scan(value, false).result() })
+		message.Headers, message.Trailers = shareHeaders(message.Headers, shareValue), shareHeaders(message.Trailers, shareValue)
 	}
 	secrets = slices.DeleteFunc(secrets, hidden.tooSlightToQuote)
 	secrets = secrets[:min(len(secrets), maxEchoes)]

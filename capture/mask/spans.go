@@ -74,7 +74,7 @@ func (s *scanner) hide(start, end int) int {
 }
 
 func (s *scanner) at(i int, text string) bool {
-	return i <= len(s.text) && bytes.HasPrefix(s.text[i:], []byte(text))
+	return i+len(text) <= len(s.text) && string(s.text[i:i+len(text)]) == text
 }
 
 func (s *scanner) skip(i int, over func(byte) bool) int {
