@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
 
@@ -80,6 +82,29 @@ func TestManyRunsGetTheirOwnFacts(t *testing.T) {
 	inStep, joined := must(ask(t, fmt.Sprintf(query, "path = target"), runs...)), must(ask(t, fmt.Sprintf(query, "seq > 0"), runs...))
 	if inStep != joined || !strings.Contains(inStep, "7,5,/pets/7,/pets/7,") {
 		t.Errorf("in step:\n%sjoined:\n%s", inStep, joined)
+	}
+}
+
+func TestLargeBodiesAreQueriedInLittleMemory(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(t.TempDir(), "run")
+	w := must(run.Create(dir, run.Options{Scratch: true}))
+	noise, body := rand.NewChaCha8([32]byte{}), bytes.Repeat([]byte("a"), 1<<20)
+	for range 300 {
+		_, _ = noise.Read(body[:8<<10])
+		x := run.Exchange{Method: "GET", Target: "/a", Status: 200, Outcome: run.Answered, Reply: run.Message{Body: body, BodyState: run.Whole}}
+		if err := w.Add(&x); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Close(run.Source{}); err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	query := analyse.Query{SQL: "SELECT path, count(DISTINCT hash(response_bytes)) FROM exchanges WHERE status = 200 GROUP BY ALL", Format: "csv"}
+	err := must(analyse.NewJudge(t.Context(), analyse.Options{Memory: 128 << 20})).Query(t.Context(), []analyse.Input{{Path: dir}}, query, &out)
+	if err != nil || !strings.HasSuffix(out.String(), "/a,300\n") {
+		t.Errorf("%s, %v", &out, err)
 	}
 }
 

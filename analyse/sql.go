@@ -38,11 +38,11 @@ func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
 
 // sessionFor checks the facts that a statement is likely to read while DuckDB starts, which takes one core.
 func (j *Judge) sessionFor(ctx context.Context, runs []*Judged, likely queries.Statement) (*Session, error) {
-	access := queries.Access{OnePass: len(runs) > 1}
+	access := queries.Access{OnePass: len(runs) > 1, For: likely}
 	var exchanges int64
 	for _, r := range runs {
 		own := r.access()
-		exchanges += r.Run.Len()
+		exchanges, access.Bulky = exchanges+r.Run.Len(), access.Bulky || own.Bulky
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
 	access.Memory = cmp.Or(j.Options.Memory, max(queries.UsualMemory, exchanges*queryBytesEach))

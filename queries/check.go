@@ -43,7 +43,7 @@ func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
 	case len(parsed.Statements) != 1:
 		return errors.New("only one SELECT can be run, since a query changes nothing (a PIVOT needs its IN list)")
 	}
-	tree := syntax{tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}}
+	tree := syntax{filtered: map[string]bool{}, tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}}
 	tree.visit(parsed.Statements[0], scope{})
 	for table := range tree.tables {
 		if s.words != nil {
@@ -57,7 +57,7 @@ func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
 		return fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", tree.refused)
 	}
 	s.wide, s.parameters = s.wide || tree.wide, slices.Sorted(maps.Keys(tree.parameters))
-	s.picksRows = tree.picksRows
+	s.filtered = tree.filtered
 	if tree.indirect && s.words != nil {
 		for _, view := range viewNames() {
 			s.words[view] = true

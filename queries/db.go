@@ -32,6 +32,10 @@ type Access struct {
 	Memory int64
 	// OnePass means that most files are read once, so that their footers are not worth keeping.
 	OnePass bool
+	// Bulky means that bodies are so large that DuckDB must not gather thousands of them.
+	Bulky bool
+	// For is the one statement that will be run, if that is known.
+	For Statement
 }
 
 // DB is one connection. It is for one goroutine.
@@ -70,7 +74,15 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 // lockDown keeps to an order, since each of the last three settings forbids those before it.
 func lockDown(access Access, scratch string) string {
 	memory := cmp.Or(access.Memory, UsualMemory)
-	return fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
+	var thrift string
+	if access.Bulky {
+		thrift = "SET enable_caching_operators = false; "
+	}
+	// DuckDB takes every text for short, and would hash the bodies in place of the facts.
+	if access.Bulky && access.For.namesOnly("exchanges") {
+		thrift += "SET disabled_optimizers = 'build_side_probe_side'; "
+	}
+	return thrift + fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
 		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
 		SET parquet_metadata_cache = %t; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
 		SET allowed_paths = %s; SET allowed_directories = %s;

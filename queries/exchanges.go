@@ -24,13 +24,13 @@ func (v *Views) exchanges(s Statement) string {
 		return fromSegments(runs, stored)
 	}
 	added := slices.DeleteFunc(facts, func(c Column) bool { return has(stored, c.Name) })
-	cores := runtime.GOMAXPROCS(0)
-	if len(runs) < cores || len(runs) == 1 || s.picksRows || slices.ContainsFunc(runs, func(r Run) bool { return len(r.SetAside) > 0 }) {
+	perShare := (len(runs)-1)/(sharesPerCore*runtime.GOMAXPROCS(0)) + 1
+	if prefersHashJoin(runs, s, perShare) {
 		return fmt.Sprintf("SELECT s.*, f.* EXCLUDE (run, seq) FROM (%s) s JOIN (%s) f USING (run, seq)",
 			fromSegments(runs, stored), fromFacts(runs, append(added, Column{expression: "seq"})))
 	}
 	var shares []string
-	for share := range slices.Chunk(runs, (len(runs)-1)/(sharesPerCore*cores)+1) {
+	for share := range slices.Chunk(runs, perShare) {
 		shares = append(shares, v.inStep(share, stored, added))
 	}
 	return strings.Join(shares, "\nUNION ALL ")
@@ -38,6 +38,22 @@ func (v *Views) exchanges(s Statement) string {
 
 // sharesPerCore evens out runs of different lengths.
 const sharesPerCore = 4
+
+// mostJoined is how many exchanges a hash join takes in little memory.
+const mostJoined = 500_000
+
+// prefersHashJoin chooses the join that uses every core on one run, and passes over the files and row
+// groups that a filter rules out.
+func prefersHashJoin(runs []Run, s Statement, perShare int) bool {
+	var stored int64
+	for _, r := range runs {
+		// In step, DuckDB copies 2,048 rows at a time.
+		if stored += r.Stored; len(r.SetAside) > 0 || r.Bulky {
+			return true
+		}
+	}
+	return s.filtered["seq"] || s.filtered["run"] && perShare > 1 || stored <= mostJoined && len(runs) < runtime.GOMAXPROCS(0)
+}
 
 // inStep reads segments and facts side by side, which takes no memory where a hash join would hold
 // every run's facts. It uses one core and passes over nothing, and needs a fact for each stored row.

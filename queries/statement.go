@@ -19,8 +19,8 @@ type Statement struct {
 	// words are the names in it, in lower case; wide means that it may read columns that it does not name.
 	words map[string]bool
 	wide  bool
-	// picksRows means that a WHERE names run or seq, so that most files or row groups may go unread.
-	picksRows bool
+	// filtered holds the columns that a WHERE names.
+	filtered map[string]bool
 	// parameters are the names written as $name.
 	parameters []string
 }
@@ -77,6 +77,10 @@ func (s Statement) Without(name string) Statement {
 
 // Names reports whether the statement has this name in it.
 func (s Statement) Names(name string) bool { return s.words[name] }
+
+func (s Statement) namesOnly(view string) bool {
+	return s.Names(view) && !slices.ContainsFunc(viewNames(), s.Without(view).Names)
+}
 
 // Reads reports whether the statement may read a column of this name.
 func (s Statement) Reads(column string) bool { return s.wide || s.words[column] }

@@ -16,11 +16,11 @@ type Encoding string
 // Null stands for NULL in the CSV encoding, where every other value is quoted.
 const Null = "\x01null\x01"
 
-// The encodings.
+// The encodings. A Parquet row group is held in memory, so it is closed by size too.
 const (
 	CSV     Encoding = "FORMAT csv, HEADER false, FORCE_QUOTE *, NULLSTR '" + Null + "', " + isoTimes
 	JSON    Encoding = "FORMAT json, ARRAY true, " + isoTimes
-	Parquet Encoding = "FORMAT parquet, COMPRESSION zstd"
+	Parquet Encoding = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE_BYTES '32MB'"
 
 	isoTimes = "TIMESTAMPFORMAT '%Y-%m-%dT%H:%M:%S.%fZ'"
 )

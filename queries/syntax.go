@@ -8,12 +8,12 @@ import (
 
 // syntax gathers what matters from DuckDB's syntax tree.
 type syntax struct {
-	tables, columns, parameters map[string]bool
+	tables, columns, filtered, parameters map[string]bool
 	// exchangesAs lists the names that the view exchanges goes by.
 	exchangesAs []string
 	// indirect means that views may be reached other than by their names.
-	wide, indirect, picksRows bool
-	refused                   string
+	wide, indirect bool
+	refused        string
 }
 
 // harmless lists the table functions that a user's SQL may call. Others read files, run SQL that has
@@ -91,7 +91,7 @@ func (t *syntax) note(node map[string]any, in scope) {
 	case "column_ref":
 		if names, _ := node["column_names"].([]any); len(names) > 0 {
 			name := text(names[len(names)-1])
-			t.columns[name], t.picksRows = true, t.picksRows || in.inWhere && (name == "run" || name == "seq")
+			t.columns[name], t.filtered[name] = true, t.filtered[name] || in.inWhere
 		}
 	case "value_parameter":
 		name, _ := node["identifier"].(string)

@@ -42,6 +42,8 @@ type Run struct {
 	Segments []string `json:"-"`
 	Facts    string   `json:"-"`
 	Verdicts string   `json:"-"`
+	// Bulky is as in Access.
+	Bulky bool `json:"-"`
 	// SetAside are the origins whose traffic is in no view.
 	SetAside   []string    `json:"-"`
 	Operations []Operation `json:"-"`
