@@ -135,8 +135,10 @@ func (r *Report) unexercised(key pair, now, before Operation) string {
 		return "the operation never answered"
 	case slices.ContainsFunc(r.Suppressed, func(s Suppressed) bool { return key == pair{s.Operation, s.ID} }):
 		return "its faults are suppressed"
-	case r.uncheckedReplies(key) >= answered:
+	case r.uncheckedReplies(key, "") >= answered:
 		return "no reply could be checked"
+	case r.uncheckedReplies(key, "shapeUnusable") > 0:
+		return "a flaw in the document kept some replies from being checked"
 	// Being turned away is the very fix for a kind about access.
 	case turnedAway(now) && !turnedAway(before) && !isAboutAccess(key.id):
 		return "every request was turned away with 401, 403 or 429"
@@ -144,10 +146,11 @@ func (r *Report) unexercised(key pair, now, before Operation) string {
 	return ""
 }
 
-func (r *Report) uncheckedReplies(key pair) (count int64) {
+// uncheckedReplies counts those with one reason or, given none, with any.
+func (r *Report) uncheckedReplies(key pair, reason string) (count int64) {
 	for _, row := range r.NotChecked {
 		for _, share := range row.Operations {
-			if key == (pair{share.Operation, row.ID}) {
+			if key == (pair{share.Operation, row.ID}) && (reason == "" || reason == row.Reason) {
 				count += share.Replies
 			}
 		}

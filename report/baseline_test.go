@@ -49,13 +49,14 @@ func TestAbsenceIsNotAlwaysAFix(t *testing.T) {
 		}
 	}
 	for want, change := range map[string]func(*report.Rows){
-		"fixed":             answering(200),
-		"never answered":    answering(0),
-		"turned away":       answering(401),
-		"was not called":    func(rows *report.Rows) { rows.Attempts = rows.Attempts[:1] },
-		"no such operation": func(rows *report.Rows) { rows.Attempts, rows.Operations = rows.Attempts[:1], rows.Operations[:1] },
-		"no rule looked":    func(rows *report.Rows) { rows.Rules[2].State = report.SwitchedOff },
-		"could be checked":  func(rows *report.Rows) { rows.NotChecked[0].Count = 12 },
+		"fixed":                  answering(200),
+		"never answered":         answering(0),
+		"turned away":            answering(401),
+		"was not called":         func(rows *report.Rows) { rows.Attempts = rows.Attempts[:1] },
+		"no such operation":      func(rows *report.Rows) { rows.Attempts, rows.Operations = rows.Attempts[:1], rows.Operations[:1] },
+		"no rule looked":         func(rows *report.Rows) { rows.Rules[2].State = report.SwitchedOff },
+		"could be checked":       func(rows *report.Rows) { rows.NotChecked[0].Count = 12 },
+		"a flaw in the document": func(rows *report.Rows) { rows.NotChecked[0].Reason = "shapeUnusable" },
 		"suppressed": func(rows *report.Rows) {
 			rows.Suppressed = []report.SuppressedRow{{ID: offSchema, Operation: "getPet", Count: 1}}
 		},

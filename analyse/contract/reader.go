@@ -100,8 +100,16 @@ func (r *reader) read() {
 	if len(d.Operations) == 0 {
 		r.issue(r.root, nil, WholeDocument, "the document declares no operation, so every request is unmatched")
 	}
+	for _, f := range r.files.All {
+		for _, n := range f.Repeats[:min(len(f.Repeats), mostRepeats)] {
+			r.issue(n, nil, LeftOut, fmt.Sprintf("the name on line %d is there twice, and all that stood under the first is ignored", n.Line))
+		}
+	}
 	r.schemaIssues()
 }
+
+// mostRepeats is how many repeated names are listed for a file.
+const mostRepeats = 20
 
 // schemaIssues gives one issue for each kind of flaw: generators repeat theirs by the hundred.
 func (r *reader) schemaIssues() {
@@ -155,6 +163,10 @@ func (r *reader) readPath(name string, n *tree.Node) {
 			for method, value := range value.Members {
 				r.readOperation(p, item, method, value)
 			}
+		} else if isMethod(strings.ToLower(key)) {
+			r.issue(value, nil, OperationSkipped, "a method must be in lower case")
+		} else if strings.HasPrefix(key, "/") {
+			r.issue(value, nil, OperationSkipped, "the path stands within another; it may be indented too far")
 		}
 	}
 }

@@ -2,11 +2,13 @@ package contract_test
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/schema"
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
@@ -122,5 +124,39 @@ func TestReferencesStayShared(t *testing.T) {
 	members := parse(t, text+", s40: {}}").Operations[0].Response(200).Content[0].Schema.Members()
 	if members[0].Schema != members[1].Schema {
 		t.Error("one schema was compiled twice")
+	}
+}
+
+func TestSlipsOfTheKeyboardAreIssues(t *testing.T) {
+	d := parse(t, `%YAML 1.2
+---
+# A licence, say.
+---
+openapi: 3.0.3
+x-usual: &usual {description: a}
+paths:
+  /a: {get: {responses: {}}}
+  /a:
+    GET: {}
+    /b: {}
+    put:
+      responses:
+        200:
+          <<: *usual
+          description: b
+          content: {application/json: {schema: {properties: {
+            kind: {oneOf: [{const: a}, {const: b}]}, month: {type: string, enum: [01, 02]}, name: {type: string, x-nullable: true}}}}}
+`)
+	var got []string
+	for _, issue := range d.Issues {
+		got = append(got, fmt.Sprint(issue.Effect, " ", path.Base(issue.Location)))
+	}
+	if want := "operationSkipped GET, operationSkipped ~1b, leftOut ~1a, degraded 0, leftOut x-nullable, degraded const"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q", got)
+	}
+	for _, body := range []string{`{"kind":"a"}`, `{"month":"01"}`} {
+		if r := new(schema.Validator).Validate(d.Operations[0].Response(200).Content[0].Schema, []byte(body), schema.Reply); r.Verdict != schema.Unusable {
+			t.Errorf("%s is %s", body, r.Verdict)
+		}
 	}
 }

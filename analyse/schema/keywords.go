@@ -40,8 +40,32 @@ func (c *Compiler) fill(s *Schema) {
 			c.arrayKeyword(s, name, value) || c.logicKeyword(s, name, value)
 		if !known && c.dialect == Draft2020 {
 			c.modernKeyword(s, name, value)
+		} else if !known {
+			c.foreignKeyword(s, name, value)
 		}
 	}
+}
+
+// foreignKeyword notes what belongs to another version of OpenAPI and was surely meant to count.
+func (c *Compiler) foreignKeyword(s *Schema, name string, value *tree.Node) {
+	switch own := c.nullableKeyword(); {
+	case name == "const":
+		// Ignored, it would make all the alternatives of a oneOf alike, and so every value wrong.
+		c.flawed(s, value, "const means nothing before OpenAPI 3.1; write an enum of one value")
+	case (name == "nullable" || name == "x-nullable") && name != own && value.True() && !s.nullable:
+		c.ignored(value, name+" means nothing in this version and is ignored; write "+own)
+	}
+}
+
+// enumKeyword holds no value to a list that YAML has made into numbers, such as [01, 02] for a string.
+func (c *Compiler) enumKeyword(s *Schema, list *tree.Node) {
+	for _, item := range list.Items() {
+		if kind := item.Kind(); s.source.Get("type").Text() == "string" && (kind == tree.Number || kind == tree.Bool) {
+			c.flawed(s, item, "the enum of a string has a number or a boolean; put it in quotes")
+			return
+		}
+	}
+	s.enums = append(s.enums, newEnum("enum", list.Items()))
 }
 
 func (c *Compiler) reference(s *Schema, ref *tree.Node) {
@@ -63,7 +87,7 @@ func (c *Compiler) valueKeyword(s *Schema, name string, value *tree.Node) bool {
 		c.typeKeyword(s, value)
 	case "enum":
 		if c.is(s, name, value, tree.Array) {
-			s.enums = append(s.enums, newEnum(name, value.Items()))
+			c.enumKeyword(s, value)
 		}
 	case "format":
 		s.format = formatNamed(value.Text())

@@ -72,6 +72,14 @@ func (n *Node) Set(name string, value *Node) {
 	}
 }
 
+// add is Set for a member as the file has it. One that a YAML merge brought in is there to be replaced.
+func (n *Node) add(name string, value *Node) {
+	if earlier := n.Get(name); earlier != nil && earlier.Parent == n {
+		n.File.Repeats = append(n.File.Repeats, value)
+	}
+	n.Set(name, value)
+}
+
 func (n *Node) find(name string) int {
 	if n.index == nil {
 		return slices.Index(n.names, name)

@@ -23,6 +23,8 @@ type File struct {
 	Root *Node
 	// GarbledAt is the first line that is not UTF-8, or 0. See Decode.
 	GarbledAt int
+	// Repeats are the members that took the place of an earlier one of their name.
+	Repeats []*Node
 }
 
 // Parse reads JSON or YAML, in any encoding that Decode takes.
@@ -114,7 +116,7 @@ func (p *jsonParser) children(n *Node, closer byte, depth int) error {
 			return err
 		}
 		if kid.Line = line; n.kind == Object {
-			n.Set(name, kid)
+			n.add(name, kid)
 		} else {
 			n.kids = append(n.kids, kid)
 		}

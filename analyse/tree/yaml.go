@@ -1,13 +1,16 @@
 package tree
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -29,16 +32,29 @@ type yamlConverter struct {
 }
 
 func parseYAML(f *File, data []byte) (*Node, error) {
+	// The library refuses any version but 1.1, though scalar reads values as 1.2 does.
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.Replace(data, []byte("%YAML 1.2"), []byte("%YAML 1.1"), 1)))
 	var root yaml.Node
-	if err := yaml.Unmarshal(data, &root); err != nil {
-		return nil, fmt.Errorf("neither JSON nor YAML: %s", strings.TrimPrefix(err.Error(), "yaml: "))
-	}
-	if len(root.Content) == 0 {
-		return nil, errors.New("the file is empty")
+	// A --- under a comment may leave an empty document before the real one.
+	for len(root.Content) == 0 || root.Content[0].ShortTag() == "!!null" && root.Content[0].Value == "" {
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return nil, errors.New("the file is empty")
+		} else if err != nil {
+			return nil, notYAML(data, err)
+		}
 	}
 	c := yamlConverter{file: f, anchors: map[*yaml.Node]measured{}}
 	m, err := c.convert(root.Content[0], nil, 0)
 	return m.node, err
+}
+
+func notYAML(data []byte, err error) error {
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	at := bytes.IndexFunc(data, func(c rune) bool { return unicode.IsControl(c) && !strings.ContainsRune("\t\r\n\u0085", c) })
+	if at >= 0 && strings.HasPrefix(cause, "control characters") {
+		cause = fmt.Sprintf("line %d: %s", 1+bytes.Count(data[:at], []byte("\n")), cause)
+	}
+	return errors.New("neither JSON nor YAML: " + cause)
 }
 
 func (c *yamlConverter) convert(y *yaml.Node, parent *Node, depth int) (measured, error) {
@@ -111,7 +127,7 @@ func (n *Node) setYAML(key *yaml.Node, value *Node) {
 	if key.Alias != nil {
 		key = key.Alias
 	}
-	n.Set(key.Value, value)
+	n.add(key.Value, value)
 }
 
 // scalar keeps to the types of JSON: a date stays the text that it was written as.
