@@ -44,7 +44,13 @@ func dropImported(found *importer.Found) error {
 	}
 	var kept []importer.Recording
 	for _, r := range found.Recordings {
-		made, err := madeFrom(r, byFile[importer.PlainName(r.Name())])
+		namesakes := map[string]outline{}
+		for name := range r.Names {
+			for _, o := range byFile[importer.PlainName(name)] {
+				namesakes[o.dir] = o
+			}
+		}
+		made, err := madeFrom(r, slices.Collect(maps.Values(namesakes)))
 		if err != nil {
 			return err
 		}
@@ -82,7 +88,8 @@ func madeFrom(r importer.Recording, namesakes []outline) (made []outline, err er
 	stamp := r.Stamp()
 	for _, o := range namesakes {
 		// An archive may give all its files one time, so the place counts too.
-		if stamp.Bytes > 0 && stamp == o.Imported && (importer.IsFile(r.Path) && filepath.Dir(o.dir) == filepath.Dir(r.Path) || pathLabels(o.dir) == pathLabels(r.Path)) {
+		if (stamp.Bytes > 0 && stamp == o.Imported || r.IsMoreThan(o.Source)) &&
+			(importer.IsFile(r.Path) && filepath.Dir(o.dir) == filepath.Dir(r.Path) || pathLabels(o.dir) == pathLabels(r.Path)) {
 			made = append(made, o)
 		}
 	}
@@ -141,7 +148,8 @@ func (o outline) holds(recording outline) (bool, error) {
 	return bytes.Contains(whole, part), err
 }
 
-// marksOf gives four bytes for each exchange, made from what masking cannot change.
+// marksOf gives four bytes for each exchange, from its times, method and status. Masking can change a
+// path, so that counts only where there are no times to go by.
 func marksOf(dir string) (all []byte, err error) {
 	r, err := run.Open(dir)
 	if err != nil {
@@ -153,7 +161,10 @@ func marksOf(dir string) (all []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		path := x.Target[:strings.IndexAny(x.Target+"?", "?;#")]
+		var path string
+		if x.SentAt.IsZero() && !x.Timed {
+			path = x.Target[:strings.IndexAny(x.Target+"?", "?;#")]
+		}
 		text = fmt.Append(text[:0], x.SentAt.UnixMicro(), int64(x.Elapsed), x.Status, x.Method, path)
 		all = binary.LittleEndian.AppendUint32(all, crc32.ChecksumIEEE(text))
 	}

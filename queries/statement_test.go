@@ -56,6 +56,8 @@ func TestOnlyAStarOverTheExchangesReadsEveryColumn(t *testing.T) {
 		"WITH s AS (SELECT status FROM exchanges) FROM s JOIN findings ON true":      false,
 		"WITH n AS (SELECT count(*) AS n FROM exchanges) SELECT n FROM n":            false,
 		"SELECT to_json(E) FROM exchanges e":                                         true,
+		"SELECT e.to_json() FROM exchanges e":                                        true,
+		"SELECT list(seq ORDER BY ALL) FROM exchanges":                               true,
 		"FROM exchanges ORDER BY ALL":                                                true,
 		"SELECT status FROM exchanges ORDER BY COLUMNS('pa.*')":                      true,
 		"SELECT e.* FROM findings JOIN (runs JOIN temp.EXCHANGES e ON true) ON true": true,

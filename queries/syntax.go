@@ -24,7 +24,7 @@ var harmless = []string{
 }
 
 // scope is where in a statement a node stands.
-type scope struct{ overExchanges, inWhere bool }
+type scope struct{ overExchanges, inWhere, isModifier bool }
 
 func (t *syntax) visit(node any, in scope) {
 	switch node := node.(type) {
@@ -33,13 +33,13 @@ func (t *syntax) visit(node any, in scope) {
 			t.visit(child, in)
 		}
 	case map[string]any:
-		if ordersByAll(node) {
+		if in.isModifier && ordersByAll(node) {
 			return
 		}
 		in.overExchanges = in.overExchanges || joinsExchanges(node["from_table"])
 		t.note(node, in)
 		for name, child := range node {
-			t.visit(child, scope{in.overExchanges, in.inWhere || name == "where_clause"})
+			t.visit(child, scope{in.overExchanges, in.inWhere || name == "where_clause", name == "modifiers"})
 		}
 	}
 }
@@ -86,13 +86,16 @@ func (t *syntax) note(node map[string]any, in scope) {
 		t.tables[text(node["table_name"])] = true
 		if text(node["table_name"]) == "exchanges" {
 			renamed, _ := node["column_name_alias"].([]any)
-			t.wide, t.exchangesAs = t.wide || len(renamed) > 0, append(t.exchangesAs, "exchanges", text(node["alias"]))
+			t.wide, t.exchangesAs = t.wide || len(renamed) > 0, append(t.exchangesAs, cmp.Or(text(node["alias"]), "exchanges"))
 		}
 	case "column_ref":
 		if names, _ := node["column_names"].([]any); len(names) > 0 {
 			name := text(names[len(names)-1])
 			t.columns[name], t.filtered[name] = true, t.filtered[name] || in.inWhere
 		}
+	case "function":
+		// In e.to_json(), the row stands where a schema would.
+		t.columns[text(node["schema"])] = true
 	case "value_parameter":
 		name, _ := node["identifier"].(string)
 		t.parameters[name] = true

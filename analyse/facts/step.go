@@ -66,7 +66,7 @@ func touched(s *subject) string {
 	// The last segment of any other may be an identifier, such as the name of a branch.
 	if s.Method == "POST" || s.Method == "DELETE" && s.step != reading && s.operation != nil && !strings.HasSuffix(s.operation.Template, "}") {
 		path := strings.TrimSuffix(s.path, "/")
-		if at := strings.LastIndexByte(path, '/'); at >= 0 && holdsWord(path[at:], "delete", "remove", "purge", "bulk", "batch") {
+		if at := strings.LastIndexByte(path, '/'); at >= 0 && (holdsWord(path[at:], "delete", "remove", "purge") || path[at:] == "/bulk" || path[at:] == "/batch") {
 			return path[:at]
 		}
 	}
@@ -204,16 +204,19 @@ func (p *places) resource(path string) (resource int64, parents string) {
 	return key(plain), parents
 }
 
-// address is exact, but for percent-encoding and for credentials in the query. It takes in the request's
+// address is exact, but for percent-encoding, the order of the query and credentials in it. It takes in the request's
 // headers that choose among resources.
 func (p *places) address(s *subject, target string) int64 {
 	path, query, _ := strings.Cut(target, "?")
 	p.buffer = contract.AppendDecoded(append(p.buffer[:0], s.Origin...), path)
+	var parameters int64
 	for parameter := range strings.SplitSeq(query, "&") {
 		if parameter != "" && !mask.Holds(parameter) {
-			p.buffer = contract.AppendDecoded(append(p.buffer, 0), parameter)
+			with := contract.AppendDecoded(p.buffer, parameter)
+			parameters, p.buffer = parameters+key(with[len(p.buffer):]), with[:len(p.buffer)]
 		}
 	}
+	p.buffer = binary.LittleEndian.AppendUint64(p.buffer, uint64(parameters))
 	for name, value := range s.Request.Headers.All() {
 		if run.SameName(name, "Accept-Language") || holdsWord(name, "tenant") {
 			p.buffer = append(append(p.buffer, 1), value...)

@@ -91,17 +91,26 @@ func IsRecording(path string) bool {
 	return ok
 }
 
-// Name is a name that a run made from the recording has in its Source.Files.
-func (r Recording) Name() string {
-	if len(r.files) == 0 {
-		return filepath.Base(r.Path)
+// Names yields those that a run made from the recording, or from some of its files, may have in its Source.Files.
+func (r Recording) Names(yield func(string) bool) {
+	if !yield(filepath.Base(r.Path)) || IsFile(r.Path) {
+		return
 	}
-	return filepath.Base(slices.Min(r.files))
+	if yield(filepath.Base(RealPath(r.Path))) {
+		_ = eachName(r.Path, yield)
+	}
+}
+
+// IsMoreThan reports whether the recording is a folder, and the source only a choice among its files.
+func (r Recording) IsMoreThan(source run.Source) bool {
+	return !IsFile(r.Path) && !source.Excerpt && (source.Format != r.Format || len(source.Files) < len(r.files))
 }
 
 // Stamp is zero for a pipe, and for a folder that is read as a whole.
-func (r Recording) Stamp() (stamp run.Stamp) {
-	for _, path := range r.files {
+func (r Recording) Stamp() run.Stamp { return stampOf(r.files) }
+
+func stampOf(files []string) (stamp run.Stamp) {
+	for _, path := range files {
 		if info, err := os.Stat(path); err == nil && IsFile(path) {
 			stamp = run.Stamp{Bytes: stamp.Bytes + info.Size(), ChangedNanos: max(stamp.ChangedNanos, info.ModTime().UnixNano())}
 		}

@@ -93,11 +93,19 @@ func (w *walk) folder(dir string) error {
 }
 
 // reachedDirectly is true of a link such as "latest", which must not give its name to what the walk
-// comes to anyway. own is where the entry would really be if it were no link.
+// comes to anyway. One that lies deeper than its target lays out the study, and does give the labels.
+// own is where the entry would really be if it were no link.
 func (w *walk) reachedDirectly(path, own string) bool {
-	target := RealPath(path)
-	below, err := filepath.Rel(w.top, target)
-	return target != own && err == nil && filepath.IsLocal(below) && !strings.Contains("/"+filepath.ToSlash(below), "/.")
+	target, separator := RealPath(path), string(filepath.Separator)
+	if target == own || strings.Count(target, separator) < strings.Count(own, separator) {
+		return false
+	}
+	for dir := target; dir != w.top; dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) || strings.HasPrefix(filepath.Base(dir), ".") || dir != target && run.IsRun(dir) {
+			return false
+		}
+	}
+	return true
 }
 
 // Ambiguous is the error for a run or another recording within the recording's folder.

@@ -69,11 +69,11 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 		return Summary{}, err
 	}
 	defer writer.Abort()
-	var whole Recording
+	var files []string
 	for _, p := range parts {
-		whole.files = append(whole.files, p.paths...)
+		files = append(files, p.paths...)
 	}
-	writer.Imported = whole.Stamp()
+	writer.Imported = stampOf(files)
 
 	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}, merges: len(parts) > 1}
 	for _, p := range parts {
@@ -166,6 +166,9 @@ func (s *session) read(p part) error {
 	}
 	source.Format = s.format.name
 	for _, path := range p.paths {
+		if name := filepath.Base(path); name == "." || name == ".." {
+			path = RealPath(path)
+		}
 		source.Files = append(source.Files, filepath.Base(path))
 	}
 	s.noteMissingLogs(p.paths)

@@ -48,7 +48,7 @@ type stream struct {
 
 // open joins the files into one stream.
 func open(ctx context.Context, paths []string, stdin io.Reader) (*stream, error) {
-	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: Recording{files: paths}.Stamp().Bytes}
+	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: stampOf(paths).Bytes}
 	if err := in.begin(paths[0]); err != nil {
 		in.close()
 		return nil, err

@@ -133,21 +133,28 @@ func New(s *Sequence, o Options) (*Player, error) {
 	if p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes); err != nil || under(o.BasePath, target.Path) {
 		return p, err
 	}
-	if p.moves = true; o.BasePath != "" {
+	if o.BasePath != "" {
+		p.moves = true
 		return p, nil
 	}
-	// With no base path, the requests themselves show whether they have the target's path already.
+	// With no base path, the first requests show whether they have the target's path already.
+	var seen, have int
 	for x, err := range s.All() {
 		if err != nil {
 			return nil, err
 		}
 		if under(x.Target, target.Path) {
-			p.moves = false
+			have++
+		}
+		if seen++; seen == pathsSurveyed {
 			break
 		}
 	}
+	p.moves = 2*have < seen
 	return p, nil
 }
+
+const pathsSurveyed = 1000
 
 // BasePath is what the new run has in place of the recording's.
 func (p *Player) BasePath() string {

@@ -306,6 +306,11 @@ func TestATargetsPathIsNotAddedTwice(t *testing.T) {
 	if got := received(); err != nil || got != written("GET /health HTTP/1.1||GET /v1/a HTTP/1.1||") {
 		t.Errorf("sent %q, %v", got, err)
 	}
+	url, received = bareServer(t)
+	_, err = play(t, url+"/v1", Options{}, exchange("GET /v1/x", ""), exchange("GET /a", ""), exchange("GET /b", ""))
+	if got := received(); err != nil || !strings.Contains(got, "GET /v1/a ") {
+		t.Errorf("after one stray request, sent %q, %v", got, err)
+	}
 }
 
 func TestATimeoutAndAnInterrupt(t *testing.T) {
