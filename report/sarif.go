@@ -103,7 +103,7 @@ func newSARIFRun(r *Report) sarifRun {
 	run.Invocations = []sarifInvocation{{!r.Verdict.isVoid()}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = r.Tool.Name, r.Tool.Version, []sarifRule{}
-	operations := r.operationsByName()
+	operations, fallback := r.operationsByName(), fallbackFile(r)
 	for index, g := range r.Groups() {
 		rule := sarifRule{
 			ID: g.ID, ShortDescription: sarifMessage(g.Kind().Heading()), FullDescription: sarifMessage(g.Label),
@@ -113,7 +113,9 @@ func newSARIFRun(r *Report) sarifRun {
 		rule.Properties.Code, rule.Properties.Catalogue = g.Code, r.FaultCatalogue.Version
 		driver.Rules = append(driver.Rules, rule)
 		for _, o := range g.Operations {
-			run.Results = append(run.Results, newSARIFResult(r, o, operations[o.Operation], index))
+			operation := operations[o.Operation]
+			operation.File = cmp.Or(operation.File, fallback)
+			run.Results = append(run.Results, newSARIFResult(r, o, operation, index))
 		}
 	}
 	return run
@@ -123,7 +125,7 @@ func newSARIFResult(r *Report, o OperationGroup, operation Operation, ruleIndex 
 	identity := sha256.Sum256([]byte(cmp.Or(operation.Key(), string(o.Operation)) + "\x00" + o.ID))
 	result := sarifResult{
 		RuleID: o.ID, RuleIndex: ruleIndex, Level: o.Severity, OccurrenceCount: o.Count,
-		Locations:           []sarifLocation{locate(r, operation)},
+		Locations:           []sarifLocation{locate(operation)},
 		PartialFingerprints: map[string]string{"operationAndKind/v1": fmt.Sprintf("%x", identity[:16])},
 		BaselineState:       map[string]string{"new": "new", "known": "unchanged"}[r.standing(o)],
 	}
@@ -143,17 +145,16 @@ func sarifMessage(lines ...string) sarifText {
 	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(text)}
 }
 
-// locate falls back on the top of the document, then on the run: code scanning drops a result that
-// has no place.
-func locate(r *Report, operation Operation) (location sarifLocation) {
-	file := operation.File
-	if file == "" {
-		file = r.Run.Path
-		if i := slices.IndexFunc(r.Operations, func(o Operation) bool { return o.File != "" }); i >= 0 {
-			file = r.Operations[i].File
-		}
+// fallbackFile is the document, else the run: code scanning drops a result that has no place.
+func fallbackFile(r *Report) string {
+	if i := slices.IndexFunc(r.Operations, func(o Operation) bool { return o.File != "" }); i >= 0 {
+		return r.Operations[i].File
 	}
-	location.PhysicalLocation.ArtifactLocation.URI = fileURI(file)
+	return r.Run.Path
+}
+
+func locate(operation Operation) (location sarifLocation) {
+	location.PhysicalLocation.ArtifactLocation.URI = fileURI(operation.File)
 	location.PhysicalLocation.Region.StartLine = max(operation.Line, 1)
 	return location
 }

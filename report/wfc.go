@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -126,10 +125,11 @@ func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 
 func newWFCREST(r *Report, tests int) wfcREST {
 	rest := wfcREST{OutputHTTPCalls: tests, EvaluatedHTTPCalls: r.Totals.Requests, EndpointIDs: []string{}, CoveredHTTPStatus: []wfcCovered{}}
+	listed := map[string]bool{}
 	for _, o := range r.Operations {
 		endpoint := endpointID(o)
-		if !slices.Contains(rest.EndpointIDs, endpoint) {
-			rest.EndpointIDs = append(rest.EndpointIDs, endpoint)
+		if !listed[endpoint] {
+			listed[endpoint], rest.EndpointIDs = true, append(rest.EndpointIDs, endpoint)
 		}
 		if o.Requests == 0 {
 			continue

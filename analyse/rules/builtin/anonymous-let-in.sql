@@ -18,11 +18,12 @@ refused AS MATERIALIZED (
         WHERE caller <> 'anonymous' AND method NOT IN ('POST', 'OPTIONS') AND (status = 403 OR status = 401 AND caller IN (SELECT caller FROM last_successes))
     ) ANTI JOIN (SELECT method, origin, path, caller FROM exchanges WHERE status BETWEEN 200 AND 299) USING (method, origin, path, caller)
 ),
--- A write by a known caller begins a new era, since it may have changed who is let in.
+-- A write by a known caller begins a new era, since it may have changed who is let in. A count with a FILTER
+-- would take quadratic time on a path with no write.
 history AS MATERIALIZED (
     SELECT
         seq, method, origin, path, caller, status, outcome, address_key,
-        count(*) FILTER (step IN ('write', 'pending') AND caller <> 'anonymous') OVER (PARTITION BY origin, path ORDER BY seq) AS era
+        sum(if(step IN ('write', 'pending') AND caller <> 'anonymous', 1, 0)) OVER (PARTITION BY origin, path ORDER BY seq) AS era
     FROM exchanges SEMI JOIN refused USING (origin, path)
     WHERE status IN (401, 403) OR status BETWEEN 200 AND 299
 ),

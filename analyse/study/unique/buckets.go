@@ -123,12 +123,7 @@ func (b *buckets) closest() int {
 					continue
 				}
 				b.compared[id] = b.turn
-				shared := 0
-				for _, other := range b.sets[id][s.place:] {
-					if b.words[other].turn == b.turn {
-						shared++
-					}
-				}
+				shared := b.shared(b.sets[id][s.place:], int(least*float64(size+int(s.size))/(1+least))-1)
 				if got := similarity(shared, size, int(s.size)); got > least || got == least && (best < 0 || int(id) < best) {
 					best, least = int(id), got
 				}
@@ -136,6 +131,19 @@ func (b *buckets) closest() int {
 		}
 	}
 	return best
+}
+
+// shared counts the words that the message has too. It gives up, with 0, once they must be fewer than needed.
+func (b *buckets) shared(words []uint32, needed int) int {
+	most := len(words)
+	for _, number := range words {
+		if b.words[number].turn != b.turn {
+			if most--; most < needed {
+				return 0
+			}
+		}
+	}
+	return most
 }
 
 func (b *buckets) open() int {
