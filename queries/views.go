@@ -113,8 +113,10 @@ func (d *DB) Provide(ctx context.Context, v *Views, s Statement) error {
 // Script returns SQL that opens every view in any DuckDB.
 func (v *Views) Script() string {
 	script := "SET TimeZone = 'UTC';\n" + strings.TrimSpace(file("views/header.sql")) + ";\n"
+	// What will be asked is not known, so it may read any column, and pick its rows.
+	anything := Statement{wide: true, filtered: map[string]bool{"seq": true}}
 	for _, name := range viewNames() {
-		script += v.define(name, Statement{wide: true}) + ";\n"
+		script += v.define(name, anything) + ";\n"
 	}
 	return script
 }
