@@ -23,7 +23,9 @@ type outline struct {
 	run.Manifest
 	dir       string
 	exchanges int64
-	marks     func() ([]byte, error)
+	// These are worked out once, though a run is held against every recording of its name.
+	labels func() [3]string
+	marks  func() ([]byte, error)
 }
 
 // dropImported leaves one of each recording and the run that was made from it, which would count twice.
@@ -75,7 +77,9 @@ func outlineOf(dir string) (outline, error) {
 	if err != nil {
 		return outline{}, err
 	}
-	return outline{r.Manifest, dir, r.Len(), sync.OnceValues(func() ([]byte, error) { return marksOf(dir) })}, r.Close()
+	labels := sync.OnceValue(func() [3]string { return pathLabels(dir) })
+	marks := sync.OnceValues(func() ([]byte, error) { return marksOf(dir) })
+	return outline{r.Manifest, dir, r.Len(), labels, marks}, r.Close()
 }
 
 // madeFrom picks the runs that a recording went into, from those made from a file of its name. A
@@ -85,11 +89,11 @@ func madeFrom(r importer.Recording, namesakes []outline) (made []outline, err er
 	if len(namesakes) == 0 {
 		return nil, nil
 	}
-	stamp := r.Stamp()
+	stamp, isFile, labels := r.Stamp(), importer.IsFile(r.Path), pathLabels(r.Path)
 	for _, o := range namesakes {
 		// An archive may give all its files one time, so the place counts too.
 		if (stamp.Bytes > 0 && stamp == o.Imported || r.IsMoreThan(o.Source)) &&
-			(importer.IsFile(r.Path) && filepath.Dir(o.dir) == filepath.Dir(r.Path) || pathLabels(o.dir) == pathLabels(r.Path)) {
+			(isFile && filepath.Dir(o.dir) == filepath.Dir(r.Path) || o.labels() == labels) {
 			made = append(made, o)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/rejudge/rejudge/analyse/contract"
 	"github.com/rejudge/rejudge/analyse/facts"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/record"
@@ -27,7 +28,7 @@ func (r *Judged) send(ctx context.Context, sequence *replay.Sequence, o ReplayOp
 		}
 	}
 	if document == nil && r.basePath != nil {
-		o.Send.BasePath = strings.TrimRight("/"+strings.TrimLeft(*r.basePath, "/"), "/")
+		o.Send.BasePath = contract.CleanBasePath(*r.basePath)
 	} else if r.facts != nil {
 		o.Send.BasePath = r.facts.BasePath
 	}

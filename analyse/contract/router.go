@@ -42,7 +42,7 @@ func (d *Document) Router(basePath *string) *Router {
 	r := &Router{}
 	add := func(bases []string, t template, l leaf) {
 		if basePath != nil {
-			bases = []string{cleanBasePath(*basePath)}
+			bases = []string{CleanBasePath(*basePath)}
 		}
 		for _, base := range bases {
 			var prefix template

@@ -15,7 +15,7 @@ const maxAddresses = 1024
 
 func (r *reader) documentBasePaths() []string {
 	if r.swagger {
-		return []string{cleanBasePath(r.root.Get("basePath").Text())}
+		return []string{CleanBasePath(r.root.Get("basePath").Text())}
 	}
 	if paths := r.serverBasePaths(r.root.Get("servers")); paths != nil {
 		return paths
@@ -23,8 +23,8 @@ func (r *reader) documentBasePaths() []string {
 	return []string{""}
 }
 
-// cleanBasePath gives a path one slash in front and none behind, so the root is empty.
-func cleanBasePath(path string) string {
+// CleanBasePath gives a path one slash in front and none behind, so the root is empty.
+func CleanBasePath(path string) string {
 	if path = strings.Trim(path, "/ "); path == "" {
 		return ""
 	}
@@ -92,5 +92,5 @@ func pathOfServer(address string) string {
 		// A host without its scheme, unlike the version in "v1.2/".
 		_, address, _ = strings.Cut(address, "/")
 	}
-	return cleanBasePath(address)
+	return CleanBasePath(address)
 }

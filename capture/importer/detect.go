@@ -111,7 +111,7 @@ func (r Recording) Stamp() run.Stamp { return stampOf(r.files) }
 
 func stampOf(files []string) (stamp run.Stamp) {
 	for _, path := range files {
-		if info, err := os.Stat(path); err == nil && IsFile(path) {
+		if info, err := os.Stat(path); err == nil && path != Stdin && info.Mode().IsRegular() {
 			stamp = run.Stamp{Bytes: stamp.Bytes + info.Size(), ChangedNanos: max(stamp.ChangedNanos, info.ModTime().UnixNano())}
 		}
 	}

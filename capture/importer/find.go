@@ -26,7 +26,7 @@ type Found struct {
 // Find goes down a folder. It follows links, and passes over hidden files and the insides of runs.
 func Find(dir string) (Found, error) {
 	w := walk{top: RealPath(dir), visited: map[string]bool{}}
-	err := w.folder(dir)
+	err := w.folder(dir, w.top)
 	return w.Found, err
 }
 
@@ -36,8 +36,8 @@ type walk struct {
 	visited map[string]bool
 }
 
-func (w *walk) folder(dir string) error {
-	real := RealPath(dir)
+// folder is given a path as it was reached, and its RealPath. So is file.
+func (w *walk) folder(dir, real string) error {
 	if w.visited[real] {
 		return nil
 	}
@@ -61,15 +61,16 @@ func (w *walk) folder(dir string) error {
 	var doubtful []string
 	for _, name := range names {
 		path := filepath.Join(dir, name)
+		target := RealPath(path)
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			return err
-		case w.reachedDirectly(path, filepath.Join(real, name)):
+		case w.reachedDirectly(target, filepath.Join(real, name)):
 		case info.IsDir():
-			if err := w.folder(path); err != nil {
+			if err := w.folder(path, target); err != nil {
 				return err
 			}
-		case info.Mode().IsRegular() && !w.file(path, own):
+		case info.Mode().IsRegular() && !w.file(path, target, own):
 			if strings.HasSuffix(name, "-wal") || dataFile().MatchString(name) && Unreadable(path) {
 				doubtful = append(doubtful, path)
 			} else if !isRecording && strings.EqualFold(filepath.Ext(name), ".json") {
@@ -95,8 +96,8 @@ func (w *walk) folder(dir string) error {
 // reachedDirectly is true of a link such as "latest", which must not give its name to what the walk
 // comes to anyway. One that lies deeper than its target lays out the study, and does give the labels.
 // own is where the entry would really be if it were no link.
-func (w *walk) reachedDirectly(path, own string) bool {
-	target, separator := RealPath(path), string(filepath.Separator)
+func (w *walk) reachedDirectly(target, own string) bool {
+	separator := string(filepath.Separator)
 	if target == own || strings.Count(target, separator) < strings.Count(own, separator) {
 		return false
 	}
@@ -115,9 +116,9 @@ func (r Recording) Ambiguous(within string) error {
 }
 
 // file reports whether path is a recording. RESTler writes its trace beside its logs, and both are of one run.
-func (w *walk) file(path string, folder Recording) bool {
+func (w *walk) file(path, real string, folder Recording) bool {
 	r, ok := Detect(path)
-	if real := RealPath(path); ok && !w.visited[real] && (folder.Format != restlerName || r.Format != restlerTraceName) {
+	if ok && !w.visited[real] && (folder.Format != restlerName || r.Format != restlerTraceName) {
 		w.visited[real], w.Recordings = true, append(w.Recordings, r)
 	}
 	return ok

@@ -47,19 +47,19 @@ func DecodeReply(x *Exchange) {
 // can be decoded, since masking cannot see a secret in the rest; if nothing can, it keeps the bytes.
 func (m *Message) Decode() (damage error) {
 	codings := contentCodings(m.Headers)
+	if len(codings) == 0 {
+		return nil
+	}
 	if len(codings) > maxCodings {
 		m.BodyState = Lossy
 		return nil
 	}
-	body, state := m.Body, m.BodyState
-	for i, coding := range slices.Backward(codings) {
+	body, state := m.Body, Decoded
+	for _, coding := range slices.Backward(codings) {
 		decoded, err := decode(coding, body)
 		if errors.Is(err, errUnknownCoding) {
 			m.BodyState = Lossy
 			return nil
-		}
-		if i == len(codings)-1 {
-			state = Decoded
 		}
 		if len(decoded) > MaxBody {
 			decoded, state = decoded[:MaxBody], Cut
