@@ -29,16 +29,18 @@ func TestOnlyNewFaultsFail(t *testing.T) {
 }
 
 func TestOperationsAreMatchedByMethodAndTemplate(t *testing.T) {
-	before := report.Earlier{Faults: []report.EarlierFaults{
-		{Operation: report.Operation{Name: "oldName", Method: "GET", Path: "/v3/pets/{petId}"}, ID: status500, Count: 1},
-		{Operation: report.Operation{Name: "getPet"}, ID: offSchema, Count: 1},
-		{Operation: report.Operation{Name: "listPets", Method: "GET", Path: "/animals"}, ID: status5xx, Count: 1},
-	}}
-	now := build(shop(), "")
-	now.Provenance.Settings = map[string]string{"basePath": "/v3"}
-	now.Compare(before, must(catalogue.Load("")))
-	if b := now.Baseline; len(b.StillPresent) != 2 || len(b.NotExercised) != 1 || b.NotExercised[0].Operation != "GET /animals" {
-		t.Errorf("%+v", b)
+	for path, basePath := range map[string]string{"/pets/{petId}": "", "/v3/pets/{petId}": "/v3"} {
+		before := report.Earlier{Faults: []report.EarlierFaults{
+			{Operation: report.Operation{Name: "oldName", Method: "GET", Path: path}, ID: status500, Count: 1},
+			{Operation: report.Operation{Name: "getPet"}, ID: offSchema, Count: 1},
+			{Operation: report.Operation{Name: "listPets", Method: "GET", Path: "/animals"}, ID: status5xx, Count: 1},
+		}}
+		now := build(shop(), "")
+		now.Provenance.Settings = map[string]string{"basePath": basePath}
+		now.Compare(before, must(catalogue.Load("")))
+		if b := now.Baseline; len(b.StillPresent) != 2 || len(b.NotExercised) != 1 || b.NotExercised[0].Operation != "GET /animals" {
+			t.Errorf("%s: %+v", path, b)
+		}
 	}
 }
 

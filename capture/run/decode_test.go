@@ -64,9 +64,12 @@ func TestDecodeReplyInEachCoding(t *testing.T) {
 		}
 		// What can be decoded of a short body must not stay where masking cannot see it.
 		short := sound[:len(sound)-3]
-		readable, _ := decode(name, short)
+		want, state := short, Whole
+		if readable, _ := decode(name, short); len(readable) > 0 {
+			want, state = readable, Cut
+		}
 		x := codedReply(name, short)
-		if DecodeReply(x); x.Ending != Undecodable || len(readable) > 0 && (!bytes.Equal(x.Reply.Body, readable) || x.Reply.BodyState != Cut) {
+		if DecodeReply(x); !bytes.Equal(x.Reply.Body, want) || x.Reply.BodyState != state || x.Outcome != Malformed || x.Ending != Undecodable {
 			t.Errorf("%s, short: %d bytes, %s, %s", coding, len(x.Reply.Body), x.Reply.BodyState, x.Ending)
 		}
 	}
