@@ -162,7 +162,7 @@ func TestCommandLine(t *testing.T) {
 }
 
 func TestOtherWaysToGiveAPassword(t *testing.T) {
-	for _, options := range []string{"-ume:canary", "-su me:canary", "--oauth2-bearer canary", "--basicauth me:canary", "--basicAuth=me:canary"} {
+	for _, options := range []string{"-ume:canary", "-su me:canary", "--oauth2-bearer canary", "--basicauth me:canary", "--basicAuth=me:canary", "-u\tme:canary", "--user  me:canary"} {
 		if got := New(Options{}).Text("tool " + options + " --seed 1"); strings.Contains(got, "canary") || !strings.HasSuffix(got, " --seed 1") {
 			t.Error(got)
 		}

@@ -78,8 +78,8 @@ func (s *scanner) word(start, end int) int {
 		// A short option may run into its value.
 		return s.optionValue(string(word[:2]), ordinary, start+2)
 	}
-	if s.command && word[0] == '-' && s.at(end, " ") {
-		return s.optionValue(string(word), r, end+1)
+	if s.command && word[0] == '-' && s.skip(end, isBlank) > end {
+		return s.optionValue(string(word), r, s.skip(end, isBlank))
 	}
 	if r != ordinary {
 		if next := s.namedValue(start, end, r); next > 0 {
@@ -103,7 +103,7 @@ func namesAuth(option []byte) bool {
 
 // optionValue masks the argument at i if its option takes a secret. Any header may be a credential.
 func (s *scanner) optionValue(option string, r role, i int) int {
-	switch argument := s.text[i : i+indexOrEnd(s.text[i:], " ")]; {
+	switch argument := s.text[i : i+indexOrEnd(s.text[i:], " \t")]; {
 	case option == "-H" || option == "--header":
 		if colon := bytes.IndexByte(argument, ':'); colon >= 0 {
 			return s.headerValue(i, s.skip(i+colon+1, isBlank), secret)

@@ -116,8 +116,10 @@ func (c *child) endsWithin(d time.Duration) bool {
 func commandLine(command []string) string {
 	words := make([]string, len(command))
 	for i, word := range command {
+		// In a script, either may stand between an option and its secret.
+		word = strings.NewReplacer("\\\n", " ", "\t", " ").Replace(word)
 		switch words[i] = word; {
-		case word != "" && !strings.ContainsAny(word, " \t\n"):
+		case word != "" && !strings.ContainsAny(word, " \n"):
 		case strings.Contains(word, "'"):
 			// A shell's own way, '\'', would cut a quoted secret in two.
 			words[i] = strconv.Quote(word)
