@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -21,6 +22,9 @@ const (
 	// a refusal too, so each other status is tried once, and always if it has ever been followed by a close.
 	probeFor  = 2 * time.Millisecond
 	idleAfter = 50 * time.Millisecond
+	// A connection that ends under a request may have been closed before it, or because of it. So many
+	// quiet probes clear the status of the reply before.
+	probesToClear = 200
 	// lateReplyFor is how long a reply is waited for once the request could not be sent to its end.
 	lateReplyFor = 100 * time.Millisecond
 )
@@ -31,11 +35,12 @@ type connection struct {
 	stream  io.ReadWriter
 	unwatch func() bool
 	suspect bool
-	// last is the status of the last reply, and harmless says of each one tried whether the connection outlived it.
-	last     int
-	harmless map[int]bool
-	usedAt   time.Time
-	replies  wire.ReplyReader
+	// last is the status of the last reply. quiet counts the probes that a connection has outlived after each
+	// status, less those that are still owed.
+	last    int
+	quiet   map[int]int
+	usedAt  time.Time
+	replies wire.ReplyReader
 }
 
 // roundTrip sends request and fills in what came of it. It reports whether the target was reached.
@@ -62,11 +67,11 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
 	}
 	reusable := c.replies.Read(c.stream, x)
-	if !fresh && x.Outcome == run.Failed {
-		c.harmless[c.last] = false
+	if !fresh && (x.Ending == run.Closed || x.Ending == run.Reset) {
+		c.quiet[c.last] = min(c.quiet[c.last], 1-probesToClear)
 	}
 	c.last, c.usedAt = x.Status, time.Now()
-	c.suspect = fresh || x.Status >= http.StatusInternalServerError || !c.harmless[x.Status]
+	c.suspect = fresh || x.Status >= http.StatusInternalServerError || c.quiet[x.Status] <= 0
 	if x.Elapsed = c.usedAt.Sub(x.SentAt); !reusable || err != nil {
 		c.close()
 	}
@@ -78,8 +83,8 @@ func (c *connection) rest() {
 	if c.conn != nil && c.suspect {
 		c.suspect = false
 		c.probe()
-		if _, tried := c.harmless[c.last]; !tried || c.conn == nil {
-			c.harmless[c.last] = c.conn != nil
+		if c.quiet[c.last]++; c.conn == nil {
+			c.quiet[c.last] = math.MinInt
 		}
 	}
 }

@@ -175,7 +175,7 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 	var workers sync.WaitGroup
 	for range p.options.Concurrency {
 		workers.Go(func() {
-			c := connection{harmless: map[int]bool{}}
+			c := connection{quiet: map[int]int{}}
 			defer c.close()
 			for j := (&job{free: sync.Cond{L: &p.mu}}); p.take(ctx, j, stop); c.rest() {
 				reached := p.send(ctx, &c, j, recorder)

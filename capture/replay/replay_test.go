@@ -387,3 +387,25 @@ func TestAWaitingRequestHoldsUpOnlyThoseThatDependOnIt(t *testing.T) {
 		t.Errorf("%q, %v", targets, err)
 	}
 }
+
+func TestAStatusIsProbedOnlyWhileItIsInDoubt(t *testing.T) {
+	const fine = "200 OK|Content-Length: 0||"
+	for failure, owed := range map[string]int{"": 0, "close": probesToClear} {
+		url, _ := bareServer(t, fine, fine, failure)
+		p, err := New(sequence(t), Options{Target: wire.TargetOptions{URL: url}, Timeout: 200 * time.Millisecond})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, probes := connection{quiet: map[int]int{}}, 0
+		for range probesToClear + 20 {
+			if c.roundTrip(t.Context(), p, []byte(written("GET /a HTTP/1.1||")), &run.Exchange{Method: "GET"}); c.suspect && c.conn != nil {
+				probes++
+			}
+			c.rest()
+		}
+		// Each of the two connections is probed before its first reuse.
+		if c.close(); probes != 1+max(owed, 1) {
+			t.Errorf("%d probes after %q", probes, failure)
+		}
+	}
+}
