@@ -64,7 +64,7 @@ func fromCache(h run.Headers) bool {
 // touched is the path that a step bears on. A write to /pets/bulk-delete bears on all of /pets.
 func touched(s *subject) string {
 	// The last segment of any other may be an identifier, such as the name of a branch.
-	if s.Method == "POST" || s.Method == "DELETE" && s.step != reading && s.operation != nil && !strings.HasSuffix(s.operation.Template, "}") {
+	if s.Method == "POST" || s.Method == "DELETE" && s.step != reading && s.operation != nil && lastParameter(s.operation.Template) == "" {
 		path := strings.TrimSuffix(s.path, "/")
 		if at := strings.LastIndexByte(path, '/'); at >= 0 && (holdsWord(path[at:], "delete", "remove", "purge") || path[at:] == "/bulk" || path[at:] == "/batch") {
 			return path[:at]

@@ -10,7 +10,8 @@
 --   operation that the document leaves open, such as a login.
 -- advice: The API takes a known caller for a stranger. If they may not do this, answer 403; otherwise fix how the
 --   operation reads credentials.
--- reason mayHaveLapsed: the credentials stopped working everywhere, so they may have expired
+-- threshold lapse_seconds = 60: How long after their last success credentials that never work again may have expired.
+-- reason mayHaveLapsed: the credentials never worked again, so they may have expired
 WITH refused AS (
     SELECT operation, min(caller) AS one, max(caller) AS another, arg_min(seq, (caller, seq)) AS of_one, arg_max(seq, (caller, seq)) AS of_another
     FROM exchanges
@@ -24,9 +25,12 @@ accepted AS (
         -- An operation that lets strangers in proves nothing about credentials.
         AND operation NOT IN (SELECT operation FROM successes WHERE caller = 'anonymous' AND operation IS NOT NULL)
 ),
-known AS (SELECT caller, min(proof) AS proof, max(latest) AS latest FROM accepted GROUP BY ALL),
+known AS (
+    FROM (SELECT caller, min(proof) AS proof, max(latest) AS latest FROM accepted GROUP BY ALL)
+    JOIN (SELECT seq AS latest, sent_at AS worked_at FROM exchanges) USING (latest)
+),
 rejected AS (
-    SELECT seq, caller, operation, proof, latest, credentials_fit
+    SELECT seq, caller, operation, proof, latest, credentials_fit, (epoch_us(sent_at) - epoch_us(worked_at)) / 1e6 AS waited
     FROM exchanges JOIN known USING (caller)
     WHERE status = 401 AND outcome = 'answered' AND declared
 ),
@@ -36,7 +40,7 @@ SELECT
     seq,
     'Answered 401 to ' || caller || ', whose credentials work on other requests.' AS summary,
     list_sort(list_append(proof, seq)) AS evidence,
-    if(has_lapsed AND seq > latest, 'mayHaveLapsed', NULL) AS reason
+    if(seq > latest AND (has_lapsed OR waited > getvariable('lapse_seconds')), 'mayHaveLapsed', NULL) AS reason
 FROM rejected LEFT JOIN lapsed USING (caller)
 WHERE credentials_fit IS NOT false
     AND operation NOT IN (SELECT operation FROM operations JOIN runs USING (run) WHERE declares_security AND NOT secured)
