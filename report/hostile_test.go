@@ -128,8 +128,9 @@ func TestPlantedSecretsAreInNoOutput(t *testing.T) {
 func TestDetailsQuoteOnlyWhatTheMaskLeft(t *testing.T) {
 	const hidden = "a value that is not shown"
 	rows := shop()
-	rows.Samples[0].Exchange.Reply.Body = []byte(`{"age":"old","token":"canary-with-a-tail","password":"old","a":[{"password":4711}],"o":{"secret":"xy"}} x`)
+	rows.Samples[0].Exchange.Reply.Body = []byte(`{"age":"old","token":"canary-with-a-tail","password":"old","a":[{"password":4711}],"o":{"secret":"xy"},"pin":7392} x`)
 	for found, want := range map[string]string{
+		`/pin: expected a string, found 7392`:               hidden,
 		`/age: expected 1, found "old"`:                     `"old"`,
 		`/age: expected 1, found "ol…`:                      `"ol…`,
 		`/age: expected at most 2 characters, found 3`:      "3",

@@ -32,8 +32,9 @@ func shareDetails(details []string, masked *run.Exchange, share func(string) str
 			piece, _ = strconv.Unquote(quoted)
 			piece = strings.TrimSuffix(piece, "…")
 		}
-		// A number may be a length, which no body has, so it goes by the name that it is under.
-		isNumber := strings.IndexByte("-0123456789", found[0]) >= 0
+		// A number may be a length, which no body has, so it goes by the name that it is under, unless
+		// it is long enough to be one that the mask has taken.
+		isNumber := strings.IndexByte("-0123456789", found[0]) >= 0 && (len(piece) < 4 || masked.Reply.BodyState != run.Lossy)
 		pointer, _, _ := strings.Cut(place, ": expected ")
 		if slices.ContainsFunc(strings.Split(pointer, "/"), mask.NamesSecret) || !isNumber && !bytes.Contains(masked.Reply.Body, []byte(piece)) {
 			found = "a value that is not shown"

@@ -121,6 +121,18 @@ var sharedTexts = [][2]string{
 	{`postgres://me:pw@db/x and Bearer canary1 and eyJhbGciOiJI.eyJzdWIi.c2ln`, `postgres://§@db/x and Bearer § and §`},
 	{`6a3e9b221eb250de6e79101239eeac1619cce1ce ghp_aaaaaaaaaaaaaaaa q3Zk+9xYb/2LmN8vR4tUw1aB5cD7eF0gH6iJ2kLs9P4=`, `§ § §`},
 	{`"-----BEGIN RSA PRIVATE KEY-----\nab\n-----END"`, `"-----BEGIN RSA PRIVATE KEY-----§-----END"`},
+	{"--b\r\nContent-Disposition: form-data; name=\"user[password]\"\r\n\r\nx\r\n--b--", "--b\r\nContent-Disposition: form-data; name=\"user[password]\"\r\n\r\n§\r\n--b--"},
+	{"--b\r\nContent-Disposition: form-data; name=password\r\n\r\nx\r\n--b--", "--b\r\nContent-Disposition: form-data; name=password\r\n\r\n§\r\n--b--"},
+	{`<w:Password Type="t">x</w:Password><password><![CDATA[a<b]]></password><token/><a>b</a>`, `<w:Password Type="t">§</w:Password><password><![CDATA[§]]></password><token/><a>b</a>`},
+	{`<auth password="x">y</auth><auth token="x"/>`, `<auth §>§</auth><auth token="§"/>`},
+	{`v=%7B%22password%22%3A%22a%5C%22b%22%2C%22n%22%3A%22c%22%7D`, `v=%7B%22password%22%3A%22§%22%2C%22n%22%3A%22c%22%7D`},
+	{`{&quot;api_key&quot;: &quot;x&quot;, &quot;n&quot;: 1}`, `{&quot;api_key&quot;: &quot;§&quot;, &quot;n&quot;: 1}`},
+	{`{"db_pass":"a","newPwd":"b","new_password_again":"c","bypass":"d","OAuth":"e"}`, `{"db_pass":"§","newPwd":"§","new_password_again":"§","bypass":"d","OAuth":"e"}`},
+	{`{"error": "invalid token: 'abc", "trace": "t1"}`, `{"error": "invalid token: '§", "trace": "t1"}`},
+	{`["Missing field 'password': ", "KeyError 'token': [Errno 2", "x"]`, `["Missing field 'password': ", "KeyError 'token': [Errno 2", "x"]`},
+	{"a: b\npassword: correct horse\nc: d", "a: b\npassword: §\nc: d"},
+	{"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\nab\n-----END", "-----BEGIN RSA PRIVATE KEY-----§-----END"},
+	{`[{"name":"DB_PASSWORD","type":"t","value":"x"},{"value":"y","name":"API_TOKEN"},{"value":"z","name":"n"}]`, `[{"name":"DB_PASSWORD","type":"t","value":"§"},{"value":"§","name":"API_TOKEN"},{"value":"z","name":"n"}]`},
 	{`Authorization: Bearer §.2`, `Authorization: Bearer §.2`},
 	{`bad token: expired; /password: expected string`, `bad token: expired; /password: expected string`},
 	{`createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`, `createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`},
@@ -355,5 +367,25 @@ func TestAShortSecretIsMaskedWhereTheToolQuotesIt(t *testing.T) {
 	New(Options{}).Exchange(&x)
 	if want := numbered(`{"step":123456,"description":"sent §.1 and §.2"}`); x.Mutation != want || x.Series != series {
 		t.Errorf("got %s and %s, want %s and %s", x.Mutation, x.Series, want, series)
+	}
+}
+
+func TestAMaskEndsWithItsParameter(t *testing.T) {
+	for target, want := range map[string]string{
+		"/a?site=https://example.com&email=bob@example.org": "/a?site=https://example.com&email=bob@example.org",
+		"/a?site=https://me:pw@example.com&email=b@c":       "/a?site=https://§@example.com&email=b@c",
+		"/a?q=token:abc123&page=1":                          "/a?q=token:§&page=1",
+	} {
+		x := run.Exchange{Target: target}
+		if Share(&x); x.Target != numbered(want) {
+			t.Errorf("%s: got %s", target, x.Target)
+		}
+	}
+}
+
+func TestCredentialsUnderLongerNamesAreNotStored(t *testing.T) {
+	x := run.Exchange{Target: "/a?skip_auth=true", Request: message("X-Registry-Auth: canary-canary-canary", "X-Auth-Pass: canary")}
+	if New(Options{}).Exchange(&x); strings.Contains(string(x.Request.Headers), "canary") || x.Target != "/a?skip_auth=true" {
+		t.Errorf("%s\n%s", x.Target, x.Request.Headers)
 	}
 }

@@ -42,7 +42,7 @@ var endings = [...]struct {
 	{"secretkey", secret, false}, {"privatekey", secret, false}, {"signingkey", secret, false},
 	{"encryptionkey", secret, false}, {"licensekey", secret, false}, {"accountkey", secret, false}, {"key", doubtful, true},
 	{"secret", secret, false}, {"password", secret, false}, {"passwd", secret, false}, {"passphrase", secret, false},
-	{"passcode", secret, false}, {"pwd", secret, true}, {"pass", doubtful, true}, {"otp", secret, false},
+	{"passcode", secret, false}, {"pwd", secret, false}, {"pass", doubtful, true}, {"otp", secret, false},
 	{"passwordconfirmation", secret, false}, {"passwordconfirm", secret, false}, {"passwordhash", secret, false},
 	{"signature", secret, false}, {"sig", secret, true}, {"csrf", secret, false}, {"credential", credential, false},
 	{"allowcredentials", ordinary, false}, {"credentials", credential, false}, {"jwt", credential, false},
@@ -92,8 +92,16 @@ func roleOf(name []byte) role {
 	}
 	for ; left != 0; left &= left - 1 {
 		e := &endings[bits.TrailingZeros64(left)]
-		if rest, fits := cutEnding(name, e.text); fits && (!e.whole || len(bytes.Trim(rest, "xX-_.$")) == 0) {
+		switch rest, fits := cutEnding(name, e.text); {
+		case !fits:
+		case !e.whole || len(bytes.Trim(rest, "xX-_.$")) == 0:
 			return e.role
+		case (e.text == "auth" || e.text == "pass") && beginsWord(name, len(rest)):
+			if _, ofAuth := cutEnding(rest, "auth"); ofAuth {
+				return secret
+			}
+			// As in X-Registry-Auth and db_pass, but also skipAuth and first_pass.
+			return doubtful
 		}
 	}
 	return ordinary
@@ -109,14 +117,22 @@ func plainlyOrdinary(name []byte) bool {
 		isLetter(t[0]) && isLetter(t[1]) && isLetter(t[2]) && isLetter(t[3])
 }
 
-// beginsAsSecret finds names such as password_old and secretValue, which an output should not trust.
-func beginsAsSecret(name []byte) bool {
-	for _, word := range [...]string{"password", "secret"} {
-		if n := len(word); len(name) > n && run.SameName(name[:n], word) && name[n] < 'a' {
-			return true
+// holdsSecretWord finds names such as new_password_again and secretValue, which an output should not trust.
+func holdsSecretWord(name []byte) bool {
+	for i := 0; i+len("secret") < len(name); i++ {
+		if first := name[i] | 0x20; (first == 'p' || first == 's') && beginsWord(name, i) {
+			for _, word := range [...]string{"password", "secret"} {
+				if end := i + len(word); end < len(name) && name[end] < 'a' && run.SameName(name[i:end], word) {
+					return true
+				}
+			}
 		}
 	}
 	return false
+}
+
+func beginsWord(name []byte, i int) bool {
+	return i == 0 || !isLetter(name[i-1]) || name[i] < 'a' && name[i-1] >= 'a'
 }
 
 // cutEnding compares letters alone, whatever their case.

@@ -82,5 +82,9 @@ func (s *scanner) privateKey(i int) int {
 		return i
 	}
 	start := i + at + len(title)
-	return s.hide(start, s.skip(start, func(c byte) bool { return c != '"' && c != '-' }))
+	end := start
+	for end < len(s.text) && s.text[end] != '"' && !s.at(end, "--") {
+		end++
+	}
+	return s.hide(start, end)
 }

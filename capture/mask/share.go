@@ -102,7 +102,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 	secrets = secrets[:min(len(secrets), maxEchoes)]
 	for _, s := range longestFirst(secrets) {
 		// A plain word or number is as likely to be a member's name or an identifier as an echo.
-		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || slices.ContainsFunc(s.value, isDigit)) {
+		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || bytes.ContainsAny(s.value, "0123456789!@#$%^&*?")) {
 			s.maskEchoes(x)
 			x.Request.Body = s.replace(x.Request.Body, anchorOf(s.value))
 		}

@@ -77,6 +77,16 @@ func (s *scanner) at(i int, text string) bool {
 	return i+len(text) <= len(s.text) && string(s.text[i:i+len(text)]) == text
 }
 
+// oneOf returns the first of some texts that stands at i, if one does.
+func (s *scanner) oneOf(i int, texts ...string) string {
+	for _, text := range texts {
+		if s.at(i, text) {
+			return text
+		}
+	}
+	return ""
+}
+
 func (s *scanner) skip(i int, over func(byte) bool) int {
 	for i < len(s.text) && over(s.text[i]) {
 		i++
