@@ -248,3 +248,19 @@ func TestNDJSONBodyLeftOut(t *testing.T) {
 	mustImport(t, file(t, `{"ScenarioFinished":{"recorder":{"interactions":{"a":{"request":{"method":"GET","uri":"/a"},`+reply+
 		`,"b":{"request":{"method":"HEAD","uri":"/a"},`+reply+`}}}}`)).want(t, "GET /a whole: > 200 answered -", "HEAD /a whole: > 200 answered whole:")
 }
+
+func TestLaterCassettesEscapeAndTruncate(t *testing.T) {
+	later := strings.NewReplacer("4.9.5", "4.32.5", "it('1')", "it(''1'')", "    http_version:", "    truncated_from: 99\n    http_version:").Replace(vcrSample)
+	mustImport(t, file(t, later)).want(t, "PUT /it('1') whole:{} > 500 answered cut:é", "GET /b whole: > 0 failed -")
+	for version, target := range map[string]string{"4.9.5": "/it('')", "4.32.5": "/it(''')"} {
+		if got := mustImport(t, file(t, strings.NewReplacer("4.9.5", version, "/it('1')", target).Replace(vcrSample))).exchanges[0].Target; got != target {
+			t.Errorf("%s: got %s", version, got)
+		}
+	}
+}
+
+func TestACutFileOfManyLinesIsCalledCut(t *testing.T) {
+	if _, err := tryImport(t, Options{From: "cats"}, file(t, "{\n"+catsSample[1:len(catsSample)-9])); err == nil || !strings.Contains(err.Error(), cutShort) {
+		t.Error(err)
+	}
+}

@@ -18,6 +18,10 @@ type harDialect struct {
 	browser   bool
 	// chrome drops Authorization and cookies from what it exports, unless told not to.
 	chrome bool
+	// firefox marks an answer from its cache only by giving it no time and no server.
+	firefox bool
+	// insomnia lists the parameters and cookies that it adds apart from the URL and the headers.
+	insomnia bool
 }
 
 var browsers = []string{"webinspector", "web inspector", "firefox", "firebug", "playwright", "chrom", "puppeteer", "safari", "edge", "devtools", "developer tools", "cypress"}
@@ -27,6 +31,7 @@ func (d *harDialect) learn(creator string) {
 	d.schemathesis = strings.HasPrefix(creator, "harfile") || strings.HasPrefix(creator, "schemathesis")
 	d.mitmproxy = strings.HasPrefix(creator, "mitmproxy")
 	d.chrome = strings.HasPrefix(creator, "webinspector")
+	d.firefox, d.insomnia = strings.HasPrefix(creator, "firefox"), strings.HasPrefix(creator, "insomnia")
 	d.browser = d.browser || slices.ContainsFunc(browsers, func(name string) bool { return strings.Contains(creator, name) })
 }
 
@@ -34,6 +39,7 @@ func readHAR(s *session, in *stream) error {
 	o, source := outline{session: s, in: in}, &s.summary.Source
 	var dialect harDialect
 	var listed, sawCredentials, sawCases bool
+	var brokeOff int64
 	store := func(e *entry) error {
 		if h := e.Request.Headers; dialect.chrome && !sawCredentials {
 			sawCredentials = h.Get("Authorization") != nil || h.Get("Cookie") != nil
@@ -41,7 +47,9 @@ func readHAR(s *session, in *stream) error {
 				e.Request.HeadersState = run.Cut
 			}
 		}
-		sawCases = sawCases || e.SourceID != ""
+		if sawCases = sawCases || e.SourceID != ""; e.Outcome == run.Malformed {
+			brokeOff++
+		}
 		return s.store(&e.Exchange)
 	}
 	o.members(func(key string) {
@@ -73,6 +81,9 @@ func readHAR(s *session, in *stream) error {
 	if dialect.chrome && !sawCredentials {
 		source.Credentials = run.CredentialsRemoved
 		s.gap("Chrome's export drops Authorization and cookies, so their absence does not show an anonymous request.")
+	}
+	if brokeOff > 0 && (dialect.mitmproxy || dialect.browser) {
+		s.gap("No fault is claimed in " + count(brokeOff, "reply", "replies") + " that broke off. A body that mitmproxy streamed, or that a page left unread, looks the same.")
 	}
 	if dialect.schemathesis && sawCases {
 		source.RepeatsDropped = true

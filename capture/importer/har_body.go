@@ -22,6 +22,9 @@ var unknownBody = harBody{size: -1, wireSize: -1}
 // maxEmptyCoded is the most that gzip, deflate, brotli or zstd make of no bytes.
 const maxEmptyCoded = 23
 
+// emptyChunked is the length of the last chunk.
+const emptyChunked = 5
+
 func (h *harBody) read(b *batch) {
 	c := &b.json
 	for more := c.Object(); more; more = c.More() {
@@ -57,6 +60,14 @@ func (b *batch) readForm() (form []byte) {
 		form = append(form, strings.ReplaceAll(url.QueryEscape(string(name))+"="+url.QueryEscape(string(value)), "+", "%20")...)
 	}
 	return form
+}
+
+func (b *batch) readFormIf(wanted bool) []byte {
+	if wanted {
+		return b.readForm()
+	}
+	b.json.Skip()
+	return nil
 }
 
 // set records the text, given the body's true length or -1.
@@ -162,6 +173,8 @@ func (d harDialect) setMissingBody(h *harBody, f framing, x *run.Exchange) {
 		}
 	case h.size > 0 || f.length > 0:
 		m.FullLength = max(h.size, f.plainLength(), 0)
+	case d.browser && h.wireSize > emptyChunked && (!f.coded || h.wireSize > maxEmptyCoded+2*emptyChunked+1):
+		// Playwright gives no text for what a service worker fetched.
 	case h.text != nil || h.size == 0 && h.wireSize <= 0:
 		m.BodyState = run.Whole
 	}

@@ -2,6 +2,8 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -18,6 +20,10 @@ type harEntry struct {
 	failure, extension    []byte
 	request, reply        harBody
 	skip                  string
+	// query and cookies are Insomnia's own lists.
+	query, cookies []byte
+	// reachedServer means that the server's address is given, and nothingCame that no bytes crossed the network.
+	reachedServer, nothingCame bool
 }
 
 func (d harDialect) readEntry(b *batch, x *run.Exchange) string {
@@ -30,9 +36,11 @@ func (d harDialect) readEntry(b *batch, x *run.Exchange) string {
 		case "time":
 			setElapsed(x, c.Float(-1), time.Millisecond)
 		case "request":
-			e.readRequest(b, x)
+			e.readRequest(b, x, d.insomnia)
 		case "response":
 			e.readResponse(b, x)
+		case "serverIPAddress":
+			e.reachedServer = len(c.Scalar()) > 0
 		case "_rejudge":
 			e.extension = c.Raw()
 		case "_fetchType":
@@ -60,7 +68,7 @@ func (d harDialect) readEntry(b *batch, x *run.Exchange) string {
 	return d.weigh(b, &e, x)
 }
 
-func (e *harEntry) readRequest(b *batch, x *run.Exchange) {
+func (e *harEntry) readRequest(b *batch, x *run.Exchange, listsApart bool) {
 	c := &b.json
 	for more := c.Object(); more; more = c.More() {
 		e.hasRequest = true
@@ -77,6 +85,10 @@ func (e *harEntry) readRequest(b *batch, x *run.Exchange) {
 			e.request.wireSize = c.Int(-1)
 		case "postData":
 			e.request.read(b)
+		case "queryString":
+			e.query = b.readFormIf(listsApart)
+		case "cookies":
+			e.cookies = b.readFormIf(listsApart)
 		default:
 			c.Skip()
 		}
@@ -98,6 +110,12 @@ func (e *harEntry) readResponse(b *batch, x *run.Exchange) {
 			e.reply.wireSize = c.Int(-1)
 		case "content":
 			e.reply.read(b)
+		case "_transferSize":
+			e.nothingCame = c.Int(-1) == 0
+		case "_fetchedViaServiceWorker":
+			if c.Bool() {
+				e.skip = neverSent
+			}
 		case "_error", "_failureText":
 			if reason := c.String(); len(reason) > 0 {
 				e.failure = reason
@@ -124,7 +142,11 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 		return tunnel
 	case e.status == 307 && x.Reply.Headers.Get("Non-Authoritative-Reason") != nil:
 		return neverSent
+	case d.browser && e.status > 0 && e.nothingCame && !e.reachedServer && len(e.failure) == 0:
+		// A service worker answered. What it asked of the server has an entry of its own.
+		return neverSent
 	}
+	e.addListed(x)
 	if d.schemathesis {
 		// Other programs use the same HAR library, and stamp the start as the format says.
 		if x.SourceID = string(x.Request.Headers.Get("X-Schemathesis-TestCaseId")); x.SourceID != "" {
@@ -148,6 +170,9 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 		return reason
 	}
 	d.setReplyBody(b, &e.reply, x)
+	if d.browser && e.nothingCame && e.reply.wireSize < -1 || d.firefox && x.Timed && x.Elapsed == 0 && !e.reachedServer {
+		markCached(x)
+	}
 	// Chromium reports an abort whenever it has no body to read.
 	if len(e.failure) > 0 && (!bodiless(x) || !bytes.Contains(e.failure, []byte("ABORTED"))) {
 		if setFailure(x, string(e.failure)); x.Reply.BodyState.Complete() {
@@ -155,4 +180,33 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 		}
 	}
 	return ""
+}
+
+// addListed adds the parameters that the URL lacks, and the cookies if the headers have none.
+func (e *harEntry) addListed(x *run.Exchange) {
+	_, typed, _ := strings.Cut(x.Target, "?")
+	for pair := range bytes.FieldsFuncSeq(e.query, func(r rune) bool { return r == '&' }) {
+		switch {
+		case strings.Contains("&"+typed+"&", "&"+string(pair)+"&"):
+		case strings.Contains(x.Target, "?"):
+			x.Target += "&" + string(pair)
+		default:
+			x.Target += "?" + string(pair)
+		}
+	}
+	if m := &x.Request; len(e.cookies) > 0 && m.Headers.Get("Cookie") == nil {
+		m.Headers = run.AppendHeader(m.Headers, []byte("Cookie"), bytes.ReplaceAll(e.cookies, []byte("&"), []byte("; ")))
+		m.HeadersState = cmp.Or(m.HeadersState, run.Cut)
+	}
+}
+
+// markCached is for an entry that only looks like a cache hit. Its request lacks the headers that the
+// network adds, cookies among them, and its reply may be an old one.
+func markCached(x *run.Exchange) {
+	if x.Request.HeadersState == run.Whole {
+		x.Request.HeadersState = run.Cut
+	}
+	if x.Reply.BodyState.Complete() {
+		x.Reply.BodyState = run.Lossy
+	}
 }

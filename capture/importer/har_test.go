@@ -132,3 +132,32 @@ func TestHARExtensionRestoresWhatHARCannotSay(t *testing.T) {
 		t.Errorf("got  %+v\nwant %+v", got.exchanges[0], want)
 	}
 }
+
+func TestWhatABrowserDidNotAskTheServer(t *testing.T) {
+	const entry = `{"log":{"creator":{"name":%q},"entries":[{"startedDateTime":"2027-01-01T00:00:01Z",%s,
+		"request":{"method":"GET","url":"http://h/","headers":[["Accept","*/*"]]},"response":{"status":200,%s}}]}}`
+	const body = `"content":{"size":2,"text":"{}"}`
+	for _, c := range []struct{ creator, members, response, want, caller string }{
+		{"Playwright", `"time":9,"serverIPAddress":"::1"`, `"_transferSize":99,"bodySize":2,` + body, "whole:{}", run.Anonymous},
+		{"Playwright", `"time":9,"serverIPAddress":"::1"`, `"_transferSize":0,"bodySize":-97,` + body, "lossy:{}", ""},
+		{"Playwright", `"time":9,"serverIPAddress":"::1"`, `"_transferSize":99,"bodySize":27,"content":{"size":0,"text":""}`, "-", run.Anonymous},
+		{"Firefox", `"time":0`, body, "lossy:{}", ""},
+		{"Firefox", `"time":0,"serverIPAddress":"::1"`, body, "whole:{}", run.Anonymous},
+	} {
+		got := mustImport(t, file(t, fmt.Sprintf(entry, c.creator, c.members, c.response)))
+		if got.want(t, "GET / whole: > 200 answered "+c.want); got.exchanges[0].Caller != c.caller {
+			t.Errorf("%v: caller %q", c, got.exchanges[0].Caller)
+		}
+	}
+	for _, response := range []string{`"_transferSize":0,`, `"_fetchedViaServiceWorker":true,`} {
+		mustImport(t, file(t, fmt.Sprintf(entry, "Playwright", `"time":9`, response+body))).want(t, "Skipped 1, "+neverSent+": entry 1")
+	}
+}
+
+func TestInsomniaListsParametersAndCookiesApart(t *testing.T) {
+	const request = `"queryString":[{"name":"q","value":"a b"},{"name":"n","value":"1"}],"cookies":[{"name":"a","value":"1"},{"name":"b","value":"2"}],H(Accept: */*)`
+	x := mustImport(t, file(t, strings.Replace(harOf("Insomnia REST Client", "GET", request, `"status":200`), "http://h/", "http://h/?n=1", 1))).exchanges[0]
+	if cookies := string(x.Request.Headers.Get("Cookie")); x.Target != "/?n=1&q=a%20b" || cookies != "a=REDACTED-AUTH.1; b=REDACTED-AUTH.2" {
+		t.Errorf("%s with %s", x.Target, cookies)
+	}
+}

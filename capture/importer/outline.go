@@ -158,6 +158,9 @@ func parseLines(b *batch, read func(b *batch, offset int)) {
 			switch {
 			case c.Short() && b.last && end >= len(b.data)-1:
 				b.fail(end, cutShort)
+			case c.Short() && b.last && string(bytes.TrimSpace(b.data[start:end])) == "{":
+				// The value is spread over many lines.
+				b.fail(len(b.data), cutShort)
 			case at > end:
 				b.fail(end, "the line breaks off")
 			default:

@@ -10,8 +10,8 @@ import (
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-// Schemathesis prints its cassette from a template, a value to a line, and does not escape
-// apostrophes, so the file need not be YAML. It is read by that template's lines.
+// Schemathesis prints its cassette from a template, a value to a line, and up to 4.9 does not
+// escape apostrophes, so the file need not be YAML. It is read by that template's lines.
 
 const vcrList = "http_interactions:"
 
@@ -39,12 +39,15 @@ func readVCR(s *session, in *stream) error {
 			s.summary.Source.Creator = string(value)
 		}
 	}
+	var major, minor int
+	_, _ = fmt.Sscanf(s.summary.Source.Creator, "Schemathesis %d.%d", &major, &minor)
+	doubles := major > 4 || major == 4 && minor > 9
 	_, first := nextLine(head, list+1)
 	in.take(first)
 	return s.readEntries(in, layout{
 		noun:     "interaction",
 		boundary: func(data []byte) int { return bytes.LastIndex(data, []byte("\n- ")) + 1 },
-		parse:    parseVCR,
+		parse:    func(b *batch) { parseVCR(b, doubles) },
 	})
 }
 
@@ -62,18 +65,22 @@ type vcrInteraction struct {
 	status                   int64
 	request, reply           vcrBody
 	// ended is set by the line that the template ends with.
-	ended bool
-	flaw  string
+	ended   bool
+	doubles bool
+	flaw    string
 }
 
 type vcrBody struct {
 	text, charset []byte
 	exact         bool
+	// fullLength is given for a body of which only the start was kept.
+	fullLength int64
 }
 
-func parseVCR(b *batch) {
+// parseVCR is told whether the writer may be one of those after 4.9, of which the later double an apostrophe in a URL.
+func parseVCR(b *batch, doubles bool) {
 	for at := jsonscan.SkipSpace(b.data, 0); at < len(b.data); {
-		v, start := vcrInteraction{batch: b, x: b.begin()}, at
+		v, start := vcrInteraction{batch: b, x: b.begin(), doubles: doubles}, at
 		if !bytes.HasPrefix(b.data[at:], []byte("- ")) {
 			v.flaw = "an interaction is missing"
 		}
@@ -170,7 +177,11 @@ func (v *vcrInteraction) readPart(value []byte) {
 		v.phase = v.scalar(value)
 	case v.message == nil:
 	case part == "uri":
-		v.url = v.scalar(value)
+		if v.url = v.scalar(value); v.doubles && bytes.Count(v.url, []byte("'")) == 2*bytes.Count(v.url, []byte("''")) {
+			v.url = bytes.ReplaceAll(v.url, []byte("''"), []byte("'"))
+		}
+	case part == "truncated_from":
+		v.body.fullLength = jsonscan.ParseInt(value, 0)
 	case part == "method":
 		v.method = v.scalar(value)
 	case part == "elapsed":
@@ -192,7 +203,7 @@ func (v *vcrInteraction) readHeader(line []byte) {
 	v.header = name
 }
 
-// scalar takes an apostrophe inside single quotes as it stands, since none was ever doubled.
+// scalar takes an apostrophe inside single quotes as it stands.
 func (v *vcrInteraction) scalar(text []byte) []byte {
 	switch n := len(text); {
 	case n == 0 || string(text) == "null" || string(text) == "~":
@@ -236,5 +247,7 @@ func (v *vcrInteraction) setBody(m *run.Message, body vcrBody, mayLackBody bool)
 			body.text = original
 		}
 	}
-	f.setText(m, body.text, length)
+	if f.setText(m, body.text, length); body.fullLength > 0 {
+		m.BodyState, m.FullLength = run.Cut, body.fullLength
+	}
 }
