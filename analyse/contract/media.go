@@ -28,7 +28,7 @@ type Encoding struct {
 }
 
 // Media returns the entry that covers a Content-Type: the exact one, else type/*, else */*.
-// Case and parameters are ignored. Nothing covers a blank Content-Type.
+// Case is ignored, and parameters only choose among entries of one type. Nothing covers a blank Content-Type.
 func (c Content) Media(contentType string) *Media {
 	// Nearly always the first is exactly the one.
 	if len(c) > 0 && c[0].Type == contentType && len(c[0].Name) == len(contentType) && contentType != "" {
@@ -41,15 +41,17 @@ func (c Content) Media(contentType string) *Media {
 	var best *Media
 	bestRank := 0
 	for _, m := range c {
-		if rank := m.rank(essence); rank > bestRank {
+		if rank := m.rank(essence, contentType); rank > bestRank {
 			best, bestRank = m, rank
 		}
 	}
 	return best
 }
 
-func (m *Media) rank(essence string) int {
+func (m *Media) rank(essence, contentType string) int {
 	switch {
+	case m.Type == essence && len(m.Name) > len(m.Type) && hasParametersOf(contentType, m.Name):
+		return 5
 	case m.Type == essence && len(m.Name) == len(m.Type):
 		// A plain application/json goes before application/json;stream=watch.
 		return 4
@@ -61,6 +63,14 @@ func (m *Media) rank(essence string) int {
 		return 2
 	}
 	return 0
+}
+
+func hasParametersOf(contentType, declared string) bool {
+	bare := func(parameter string) string {
+		return strings.ToLower(strings.NewReplacer(" ", "", `"`, "").Replace(parameter))
+	}
+	sent := strings.Split(bare(contentType), ";")
+	return !slices.ContainsFunc(strings.Split(bare(declared), ";"), func(parameter string) bool { return !slices.Contains(sent, parameter) })
 }
 
 const anyType = "*/*"

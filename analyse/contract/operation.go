@@ -39,6 +39,8 @@ type Operation struct {
 	// basePaths are the operation's own, else its path's, else the document's.
 	basePaths []string
 	template  template
+	// twins, if there are any, are all the operations that the same requests fit, this one included.
+	twins []*Operation
 }
 
 // Secured reports whether the operation demands credentials: it lists requirements, and none is empty.

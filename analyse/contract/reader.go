@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/analyse/schema"
 	"github.com/rejudge/rejudge/analyse/tree"
@@ -97,6 +99,7 @@ func (r *reader) read() {
 			}
 		}
 	}
+	r.findTwins()
 	if len(d.Operations) == 0 {
 		r.issue(r.root, nil, WholeDocument, "the document declares no operation, so every request is unmatched")
 	}
@@ -136,6 +139,9 @@ func isMethod(key string) bool {
 	return slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query", "connect"}, key)
 }
 
+// spansSegments finds /**, {*path}, {path+}, {+path} and {name=shelves/*}.
+var spansSegments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/\*\*|\{[*+]|\{\w+[*+]\}|\{[\w.]+=`) })
+
 func (r *reader) readPath(name string, n *tree.Node) {
 	item := n
 	if n.Kind() != tree.Null {
@@ -153,6 +159,8 @@ func (r *reader) readPath(name string, n *tree.Node) {
 		r.issue(n, nil, WholeDocument, "the path does not start with a slash; it is read as if it did")
 	case strings.Contains(name, "/:"):
 		r.issue(n, nil, WholeDocument, "a segment that starts with a colon is matched as written; a parameter goes in braces")
+	case spansSegments().MatchString(name):
+		r.issue(n, nil, WholeDocument, "a parameter stands for one segment and * for itself, so requests with several segments there are unmatched")
 	case strings.ContainsAny(name, "?#"):
 		r.issue(n, nil, WholeDocument, "the path holds a query or a fragment, which plays no part in matching")
 	}

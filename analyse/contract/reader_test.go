@@ -151,7 +151,7 @@ paths:
 	for _, issue := range d.Issues {
 		got = append(got, fmt.Sprint(issue.Effect, " ", path.Base(issue.Location)))
 	}
-	if want := "operationSkipped GET, operationSkipped ~1b, leftOut ~1a, degraded 0, leftOut x-nullable, degraded const"; strings.Join(got, ", ") != want {
+	if want := "operationSkipped GET, operationSkipped ~1b, leftOut ~1a, degraded enum, leftOut x-nullable, degraded const"; strings.Join(got, ", ") != want {
 		t.Errorf("got %q", got)
 	}
 	for _, body := range []string{`{"kind":"a"}`, `{"month":"01"}`} {

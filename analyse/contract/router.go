@@ -113,7 +113,11 @@ func (r *Router) Route(method, target string) Route {
 	for range best.depth {
 		_, path = nextSegment(path)
 	}
-	return Route{Operation: best.operation, Path: best.path, Rest: path}
+	route := Route{Operation: best.operation, Path: best.path, Rest: path}
+	if best.operation != nil && best.operation.twins != nil {
+		return route.amongTwins()
+	}
+	return route
 }
 
 // nextSegment splits a path that starts with a slash. The rest is empty or starts with one too.

@@ -92,7 +92,7 @@ func TestBasePaths(t *testing.T) {
 		"[{url: '{s}://{h}:{p}', variables: {s: {default: http}, h: {default: x}, p: {default: 80}}}]": {""},
 		"[{url: 'http://h/{v}', variables: {v: {default: a, enum: [a, b]}}}]":                          {"/a", "/b"},
 		"[{url: 'http://h/{tenant}/api', variables: {tenant: {default: demo}}}]":                       {"/demo/api", "/{tenant}/api"},
-		"[{url: 'http://h{base}', variables: {base: {default: /a/b}}}]":                                {"/a/b", ""},
+		"[{url: 'http://h{base}', variables: {base: {default: /a/b}}}]":                                {"/a/b"},
 	} {
 		if got := declaring(t, servers).BasePaths; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", servers, got)
@@ -166,4 +166,42 @@ paths:
 	id, _ := route.Parameter("id")
 	fmt.Println(route.Operation.Name, id, route.Operation.Response(404).Status)
 	// Output: getPet 7 4XX
+}
+
+func TestPathsOfOneFormGoByTheirParametersTypes(t *testing.T) {
+	paths := []string{
+		`"/i/{id}": {get: {parameters: [{name: id, in: path, schema: {type: integer}}]}}`,
+		`"/i/{slug}": {get: {parameters: [{name: slug, in: path, schema: {type: string}}]}}`,
+	}
+	for range 2 {
+		d := parse(t, "{openapi: 3.0.3, paths: {"+strings.Join(paths, ", ")+"}}")
+		r := d.Router(nil)
+		if number, word := routed(r, "GET /i/7"), routed(r, "GET /i/a7"); number != "GET /i/{id}" || word != "GET /i/{slug}" || len(d.Issues) != 1 {
+			t.Errorf("%s, %s, %v", number, word, d.Issues)
+		}
+		slices.Reverse(paths)
+	}
+}
+
+func TestTemplatesFromOtherNotations(t *testing.T) {
+	if got := routed(declaring(t, "[]", "GET /pets{?limit}").Router(nil), "GET /pets?limit=1"); got != "GET /pets{?limit}" {
+		t.Errorf("got %q", got)
+	}
+	if got := routed(declaring(t, "[{url: '/{base}', variables: {base: {default: api/v1}}}]", "GET /{id}").Router(nil), "GET /static/app.js"); got != "" {
+		t.Errorf("got %q", got)
+	}
+	for _, path := range []string{"/a/**", "/a/{*path}", "/a/{proxy+}", "/{+name}", "/v1/{name=shelves/*}"} {
+		if issues := declaring(t, "[]", "GET "+path).Issues; !strings.Contains(fmt.Sprint(issues), "several segments") {
+			t.Errorf("%s: %v", path, issues)
+		}
+	}
+}
+
+func TestParametersChooseAmongEntriesOfOneMediaType(t *testing.T) {
+	content := parse(t, `{openapi: 3.0.3, paths: {/a: {get: {responses: {200: {content: {"a/b; v=1": {}, "a/b; v=2": {}, a/b: {}}}}}}}}`).Operations[0].Response(200).Content
+	for sent, want := range map[string]string{"a/b;v=2": "a/b; v=2", `A/b; charset=utf-8; V="1"`: "a/b; v=1", "a/b; v=3": "a/b", "a/b": "a/b"} {
+		if got := content.Media(sent).Name; got != want {
+			t.Errorf("%s: got %s", sent, got)
+		}
+	}
 }

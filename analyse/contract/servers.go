@@ -57,7 +57,8 @@ func (r *reader) serverBasePaths(servers *tree.Node) []string {
 	return paths
 }
 
-// expand puts each value of a variable into each address. One with no enum also stays in braces.
+// expand puts each value of a variable into each address. One with no enum also stays in braces,
+// for any one segment, unless its default has several.
 func expand(addresses []string, name string, variable *tree.Node) []string {
 	placeholder := "{" + name + "}"
 	var values []string
@@ -66,7 +67,7 @@ func expand(addresses []string, name string, variable *tree.Node) []string {
 			values = append(values, n.Text())
 		}
 	}
-	if variable.Get("enum").Len() == 0 {
+	if variable.Get("enum").Len() == 0 && !strings.Contains(strings.Trim(variable.Get("default").Text(), "/"), "/") {
 		values = append(values, placeholder)
 	}
 	var expanded []string

@@ -16,6 +16,8 @@ type segment struct {
 }
 
 func parseTemplate(text string) template {
+	// As in /pets{?limit}, a URI template's way to write a query.
+	text, _, _ = strings.Cut(text, "{?")
 	text = strings.TrimPrefix(pathOf(text), "/")
 	var t template
 	for part := range strings.SplitSeq(text, "/") {

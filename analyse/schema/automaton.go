@@ -29,14 +29,16 @@ func (a *automaton) match(text []byte) (matched, answered bool) {
 	return a.accepts[state], true
 }
 
+// programOf takes only what package regexp has compiled, and so cannot fail.
+func programOf(re2 string) *syntax.Prog {
+	parsed, _ := syntax.Parse(re2, syntax.Perl)
+	program, _ := syntax.Compile(parsed.Simplify())
+	return program
+}
+
 // newAutomaton is the subset construction over the program that package regexp would run.
-func newAutomaton(re2 string) *automaton {
-	parsed, err := syntax.Parse(re2, syntax.Perl)
-	if err != nil {
-		return nil
-	}
-	program, err := syntax.Compile(parsed.Simplify())
-	if err != nil || len(program.Inst) > 2*maxStates || slices.ContainsFunc(program.Inst, looksAround) {
+func newAutomaton(program *syntax.Prog) *automaton {
+	if len(program.Inst) > 2*maxStates || slices.ContainsFunc(program.Inst, looksAround) {
 		return nil
 	}
 	a, start := &automaton{}, uint32(program.Start)

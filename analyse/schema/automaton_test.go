@@ -18,8 +18,11 @@ func TestAutomatonAgreesWithRegexp(t *testing.T) {
 	for range 3000 {
 		text := draw(9, "a", "b", "A", ".", "[ab]", "[^a]", `\d`, "^", "$", "(", ")", "|", "*", "+?", "?", "{2}", "{1,3}", "(?i)", "(?s)", "(a|b$)")
 		re, err := regexp.Compile(text)
-		a := newAutomaton(text)
-		if err != nil || a == nil {
+		if err != nil {
+			continue
+		}
+		a := newAutomaton(programOf(text))
+		if a == nil {
 			continue
 		}
 		for range 30 {

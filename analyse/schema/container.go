@@ -41,8 +41,11 @@ func (v *Validator) members(s *Schema, start int) int {
 		if k >= 0 {
 			m := &o.members[k]
 			declared, next, seen = m.schema, k+1, seen|1<<k
-			if m.only != 0 && m.only != v.direction && v.marks.misplaced == 0 {
-				v.marks.misplaced = i
+			if m.only != 0 && m.only != v.direction {
+				// Generated clients leave a readOnly member blank, and APIs ignore it.
+				if v.marks.misplaced = cmp.Or(v.marks.misplaced, i); v.direction == Request && (hasPrefixAt(b, i, "null") || hasPrefixAt(b, i, `""`)) {
+					declared = anything
+				}
 			}
 		}
 		if declared != nil && simple {
@@ -68,6 +71,8 @@ func (v *Validator) members(s *Schema, start int) int {
 	}
 	return i
 }
+
+var anything = &Schema{types: Any, admits: Any, plain: true}
 
 func hasPrefixAt(b []byte, i int, prefix string) bool {
 	return i+len(prefix) <= len(b) && string(b[i:i+len(prefix)]) == prefix

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -57,15 +58,18 @@ func (c *Compiler) foreignKeyword(s *Schema, name string, value *tree.Node) {
 	}
 }
 
-// enumKeyword holds no value to a list that YAML has made into numbers, such as [01, 02] for a string.
+// enumKeyword holds no value to a list that is at odds with the type: YAML makes numbers of [01, 02],
+// and springfox repeats the items' list on their array.
 func (c *Compiler) enumKeyword(s *Schema, list *tree.Node) {
-	for _, item := range list.Items() {
-		if kind := item.Kind(); s.source.Get("type").Text() == "string" && (kind == tree.Number || kind == tree.Bool) {
-			c.flawed(s, item, "the enum of a string has a number or a boolean; put it in quotes")
-			return
-		}
+	declared, e := s.source.Get("type").Text(), newEnum("enum", list.Items())
+	switch {
+	case declared == "string" && e.types&(Number|Boolean) != 0:
+		c.flawed(s, list, "the enum of a string has a number or a boolean; put it in quotes")
+	case e.types&^Null == String && slices.Contains([]string{"integer", "number", "boolean", "array", "object"}, declared):
+		c.flawed(s, list, "the enum has only strings and the type is "+declared+", so no value could fit both")
+	default:
+		s.enums = append(s.enums, e)
 	}
-	s.enums = append(s.enums, newEnum("enum", list.Items()))
 }
 
 func (c *Compiler) reference(s *Schema, ref *tree.Node) {

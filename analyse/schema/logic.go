@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // logic checks the keywords that read the sound value at i again. Like every check below, it
@@ -80,7 +81,7 @@ func (v *Validator) oneOf(l *logicRules, i int, t *tally) bool {
 	switch {
 	case t.passed == 0:
 		return v.noneFits(l, l.oneOf, "oneOf", i)
-	case t.certain > 1 && v.direction == Request && (t.marks.doubtful || l.discriminator != ""):
+	case t.certain > 1 && v.direction == Request && (t.marks.doubtful || t.marks.misplaced != 0 || l.isDiscriminated()):
 		// An API may tell the alternatives apart by what the schema does not check.
 		t.marks.doubtful = true
 	case t.certain > 1:
@@ -89,6 +90,11 @@ func (v *Validator) oneOf(l *logicRules, i int, t *tally) bool {
 	}
 	v.marks.add(t.marks)
 	return true
+}
+
+// isDiscriminated also counts a discriminator that the alternatives inherit.
+func (l *logicRules) isDiscriminated() bool {
+	return l.discriminator != "" || slices.ContainsFunc(l.oneOf[0].parts(false), func(s *Schema) bool { return s.source.Get("discriminator") != nil })
 }
 
 // noneFits explains a failed choice by the alternative that was evidently meant, if one was.

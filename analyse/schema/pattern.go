@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +20,9 @@ import (
 // PatternTimeout is how long a pattern that needs backtracking may take on one value.
 const PatternTimeout = 250 * time.Millisecond
 
+// maxPatternSteps bounds any other pattern, whose time grows as its size times the text's length.
+const maxPatternSteps = 1 << 25
+
 // MaxTimeouts is how often a pattern may run out of time. After that it decides no value, so that a
 // run does not wait for it once in every exchange.
 const MaxTimeouts = 8
@@ -27,6 +32,8 @@ const MaxTimeouts = 8
 type pattern struct {
 	words  string
 	linear *regexp.Regexp
+	// reach is how many characters linear may read.
+	reach int
 	// quick is built on first use, and may be nil.
 	quick        func() *automaton
 	backtracking *regexp2.Regexp
@@ -58,7 +65,8 @@ func compilePattern(text string) *pattern {
 	}
 	if re2, ok := toRE2(text); ok {
 		if p.linear, _ = regexp.Compile(re2); p.linear != nil {
-			p.quick = sync.OnceValue(func() *automaton { return newAutomaton(re2) })
+			program := programOf(re2)
+			p.reach, p.quick = maxPatternSteps/len(program.Inst), sync.OnceValue(func() *automaton { return newAutomaton(program) })
 			return p
 		}
 	}
@@ -158,7 +166,16 @@ func (v *Validator) matches(p *pattern, text []byte, assumed bool) bool {
 				return matched
 			}
 		}
-		return p.linear.Match(text)
+		if len(text) <= p.reach {
+			return p.linear.Match(text)
+		}
+		// Most patterns decide long before the end of such a text.
+		in := &shortReader{Reader: *bytes.NewReader(text), left: p.reach}
+		if matched := v.gaveUp == "" && p.linear.MatchReader(in); v.gaveUp == "" && in.left >= 0 {
+			return matched
+		}
+		v.giveUp(0, "looking for "+p.words+" takes too many steps")
+		return assumed
 	}
 	if p.backtracking == nil {
 		v.unsure(p.flaw)
@@ -185,4 +202,17 @@ func (v *Validator) matches(p *pattern, text []byte, assumed bool) bool {
 		return assumed
 	}
 	return matched
+}
+
+// shortReader ends early, and left is then below zero.
+type shortReader struct {
+	bytes.Reader
+	left int
+}
+
+func (r *shortReader) ReadRune() (rune, int, error) {
+	if r.left--; r.left < 0 {
+		return 0, 0, io.EOF
+	}
+	return r.Reader.ReadRune()
 }

@@ -248,3 +248,23 @@ func TestAChoiceGoesByTheObjectsOwnTag(t *testing.T) {
 		`{"part":{"sort":"a","a":1},"sort":`:           "notJson",
 	})
 }
+
+func TestAnEnumThatNoValueCouldFitJudgesNothing(t *testing.T) {
+	replies(t, "{type: integer, enum: ['1', '2']}", map[string]string{"1": "unusable", "true": "the body: expected an integer, found true"})
+	replies(t, "{type: array, enum: [a], items: {enum: [a]}}", map[string]string{`["a"]`: "unusable", `["b"]`: `/0: expected "a", found "b"`})
+}
+
+func TestWhatAnAPIMayReadOtherwiseIsOnlyDoubtful(t *testing.T) {
+	expect(t, schema.OpenAPI30, schema.Request, "properties: {id: {type: integer, readOnly: true}}", map[string]string{`{"id":null}`: "valid, doubtful"})
+	const inherited = "{x-pet: {discriminator: {propertyName: kind}}, oneOf: [{allOf: [{$ref: '#/x-pet'}, {properties: {lives: {type: integer}}}]}, {allOf: [{$ref: '#/x-pet'}]}]}"
+	expect(t, schema.OpenAPI30, schema.Request, inherited, map[string]string{`{"kind":"Cat","lives":9}`: "valid, doubtful"})
+}
+
+func TestALargePatternReadsOnlySoFar(t *testing.T) {
+	long := `"` + strings.Repeat("a", 100_000) + `"`
+	replies(t, "pattern: '[b-z]{1,1000}@'", map[string]string{long: "unusable"})
+	replies(t, "pattern: 'a{1,1000}'", map[string]string{long: "valid"})
+	if got := outcome(compile(t, schema.OpenAPI30, "pattern: '^a{1,1000}$'"), long, schema.Reply); !strings.Contains(got, "a match for") {
+		t.Errorf("%.100s", got)
+	}
+}

@@ -79,6 +79,10 @@ func (c *Checker) readRepeatedScalar(sh *shape, w written) reading {
 	for _, value := range w.values[1:] {
 		r = r.or(c.readScalar(sh, w.coding.decode(value))).generous()
 	}
+	if r.fails() && w.coding == form && strings.Contains(w.values[0], "+") {
+		// Not every server takes a plus sign for a space.
+		return r.or(c.readScalar(sh, percent.decode(w.values[0])).generous())
+	}
 	return r
 }
 
@@ -130,9 +134,9 @@ func asLiteral(text string, types schema.Type) (literal string, strict bool) {
 		switch lower := strings.ToLower(text); lower {
 		case "true", "false":
 			return lower, lower == text
-		case "1":
+		case "1", "on", "yes":
 			return "true", false
-		case "0":
+		case "0", "off", "no":
 			return "false", false
 		}
 	}

@@ -307,3 +307,11 @@ func ExampleChecker() {
 	fmt.Println(judgement.Verdict, "-", judgement.Flaw)
 	// Output: invalid - left out the required body.photoUrls
 }
+
+func TestSpellingsThatFrameworksAccept(t *testing.T) {
+	expect(t, withParameter("/p", "in: query, schema: {type: boolean}"), map[string]string{"/p?c=on": "doubtful", "/p?c=No": "doubtful"})
+	expect(t, withParameter("/p", "in: query, schema: {type: string, format: date-time}"), map[string]string{
+		"/p?c=2024-01-01T10:00:00+02:00": "doubtful", "/p?c=2024-01-01T10:00:00%2B02:00": "valid",
+	})
+	expect(t, withParameter("/p", "in: query, required: true, style: deepObject, schema: "+colour), map[string]string{"/p?c.R=1&c.G=2": "doubtful"})
+}
