@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,18 +17,19 @@ import (
 	"github.com/rejudge/rejudge/report"
 )
 
-// Version names this build: a release's tag, or the commit that it was built from.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	return "devel"
-}
-
 // Rows returns what a report is built from. The counts hold ids alone, so those that are kept
 // serve every catalogue.
 func (r *Judged) Rows(ctx context.Context) (report.Rows, error) {
-	rows, err := derived.Value(r.Cache, "counts", r.Key(), func() (report.Rows, error) { return r.count(ctx) })
+	counts := func() (report.Rows, error) {
+		return derived.Value(r.Cache, "counts", r.Key(), func() (report.Rows, error) { return r.count(ctx) })
+	}
+	rows, err := counts()
+	if err != nil && r.Cache.Restore() {
+		r.facts, r.verdicts = nil, ""
+		if err = r.Release(); err == nil {
+			rows, err = counts()
+		}
+	}
 	if err == nil {
 		err = r.establish(ctx, facts.Core)
 	}

@@ -65,6 +65,9 @@ func writable(dir string) bool {
 	return errors.Join(err, probe.Close(), os.Remove(probe.Name())) == nil
 }
 
+// Restore makes the folder again if it has been deleted, and reports whether it did.
+func (c *Cache) Restore() bool { return os.Mkdir(c.Dir, 0o700) == nil }
+
 // Key hashes what a file depends on, together with the program that makes it.
 func Key(parts ...string) string {
 	sum := sha256.New()
