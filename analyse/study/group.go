@@ -59,6 +59,12 @@ func pairUp(a, b *entry) bool {
 		if a.Document != b.Document && a.claim == nil && b.claim == nil {
 			return false
 		}
+		// Such paths are not laid out as one study, so the folder above a run need not name its tool.
+		for _, e := range []*entry{a, b} {
+			if e.claim == nil && e.Tool == e.input.Labels["tool"] {
+				e.Tool = e.Path
+			}
+		}
 		a.API += ", " + b.API
 		b.API = a.API
 	}
