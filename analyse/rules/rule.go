@@ -164,13 +164,13 @@ func (r *Rule) setCode(value string) (err error) {
 func commonReasons() map[string]string {
 	return map[string]string{
 		"headersNotRecorded": "the recording does not hold the headers",
-		"bodyNotRecorded":    "the recording does not hold the body as it was sent",
+		"bodyNotRecorded":    "the recording does not hold the body as it was sent, or in a coding that can be read",
 		"tooManyMembers":     "a body has more than 500 members at its top level, too many to compare",
 		"repeatedMember":     "a body repeats a member's name, and servers differ in which value they take",
 		"callerUnknown":      "the recording does not show who called",
 		"overlapped":         "the steps overlapped, or came too close together for the clock to order them",
 		"otherWrite":         "another write to the path, a parent or a child may have come between the steps",
-		"addressDiffers":     "the steps differ in their query, language or tenant or in how they spell the path, or one may be a dry run",
+		"addressDiffers":     "the steps differ in their query, language or tenant or in how they spell the path, one may be a dry run, or the path has over 32 segments",
 		"tooFarApart":        "the steps are so far apart that something unrecorded may have come between them",
 		"mayBeRedirected":    "the client hides redirects, and a step ended on a page of HTML",
 	}

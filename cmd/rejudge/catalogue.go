@@ -67,6 +67,25 @@ func catalogueCommand() *cobra.Command {
 		sub.Flags().StringVar(&version, "catalogue", catalogue.Default, "use this `version` or fault_categories.json")
 	}
 	c.PersistentFlags().StringVar(&format, "format", "text", "text or json")
+	offer(c, "format", "text", "json")
+	offerFirst(show, kindCodes)
+	offerFirst(list, versions)
+	offerFirst(diff, versions)
 	c.AddCommand(list, show, diff)
 	return c
+}
+
+func versions() (names []string) {
+	for _, release := range catalogue.Releases() {
+		names = append(names, release.Version)
+	}
+	return names
+}
+
+func kindCodes() (codes []string) {
+	release, _ := catalogue.Release(catalogue.Default)
+	for _, kind := range release.Kinds {
+		codes = append(codes, fmt.Sprintf("F%d\t%s", kind.Code, kind.Name))
+	}
+	return codes
 }

@@ -43,6 +43,8 @@ func explainCommand() *cobra.Command {
 	}
 	judging.add(c)
 	c.Flags().StringVar(&format, "format", "text", "text or json, for an exchange")
+	offer(c, "format", "text", "json")
+	offerFirst(c, kindCodes)
 	return c
 }
 

@@ -4,6 +4,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,4 +66,14 @@ func atLeast(n int, what string) cobra.PositionalArgs {
 // offer gives a shell the only values that a flag takes.
 func offer(c *cobra.Command, flag string, values ...string) {
 	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// offerFirst has a shell complete the first argument from a list, and the rest as paths.
+func offerFirst(c *cobra.Command, values func() []string) {
+	c.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return slices.DeleteFunc(values(), func(value string) bool { return !strings.HasPrefix(value, typed) }), cobra.ShellCompDirectiveDefault
+	}
 }

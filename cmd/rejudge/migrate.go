@@ -55,6 +55,7 @@ gives the translated report, in the format that it came in. REPORT may be - for 
 	flags.StringVar(&from, "from", "", "the `version` or file that the report's codes are in, if it does not show")
 	flags.BoolVar(&fold, "fold", false, "add F920 and F921 into F200, where other tools count them (approximate)")
 	flags.StringVar(&format, "format", "text", "text for the counts before and after, or json for the translated report")
+	offer(c, "format", "text", "json")
 	_ = c.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(catalogue.Versions(), cobra.ShellCompDirectiveDefault))
 	flags.StringVarP(&path, "output", "o", "", "write the translated report to this `file`")
 	flags.BoolVar(&force, "force", false, "replace the file if it exists")

@@ -80,6 +80,7 @@ func writeOutput(c *cobra.Command, path string, force bool, write func(io.Writer
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return fmt.Errorf("%s cannot be written: %w", path, err)
 		}
+		unfinished.Store(&pending)
 		defer func() { _ = os.Remove(pending) }()
 	}
 	file, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)

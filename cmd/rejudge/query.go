@@ -45,6 +45,12 @@ func queryCommand() *cobra.Command {
 	flags.BoolVar(&f.list, "list", false, "list the named queries")
 	flags.BoolVar(&f.schema, "schema", false, "describe every view and column")
 	flags.BoolVar(&f.views, "views", false, "print the SQL that opens the runs' views in DuckDB's own shell or a notebook")
+	offerFirst(c, func() (names []string) {
+		for _, q := range queries.AllNamed() {
+			names = append(names, q.Name+"\t"+q.Doc)
+		}
+		return names
+	})
 	c.MarkFlagsMutuallyExclusive("file", "list", "schema", "views")
 	return c
 }

@@ -47,6 +47,7 @@ func replayCommand() *cobra.Command {
 	f.judging.FailOn = report.FailOnError
 	flags.Var(&f.judging.FailOn, "fail-on", "exit with 1 if a fault of this severity is reproduced: error, warning or never")
 	flags.StringVar(&f.format, "format", "text", "text or json")
+	offer(c, "format", "text", "json")
 	offer(c, "fail-on", "error", "warning", "never")
 	_ = c.MarkFlagRequired("output")
 	return c

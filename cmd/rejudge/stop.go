@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -12,6 +13,9 @@ import (
 
 // grace is how long a command has to end by itself after a signal.
 const grace = 2 * time.Second
+
+// unfinished is the file that will become the result, while it is being written.
+var unfinished atomic.Pointer[string]
 
 // runUntilStopped runs the command line so that a signal always ends it, and leaves no temporary
 // files: they can hold a whole recording.
@@ -40,6 +44,9 @@ func runUntilStopped(root *cobra.Command) int {
 		context.AfterFunc(ctx, func() {
 			time.Sleep(grace)
 			_ = os.RemoveAll(scratch)
+			if path := unfinished.Load(); path != nil {
+				_ = os.Remove(*path)
+			}
 			os.Exit(int(exitInterrupted))
 		})
 	}
