@@ -7,8 +7,11 @@ import (
 
 // Literal writes text as an SQL string.
 func Literal(text string) string {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	return "'" + strings.ReplaceAll(storable(text), "'", "''") + "'"
+}
+
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
 
 // List writes texts as an SQL list.

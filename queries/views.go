@@ -189,10 +189,25 @@ func readFiles(runs []Run, prefix string, paths func(Run) []string) (table, name
 			globs, names = append(globs, glob(path)), append(names, r.Name)
 		}
 	}
-	if name = List(names) + "[" + prefix + "file_index::INTEGER + 1]"; len(runs) == 1 {
+	if name = nth(names, prefix+"file_index::BIGINT"); len(runs) == 1 {
 		name = Literal(runs[0].Name)
 	}
 	return fmt.Sprintf("read_parquet(%s, hive_partitioning = false)", List(globs)), name
+}
+
+// nth picks a text by its position from 0. It cuts it from one string of fields of equal width, each
+// closed by a bar, since DuckDB would build a list anew for every 2,048 rows.
+func nth(texts []string, position string) string {
+	width := 0
+	for i := range texts {
+		texts[i] = storable(texts[i])
+		width = max(width, len(texts[i])+1)
+	}
+	var fields strings.Builder
+	for _, text := range texts {
+		fields.WriteString(text + "|" + strings.Repeat(" ", width-len(text)-1))
+	}
+	return fmt.Sprintf("left(rtrim(decode(encode(%s)[%s * %d + 1:(%[2]s + 1) * %[3]d])), -1)", Literal(fields.String()), position, width)
 }
 
 func expressions(columns []Column) string {

@@ -184,14 +184,18 @@ func evict(paths []string, keep int) {
 	}
 }
 
+var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+
 func checksum(path string) (string, error) {
 	in, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = in.Close() }()
-	sum := xxh3.New()
-	_, err = io.Copy(sum, in)
+	sum, buffer := xxh3.New(), buffers.Get().(*[128 << 10]byte)
+	defer buffers.Put(buffer)
+	// Bare, the file would copy itself through a small buffer of its own.
+	_, err = io.CopyBuffer(sum, struct{ io.Reader }{in}, buffer[:])
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
