@@ -15,7 +15,7 @@ WITH missing AS MATERIALIZED (
         AND (after.declared OR NOT declared)
 ),
 named AS NOT MATERIALIZED (SELECT seq, method, step, split_part(rtrim(path, '/'), '/', -1) AS name FROM exchanges),
-sought AS MATERIALIZED (SELECT seq, name FROM named WHERE seq IN (SELECT after.seq FROM missing)),
+sought AS MATERIALIZED (SELECT seq, name FROM named WHERE seq IN (SELECT after.seq FROM missing WHERE doubt_after IS NULL)),
 -- The resource may have a second path, as /owners/7/pets/1 is for /pets/1.
 deleted AS (
     SELECT sought.seq AS sought_at, deletes.seq AS deleted_at
