@@ -176,7 +176,7 @@ func TestPathsOfOneFormGoByTheirParametersTypes(t *testing.T) {
 	for range 2 {
 		d := parse(t, "{openapi: 3.0.3, paths: {"+strings.Join(paths, ", ")+"}}")
 		r := d.Router(nil)
-		if number, word := routed(r, "GET /i/7"), routed(r, "GET /i/a7"); number != "GET /i/{id}" || word != "GET /i/{slug}" || len(d.Issues) != 1 {
+		if number, word := routed(r, "GET /i/7"), routed(r, "GET /i/2024-01-31"); number != "GET /i/{id}" || word != "GET /i/{slug}" || len(d.Issues) != 1 {
 			t.Errorf("%s, %s, %v", number, word, d.Issues)
 		}
 		slices.Reverse(paths)

@@ -3,6 +3,7 @@ package contract
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/schema"
@@ -49,7 +50,8 @@ func (r Route) amongTwins() Route {
 		twin := Route{Operation: o, Path: o.Path, Rest: r.Rest}
 		if !slices.ContainsFunc(o.numbersInPath(), func(name string) bool {
 			text, _ := twin.Parameter(name)
-			return strings.Trim(text, "-.0123456789") != ""
+			_, err := strconv.ParseFloat(text, 64)
+			return err != nil || strings.Trim(text, "-.0123456789") != ""
 		}) {
 			return twin
 		}

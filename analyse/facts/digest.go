@@ -208,11 +208,19 @@ func (r *bodyReader) ofText(text []byte) digest {
 }
 
 // isPlain reports whether any server should keep the value as it came. Servers round fractions,
-// rewrite dates, cut long text, strip markup and take an empty string for none.
+// rewrite dates, addresses and 007, cut long text, strip markup and take an empty string for none.
 func isPlain(text []byte) bool {
 	if schema.IsNumber(text) {
 		n, _ := strconv.ParseFloat(string(text), 64)
 		return math.Abs(n) < 1<<31 && n == math.Round(n*100)/100
+	}
+	if len(bytes.Trim(text, " +-.0123456789")) == 0 {
+		if _, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
+			return false
+		}
+	}
+	if bytes.Count(text, []byte(":")) > 1 || bytes.Contains(text, []byte("://")) && (bytes.Contains(text, []byte("/.")) || bytes.Contains(text, []byte(" "))) {
+		return false
 	}
 	isTime := len(text) >= 5 && text[0]-'0' < 10 && (text[4] == '-' && text[3]-'0' < 10 || text[2] == ':' || text[2] == '/')
 	return !isTime && len(text) <= 100 && bytes.ContainsFunc(text, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }) &&

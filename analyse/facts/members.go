@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/contract"
@@ -111,7 +112,10 @@ func (r *memberReader) isExpected(m member, d *declaredMembers, isJSON bool) boo
 		return false
 	}
 	if !isJSON {
-		return isPlain(m.value)
+		// A form has many ways to write a boolean.
+		mayBeBoolean := listed && declared.Schema.Types()&^schema.Null == schema.Boolean ||
+			!listed && slices.Contains([]string{"on", "off", "yes", "no", "false"}, strings.ToLower(string(m.value)))
+		return isPlain(m.value) && (m.kind == 'b' || !mayBeBoolean)
 	}
 	// What becomes of a value that is off its schema is another kind of fault.
 	if listed && r.validator.Validate(declared.Schema, m.value, schema.Request).Verdict != schema.Valid {

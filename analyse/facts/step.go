@@ -175,7 +175,7 @@ func (p *places) resource(path string) (resource int64, parents string) {
 	for segment := range strings.SplitSeq(path, "/") {
 		if segment != "" {
 			parentEnd = len(plain)
-			plain = contract.AppendDecoded(append(plain, '/'), strings.TrimLeft(segment, "0"))
+			plain = contract.AppendDecoded(append(plain, '/'), strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"))
 		}
 	}
 	for i, c := range plain {

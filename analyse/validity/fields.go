@@ -65,13 +65,13 @@ func (c *Checker) claim(fields []field, name string) []string {
 	return c.values
 }
 
-// claimBracketed takes the fields called name[key] or name.key, and returns them under their keys. It
+// claimBracketed takes the fields called name[key] or, if asked, name.key, and returns them under their keys. It
 // is not flat if a key follows a dot or has brackets of its own, which no version of OpenAPI gives a meaning.
-func claimBracketed(fields []field, name string) (members []field, flat bool) {
+func claimBracketed(fields []field, name string, dotted bool) (members []field, flat bool) {
 	flat = true
 	for i := range fields {
 		f := &fields[i]
-		if len(f.name) > len(name) && (f.name[len(name)] == '[' || f.name[len(name)] == '.' && !f.claimed) && strings.HasPrefix(f.name, name) {
+		if len(f.name) > len(name) && (f.name[len(name)] == '[' || f.name[len(name)] == '.' && dotted && !f.claimed) && strings.HasPrefix(f.name, name) {
 			key, closed := strings.CutSuffix(f.name[len(name)+1:], "]")
 			flat = flat && closed && f.name[len(name)] == '[' && key != "" && !strings.ContainsAny(key, "[]")
 			f.claimed, members = true, append(members, field{name: key, value: f.value})

@@ -174,7 +174,7 @@ func (c *Checker) readField(p *contract.Parameter, sh *shape, fields []field, k 
 	if sh.types&(schema.Object|schema.Array) == 0 {
 		return r, false
 	}
-	members, flat := claimBracketed(fields, p.Name)
+	members, flat := claimBracketed(fields, p.Name, sh.onlyObject())
 	switch {
 	case members != nil && (p.Style != "deepObject" || !flat || sh.types&schema.Object == 0):
 		return undecided(Doubtful), true

@@ -314,4 +314,5 @@ func TestSpellingsThatFrameworksAccept(t *testing.T) {
 		"/p?c=2024-01-01T10:00:00+02:00": "doubtful", "/p?c=2024-01-01T10:00:00%2B02:00": "valid",
 	})
 	expect(t, withParameter("/p", "in: query, required: true, style: deepObject, schema: "+colour), map[string]string{"/p?c.R=1&c.G=2": "doubtful"})
+	expect(t, withParameter("/p", "in: query, schema: "+digits+"}, {name: c.mode, in: query, schema: {type: string}"), map[string]string{"/p?c.mode=all": "valid"})
 }

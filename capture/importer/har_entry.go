@@ -3,6 +3,7 @@ package importer
 import (
 	"bytes"
 	"cmp"
+	"net/url"
 	"strings"
 	"time"
 
@@ -146,7 +147,9 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 		// A service worker answered. What it asked of the server has an entry of its own.
 		return neverSent
 	}
-	e.addListed(x)
+	if d.insomnia {
+		e.addListed(x)
+	}
 	if d.schemathesis {
 		// Other programs use the same HAR library, and stamp the start as the format says.
 		if x.SourceID = string(x.Request.Headers.Get("X-Schemathesis-TestCaseId")); x.SourceID != "" {
@@ -184,10 +187,13 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 
 // addListed adds the parameters that the URL lacks, and the cookies if the headers have none.
 func (e *harEntry) addListed(x *run.Exchange) {
-	_, typed, _ := strings.Cut(x.Target, "?")
+	_, query, _ := strings.Cut(x.Target, "?")
+	typed, _ := url.ParseQuery(query)
+	// Encode gives these the spelling that readForm gives the others.
+	query = "&" + strings.ReplaceAll(typed.Encode(), "+", "%20") + "&"
 	for pair := range bytes.FieldsFuncSeq(e.query, func(r rune) bool { return r == '&' }) {
 		switch {
-		case strings.Contains("&"+typed+"&", "&"+string(pair)+"&"):
+		case strings.Contains(query, "&"+string(pair)+"&"):
 		case strings.Contains(x.Target, "?"):
 			x.Target += "&" + string(pair)
 		default:

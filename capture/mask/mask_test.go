@@ -133,6 +133,10 @@ var sharedTexts = [][2]string{
 	{"a: b\npassword: correct horse\nc: d", "a: b\npassword: §\nc: d"},
 	{"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\nab\n-----END", "-----BEGIN RSA PRIVATE KEY-----§-----END"},
 	{`[{"name":"DB_PASSWORD","type":"t","value":"x"},{"value":"y","name":"API_TOKEN"},{"value":"z","name":"n"}]`, `[{"name":"DB_PASSWORD","type":"t","value":"§"},{"value":"§","name":"API_TOKEN"},{"value":"z","name":"n"}]`},
+	{`[{"name":"user[password]","value":"x"},{"field":"password[]","value":"y"}]`, `[{"name":"user[password]","value":"§"},{"field":"password[]","value":"§"}]`},
+	{"a\nCookie: a=1; token=\"x\"\npassword: y # staging", "a\nCookie: § token=\"§\"\npassword: § # staging"},
+	{`<auth password="x"><![CDATA[y]]></auth>`, `<auth §><![CDATA[§]]></auth>`},
+	{"form-data;\r\n name=\"password\"\r\n\r\nx\r\n--b--", "form-data;\r\n name=\"password\"\r\n\r\n§\r\n--b--"},
 	{`Authorization: Bearer §.2`, `Authorization: Bearer §.2`},
 	{`bad token: expired; /password: expected string`, `bad token: expired; /password: expected string`},
 	{`createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`, `createRbacAuthorizationV1NamespacedRoleBinding 123e4567-e89b-12d3-a456-426614174000`},
@@ -384,8 +388,8 @@ func TestAMaskEndsWithItsParameter(t *testing.T) {
 }
 
 func TestCredentialsUnderLongerNamesAreNotStored(t *testing.T) {
-	x := run.Exchange{Target: "/a?skip_auth=true", Request: message("X-Registry-Auth: canary-canary-canary", "X-Auth-Pass: canary")}
-	if New(Options{}).Exchange(&x); strings.Contains(string(x.Request.Headers), "canary") || x.Target != "/a?skip_auth=true" {
+	x := run.Exchange{Target: "/a?boarding_pass=0123456789abcdef", Request: message("X-Registry-Auth: canary-canary-canary", "X-Auth-Pass: canary")}
+	if New(Options{}).Exchange(&x); strings.Contains(string(x.Request.Headers), "canary") || x.Target != "/a?boarding_pass=0123456789abcdef" || x.Caller != run.Anonymous {
 		t.Errorf("%s\n%s", x.Target, x.Request.Headers)
 	}
 }

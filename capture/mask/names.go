@@ -158,10 +158,20 @@ func roleIn(schemes []Scheme, in string, name, value []byte) role {
 	switch {
 	case r != doubtful:
 		return r
-	case len(value) >= minEcho || isMask(value):
+	case len(value) < minEcho && !isMask(value):
+	case !isCompound(name):
 		return credential
+	case in == "header":
+		return secret
 	}
 	return ordinary
+}
+
+// isCompound is true of the doubtful names that are as often everyday ones, such as boarding_pass.
+func isCompound(name []byte) bool {
+	_, isAuth := cutEnding(name, "auth")
+	before, isPass := cutEnding(name, "pass")
+	return isAuth || isPass && len(before) > len("X-")
 }
 
 func isDeclared(schemes []Scheme, in string, name []byte) bool {

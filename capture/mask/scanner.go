@@ -116,7 +116,7 @@ func (s *scanner) reach(i int) int {
 	if s.stringEnd >= 0 && s.stringEnd < i {
 		s.stringEnd = s.closingQuote(i, []byte(`"`))
 	}
-	if s.stringEnd <= i || s.at(s.skip(s.stringEnd+1, isSpace), ":") {
+	if s.stringEnd <= s.skip(i, func(c byte) bool { return c == '[' || c == ']' }) || s.at(s.skip(s.stringEnd+1, isSpace), ":") {
 		return len(s.text)
 	}
 	return s.stringEnd

@@ -58,7 +58,7 @@ func (s *scanner) namedValue(start, end int, r role) int {
 	return 0
 }
 
-var nameMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:name|key)"\s*:\s*"([\w.-]+)"`) })
+var nameMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:name|key)"\s*:\s*"([\w.\[\]-]+)"`) })
 
 // isNamedAsSecret reports whether the small object around i is like {"name": "DB_PASSWORD", "type": "plain", "value": ...}.
 func (s *scanner) isNamedAsSecret(i int) bool {
@@ -89,20 +89,20 @@ func (s *scanner) elementValue(i int) int {
 	if !s.at(start-1, ">") || s.at(start-2, "/") {
 		return 0
 	}
-	if data := s.skip(start, isSpace); s.at(data, "<![CDATA[") {
-		data += len("<![CDATA[")
-		value, _, _ := bytes.Cut(s.text[data:], []byte("]]>"))
-		return s.hide(data, data+len(value))
+	from, to := start, start+indexOrEnd(s.text[start:], "<")
+	if empty := len(bytes.TrimSpace(s.text[from:to])) == 0; empty && s.at(to, "<![CDATA[") {
+		from = to + len("<![CDATA[")
+		value, _, _ := bytes.Cut(s.text[from:], []byte("]]>"))
+		to = from + len(value)
+	} else if empty || !s.at(to, "</") {
+		return 0
 	}
-	if stop := start + indexOrEnd(s.text[start:], "<"); s.at(stop, "</") && len(bytes.TrimSpace(s.text[start:stop])) > 0 {
-		// An attribute may hold a secret too.
-		tag := scanner{splice: splice{text: s.text[i:start]}}
-		if tag.scan(); tag.changed() {
-			s.hide(i+1, start-1)
-		}
-		return s.hide(start, stop)
+	// An attribute may hold a secret too.
+	tag := scanner{splice: splice{text: s.text[i:start]}}
+	if tag.scan(); tag.changed() {
+		s.hide(i+1, start-1)
 	}
-	return 0
+	return s.hide(from, to)
 }
 
 // namesPart reports whether the word at start ends the name of a multipart field, such as "user[password]".
@@ -110,7 +110,7 @@ func (s *scanner) namesPart(start int) bool {
 	for from := start; start > max(0, from-256) && (isWord(s.text[start-1]) || slices.Contains([]byte(`[]."`), s.text[start-1])); {
 		start--
 	}
-	return bytes.HasSuffix(s.text[:start], []byte("; name=")) || bytes.HasSuffix(s.text[:start], []byte(";name="))
+	return bytes.HasSuffix(s.text[:start], []byte("name="))
 }
 
 // opensElement reports whether the word at start follows "<" or "<prefix:".
@@ -206,8 +206,13 @@ func (s *scanner) headerValue(nameStart, i int, r role) int {
 		return s.hide(i, i+indexOrEnd(untilOption(s.text[i:]), `'"`))
 	}
 	end := s.skip(i, func(c byte) bool {
-		return c >= ' ' && strings.IndexByte(`"'\<>,{}[]`, c) < 0 && (c != ':' && c != ' ' || startsLine) && (c != '&' || !s.form)
+		return c > ' ' && strings.IndexByte(`"'\<>,{}[]`, c) < 0 && (c != ':' || startsLine) && (c != '&' || !s.form)
 	})
+	// Plain words up to the end of the line are a passphrase, or a remark on its first word.
+	if rest := s.skip(end, func(c byte) bool { return c == ' ' || isAlphanumeric(c) }); startsLine && i < end && end < rest &&
+		(rest == len(s.text) || s.oneOf(rest, "\r", "\n", `\r`, `\n`) != "") {
+		s.found, end = append(s.found, hidden{value: s.text[i:end], role: secret}), rest
+	}
 	if startsLine || r != doubtful && end-i >= minQuoted && bytes.ContainsAny(s.text[i:end], "0123456789") {
 		return s.hide(i, end)
 	}

@@ -13,7 +13,7 @@
 --   operation as a PATCH. If the server sets a member, mark it readOnly or declare its default.
 WITH judged AS (
     SELECT *, list_min(list_filter(map_keys(writable), lambda name:
-        status <> 201 AND sent[name] IS NULL AND shown[name] <> '?' AND shown[name][2:] NOT IN ('', writable[name][2:])
+        status <> 201 AND sent[name] IS NULL AND shown[name][1] IN ('n', 'b', 's') AND shown[name][2:] NOT IN ('', writable[name][2:])
             AND (known IS NULL OR known[name] = shown[name])
     )) AS kept
     FROM readbacks
