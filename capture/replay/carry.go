@@ -3,8 +3,12 @@ package replay
 import (
 	"bytes"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/rejudge/rejudge/capture/run"
 )
 
 // carried maps each identifier of the recording to the one that the target gave in its place. An
@@ -32,7 +36,7 @@ func (c *carried) learn(j *job) {
 
 // apply rewrites the job's request, and reports whether every identifier was there to carry.
 func (c *carried) apply(j *job) (complete bool) {
-	complete, j.rewritten = true, true
+	complete, j.rewritten, j.holdsOldNumber = true, true, false
 	texts := [...]*[]byte{inTarget: &j.target, inHeaders: (*[]byte)(&j.headers), inBody: &j.body}
 	untouched := [...]int{len(j.target), len(j.headers), len(j.body)}
 	// From the end, so that the places still to come stay where they are.
@@ -41,8 +45,9 @@ func (c *carried) apply(j *job) (complete bool) {
 		value, known := c.get(m.key)
 		switch {
 		case !known && m.loose != 0:
-			_, replaced := c.get(m.loose)
-			j.result.MayBeStale = j.result.MayBeStale || replaced
+			if _, replaced := c.get(m.loose); replaced {
+				j.result.MayBeStale, j.holdsOldNumber = j.result.MayBeStale || !m.unnamed, true
+			}
 		case !known || m.end > *from:
 		case value == "":
 			complete = false
@@ -57,6 +62,17 @@ func (c *carried) apply(j *job) (complete bool) {
 		}
 	}
 	return complete
+}
+
+var missingWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)not.?found|n.t exist|must exist|no such|unknown|foreign.?key|invalid (pk|reference)`)
+})
+
+// heed takes a number for an identifier, whatever its name, if the reply says that something is missing.
+func (j *job) heed(x *run.Exchange) {
+	if j.holdsOldNumber && x.Status/100 == 4 && x.Status != j.result.WasStatus && missingWords().Match(x.Reply.Body[:min(len(x.Reply.Body), 4<<10)]) {
+		j.result.MayBeStale = true
+	}
 }
 
 // escaped is safe in a path and in a query alike.

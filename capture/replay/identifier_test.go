@@ -102,3 +102,12 @@ func FuzzCarry(f *testing.F) {
 		}
 	})
 }
+
+func TestAForeignKeyOfAnyNameMayBeStale(t *testing.T) {
+	for reply, want := range map[string]bool{`400 Invalid pk "1" - object does not exist.`: true, "400 the title is too long": false} {
+		j, _ := carry("POST /shelves", `201 {"id":1}`, `201 {"id":51}`, exchange(`POST /books {"section":1}`, "500"))
+		if j.heed(exchange("POST /books", reply)); j.result.MayBeStale != want {
+			t.Errorf("%s: got %t", reply, !want)
+		}
+	}
+}

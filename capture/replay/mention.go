@@ -17,12 +17,14 @@ const (
 
 // mention is a place in a request that may hold an identifier.
 type mention struct {
-	// loose is the key under anyThing, if the place is named as the identifier of some other thing.
+	// loose is the key under anyThing, if the value may be the identifier of some other thing.
 	key, loose key
 	start, end int
 	in         part
 	// inURL values are percent-encoded; bare ones are JSON numbers.
 	inURL, bare bool
+	// unnamed means that nothing in the name says that the value is an identifier.
+	unnamed bool
 }
 
 // mentions appends the places of x's request, each part's in order.
@@ -77,8 +79,8 @@ func valueMention(parent, name, value []byte, subject noun) (m mention) {
 		return m
 	}
 	of, isID := nounAt(parent, name, subject)
-	if m.key = keyOf(of, value); isID && of != subject {
-		m.loose = keyOf(anyThing, value)
+	if m.key = keyOf(of, value); of != subject && (isID || isNumber(value)) {
+		m.loose, m.unnamed = keyOf(anyThing, value), !isID
 	}
 	return m
 }

@@ -217,6 +217,7 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 	if run.DecodeReply(x); len(j.promised) > 0 {
 		j.given = handouts(j.given, x)
 	}
+	j.heed(x)
 	recorder.AddDecoded(x)
 	j.result.Exchange = x
 	return reached

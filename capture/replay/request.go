@@ -32,6 +32,8 @@ type job struct {
 	// next is the new exchange. Until it is sent, it holds what the recorded one passes on.
 	next   run.Exchange
 	result Result
+	// holdsOldNumber means that some number in the request equals an identifier that has been replaced.
+	holdsOldNumber bool
 
 	method, path, caller string
 	target, body         []byte
