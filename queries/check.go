@@ -57,7 +57,8 @@ func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
 		return fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", tree.refused)
 	}
 	s.wide, s.parameters = s.wide || tree.wide, slices.Sorted(maps.Keys(tree.parameters))
-	s.filtered = tree.filtered
+	maps.DeleteFunc(tree.tables, func(name string, _ bool) bool { return slices.Contains(tree.own, name) })
+	s.filtered, s.Variables, s.tables = tree.filtered, tree.variables, tree.tables
 	if tree.indirect && s.words != nil {
 		for _, view := range viewNames() {
 			s.words[view] = true

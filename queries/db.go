@@ -13,8 +13,6 @@ import (
 	"runtime"
 	"slices"
 	"unicode/utf8"
-
-	_ "github.com/duckdb/duckdb-go/v2" // registers the driver
 )
 
 // UsualMemory is how many bytes DuckDB may hold before it spills to disk.

@@ -18,7 +18,7 @@ func (v *Views) exchanges(s Statement) string {
 	switch {
 	case len(runs) == 0:
 		return "SELECT NULL::VARCHAR AS run, " + expressions(nulls(all)) + " WHERE false"
-	case within(facts) && runs[0].Facts != "":
+	case within(facts) && !slices.ContainsFunc(runs, func(r Run) bool { return r.Facts == "" }):
 		return fromFacts(runs, facts)
 	case within(stored):
 		return fromSegments(runs, stored)

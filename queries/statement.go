@@ -2,12 +2,9 @@ package queries
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -16,9 +13,13 @@ import (
 type Statement struct {
 	// SQL has no closing semicolon, so that it can stand in brackets.
 	SQL string
+	// Variables are the names, in lower case, that it passes to getvariable. Only Check finds them.
+	Variables []string
 	// words are the names in it, in lower case; wide means that it may read columns that it does not name.
 	words map[string]bool
 	wide  bool
+	// tables are those that a FROM names and no WITH defines.
+	tables map[string]bool
 	// filtered holds the columns that a WHERE names.
 	filtered map[string]bool
 	// parameters are the names written as $name.
@@ -78,6 +79,9 @@ func (s Statement) Without(name string) Statement {
 // Names reports whether the statement has this name in it.
 func (s Statement) Names(name string) bool { return s.words[name] }
 
+// ReadsTable reports whether a checked statement has this view in a FROM.
+func (s Statement) ReadsTable(name string) bool { return s.tables[name] }
+
 func (s Statement) namesOnly(view string) bool {
 	return s.Names(view) && !slices.ContainsFunc(viewNames(), s.Without(view).Names)
 }
@@ -87,7 +91,7 @@ func (s Statement) Reads(column string) bool { return s.wide || s.words[column] 
 
 // Describe binds a statement to the views, and returns the columns of its result.
 func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]string) ([]Column, error) {
-	bound, err := s.bind(arguments)
+	bound, err := d.bind(ctx, s, arguments)
 	if err != nil {
 		return nil, err
 	}
@@ -106,31 +110,4 @@ func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]str
 		columns = append(columns, c)
 	}
 	return columns, rows.Err()
-}
-
-func (s Statement) bind(arguments map[string]string) (bound []any, err error) {
-	for _, name := range s.parameters {
-		value, given := arguments[name]
-		if !given {
-			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
-		}
-		bound = append(bound, argument(name, value))
-	}
-	for name := range arguments {
-		if !slices.Contains(s.parameters, name) {
-			return nil, fmt.Errorf("the query has no parameter $%s", name)
-		}
-	}
-	return bound, nil
-}
-
-// argument is a number if it is written exactly as one would be, and otherwise text: 007 stays text.
-func argument(name, value string) sql.NamedArg {
-	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value {
-		return sql.Named(name, whole)
-	}
-	if number, err := strconv.ParseFloat(value, 64); err == nil && strings.Contains(value, ".") && strconv.FormatFloat(number, 'f', -1, 64) == value {
-		return sql.Named(name, number)
-	}
-	return sql.Named(name, value)
 }

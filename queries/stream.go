@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 )
 
@@ -32,7 +31,7 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 	if err != nil {
 		return err
 	}
-	bound, _ := s.bind(arguments)
+	bound, _ := d.bind(ctx, s, arguments)
 	pipe := filepath.Join(d.scratch, "result")
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 		return err
@@ -50,7 +49,7 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 	}
 	defer func() { _ = in.Close() }()
 
-	query := fmt.Sprintf("SELECT %s FROM (%s\n)", selection(columns, e), s.SQL)
+	query := "FROM (" + s.SQL + "\n)"
 	if len(bound) == 0 {
 		query, bound = given, []any{query}
 	}
@@ -71,17 +70,6 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 		err = result.outcome()
 	}
 	return err
-}
-
-// selection writes null for the numbers that JSON has no way to write.
-func selection(columns []Column, e Encoding) string {
-	list := make([]string, len(columns))
-	for i, c := range columns {
-		if list[i] = identifier(c.Name); e == JSON && (c.Type == "DOUBLE" || c.Type == "FLOAT") {
-			list[i] = fmt.Sprintf("if(isfinite(%s), %[1]s, NULL) AS %[1]s", list[i])
-		}
-	}
-	return strings.Join(list, ", ")
 }
 
 // failingReader ends with the query's error, if it has one, so that half a result never passes for a whole.

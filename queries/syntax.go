@@ -9,6 +9,10 @@ import (
 // syntax gathers what matters from DuckDB's syntax tree.
 type syntax struct {
 	tables, columns, filtered, parameters map[string]bool
+	// variables are the names that getvariable is given.
+	variables []string
+	// own are the names that a WITH defines.
+	own []string
 	// exchangesAs lists the names that the view exchanges goes by.
 	exchangesAs []string
 	// indirect means that views may be reached other than by their names.
@@ -38,6 +42,10 @@ func (t *syntax) visit(node any, in scope) {
 		}
 		in.overExchanges = in.overExchanges || joinsExchanges(node["from_table"])
 		t.note(node, in)
+		definitions, _ := within(node, "cte_map", "map").([]any)
+		for _, definition := range definitions {
+			t.own = append(t.own, text(within(definition, "key")))
+		}
 		for name, child := range node {
 			t.visit(child, scope{in.overExchanges, in.inWhere || name == "where_clause", name == "modifiers"})
 		}
@@ -59,8 +67,7 @@ func ordersByAll(node map[string]any) bool {
 	if text(node["type"]) != "order_modifier" || len(orders) != 1 {
 		return false
 	}
-	order, _ := orders[0].(map[string]any)
-	star, _ := order["expression"].(map[string]any)
+	star, _ := within(orders[0], "expression").(map[string]any)
 	return text(star["type"]) == "star" && star["query_location_length"] == 0.0
 }
 
@@ -75,8 +82,7 @@ func (t *syntax) note(node map[string]any, in scope) {
 	case "join":
 		t.wide = t.wide || text(node["ref_type"]) == "natural"
 	case "table_function":
-		function, _ := node["function"].(map[string]any)
-		switch name := text(function["function_name"]); {
+		switch name := text(within(node, "function", "function_name")); {
 		case !slices.Contains(harmless, name):
 			t.refused = cmp.Or(name, "that function")
 		case name == "query_table" || strings.HasPrefix(name, "duckdb_"):
@@ -84,6 +90,9 @@ func (t *syntax) note(node map[string]any, in scope) {
 		}
 	case "base_table":
 		t.tables[text(node["table_name"])] = true
+		if schema := text(node["schema_name"]); schema == "information_schema" || schema == "pg_catalog" || strings.HasPrefix(text(node["table_name"]), "duckdb_") {
+			t.wide, t.indirect = true, true
+		}
 		if text(node["table_name"]) == "exchanges" {
 			renamed, _ := node["column_name_alias"].([]any)
 			t.wide, t.exchangesAs = t.wide || len(renamed) > 0, append(t.exchangesAs, cmp.Or(text(node["alias"]), "exchanges"))
@@ -96,8 +105,22 @@ func (t *syntax) note(node map[string]any, in scope) {
 	case "function":
 		// In e.to_json(), the row stands where a schema would.
 		t.columns[text(node["schema"])] = true
+		if arguments, _ := node["arguments"].([]any); text(node["function_name"]) == "getvariable" && len(arguments) == 1 {
+			if name := text(within(arguments[0], "expression", "literal", "text")); name != "" {
+				t.variables = append(t.variables, name)
+			}
+		}
 	case "value_parameter":
 		name, _ := node["identifier"].(string)
 		t.parameters[name] = true
 	}
+}
+
+// within follows names down the tree, and is nil where one is missing.
+func within(node any, names ...string) any {
+	for _, name := range names {
+		members, _ := node.(map[string]any)
+		node = members[name]
+	}
+	return node
 }

@@ -3,12 +3,15 @@ package result
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/report/escape"
@@ -137,12 +140,27 @@ func (r Rows) shown(cells []string) []string {
 	return shown
 }
 
-// WriteJSON copies JSON, making it safe to print.
+var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+
+// finite writes null for the numbers that JSON has no way to write.
+func finite(line []byte) []byte {
+	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
+		return line
+	}
+	return stringOrNonNumber().ReplaceAllFunc(line, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return []byte("null")
+	})
+}
+
+// WriteJSON copies JSON, making it valid and safe to print.
 func WriteJSON(w io.Writer, encoded io.Reader) error {
 	in, out := bufio.NewReaderSize(encoded, 256<<10), bufio.NewWriterSize(w, 256<<10)
 	for {
 		line, readErr := in.ReadBytes('\n')
-		if _, err := out.Write(escape.JSON(line)); err != nil {
+		if _, err := out.Write(escape.JSON(finite(line))); err != nil {
 			return err
 		}
 		if errors.Is(readErr, io.EOF) {
