@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -64,6 +65,8 @@ type judgement struct {
 	db    *queries.DB
 	views *queries.Views
 	made  []sharedView
+	// variables are those that are set.
+	variables []string
 }
 
 // Judge runs each chosen rule that can run, and writes their verdicts to a Parquet file.
@@ -75,7 +78,7 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 	if err := db.Exec(ctx, settings); err != nil {
 		return err
 	}
-	j := judgement{db: db, views: views}
+	j := judgement{db: db, views: views, variables: slices.AppendSeq([]string{"use_intent", "use_wire"}, maps.Keys(s.Thresholds))}
 	parts := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
 	for _, r := range s.Chosen {
 		if r.Obstacle(situation) != "" || r.idle(situation) {
@@ -150,6 +153,9 @@ func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
 func (j *judgement) runUsers(ctx context.Context, r *Rule) (string, error) {
 	statement, err := j.db.Check(ctx, r.SQL)
 	if err == nil {
+		statement, err = j.admit(statement)
+	}
+	if err == nil {
 		err = j.makeViews(ctx, statement)
 	}
 	if err == nil {
@@ -177,6 +183,22 @@ func (j *judgement) runUsers(ctx context.Context, r *Rule) (string, error) {
 		err = fmt.Errorf("the query returned the seq %s, which is no exchange of the run", stray[0])
 	}
 	return "FROM " + table, err
+}
+
+// admit refuses what would make a rule find nothing without a word, and takes away the views that rules themselves fill.
+func (j *judgement) admit(s queries.Statement) (queries.Statement, error) {
+	for _, name := range s.Variables {
+		if !slices.ContainsFunc(j.variables, func(known string) bool { return strings.EqualFold(known, name) }) {
+			return s, fmt.Errorf(`there is no threshold %s; declare it as "-- threshold %[1]s = 500: what it means"`, name)
+		}
+	}
+	for _, view := range []string{"findings", "suppressed", "not_checked"} {
+		if s.ReadsTable(view) {
+			return s, fmt.Errorf("a rule cannot read %s, which is made from the rules", view)
+		}
+		s = s.Without(view)
+	}
+	return s, nil
 }
 
 // queryLine is the line on which the query begins.

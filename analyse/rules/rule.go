@@ -184,7 +184,7 @@ func (r *Rule) Why(reason string) string {
 // Number is the rule's code under a catalogue, or 0 if it has none there.
 func (r *Rule) Number(c *catalogue.Catalogue) int {
 	kind, _ := c.ByID(r.ID)
-	return cmp.Or(r.Code, kind.Code)
+	return cmp.Or(kind.Code, r.Code)
 }
 
 func (r *Rule) at(key string) string { return fmt.Sprintf("%s:%d", r.File, r.lines[key]) }

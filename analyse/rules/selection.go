@@ -36,8 +36,11 @@ func Select(all []*Rule, items []string, c *catalogue.Catalogue) (*Selection, er
 	for _, r := range all {
 		on[r] = r.File != ""
 		for _, t := range r.Thresholds {
-			if value, taken := s.Thresholds[t.Name]; taken && value != t.Value {
-				return nil, fmt.Errorf("%s: another rule has a threshold named %s; choose another name", r.at("threshold"), t.Name)
+			// To SQL, names that differ in case are one.
+			for name, value := range s.Thresholds {
+				if strings.EqualFold(name, t.Name) && (value != t.Value || name != t.Name) {
+					return nil, fmt.Errorf("%s: another rule has a threshold named %s; choose another name", r.at("threshold"), name)
+				}
 			}
 			s.Thresholds[t.Name] = t.Value
 		}

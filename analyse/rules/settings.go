@@ -125,6 +125,10 @@ func (s *Settings) Apply(all []*Rule, checks []string, c *catalogue.Catalogue) (
 		return nil, nil, err
 	}
 	for name, number := range s.Thresholds {
+		// YAML hands no blank to UnmarshalYAML.
+		if number.line == 0 {
+			return nil, nil, fmt.Errorf("%s: the threshold %s has no value; give it a number", s.file, name)
+		}
 		if err := selection.SetThreshold(name, number.value); err != nil {
 			return nil, nil, fmt.Errorf("%s:%d: %w", s.file, number.line, err)
 		}

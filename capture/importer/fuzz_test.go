@@ -47,7 +47,9 @@ func FuzzCATS(f *testing.F)    { fuzzParser(f, catsSample+"]", elements(readCATS
 func FuzzNDJSON(f *testing.F) {
 	fuzzParser(f, ndjsonSample, func(b *batch) { parseLines(b, readEvent) })
 }
-func FuzzVCR(f *testing.F)     { fuzzParser(f, after(vcrSample, vcrList), func(b *batch) { parseVCR(b, true) }) }
+func FuzzVCR(f *testing.F) {
+	fuzzParser(f, after(vcrSample, vcrList), func(b *batch) { parseVCR(b, true) })
+}
 func FuzzFlows(f *testing.F)   { fuzzParser(f, flowsSample, parseFlows) }
 func FuzzRESTler(f *testing.F) { fuzzParser(f, restlerSample, parseRESTlerLog) }
 func FuzzTrace(f *testing.F) {

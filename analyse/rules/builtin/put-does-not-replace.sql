@@ -7,7 +7,7 @@
 -- fault: A PUT with a body gets a 2xx, and the same caller's next GET gets 404 or no body, or shows a member that was sent
 --   as missing or different, or still shows one that was left out and that both schemas declare. Charged to the PUT.
 -- exempt: A PUT answered 202. Members that are readOnly, writeOnly, secret, nested or the server's own, such as id and
---   updatedAt. Values that servers tidy, such as dates and markup, or that are off their schema. A member that was left out
+--   updatedAt. Values that servers tidy, such as dates, addresses and markup, or that are off their schema. A member that was left out
 --   and has its default, or has changed.
 -- advice: After a PUT, the resource should be what was sent and no more. Store all of it and clear the rest, or offer the
 --   operation as a PATCH. If the server sets a member, mark it readOnly or declare its default.

@@ -8,7 +8,7 @@
 -- fault: A PUT or PATCH gets a 2xx, and the same caller's next GET shows a member that was sent as missing or different.
 --   Charged to the write.
 -- exempt: A write answered 202. Members that are readOnly, writeOnly, secret, nested or the server's own, such as id and
---   updatedAt. Values that servers tidy, such as dates and markup, or that are off their schema.
+--   updatedAt. Values that servers tidy, such as dates, addresses and markup, or that are off their schema.
 -- advice: The API accepted a value and does not serve it. Store it before answering, or refuse it. If clients may not set
 --   the member, mark it readOnly.
 SELECT
