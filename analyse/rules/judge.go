@@ -79,7 +79,8 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 		return err
 	}
 	j := judgement{db: db, views: views, variables: slices.AppendSeq([]string{"use_intent", "use_wire"}, maps.Keys(s.Thresholds))}
-	parts := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
+	var filters []string
+	others := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
 	for _, r := range s.Chosen {
 		if r.Obstacle(situation) != "" || r.idle(situation) {
 			continue
@@ -88,10 +89,14 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 		if err != nil {
 			return err
 		}
-		parts = append(parts, fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part))
+		if part = fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part); r.isFilter() {
+			filters = append(filters, part)
+		} else {
+			others = append(others, part)
+		}
 	}
-	all := fmt.Sprintf(verdicts, strings.Join(parts, "\nUNION ALL BY NAME "), views.OverFacts(queries.Trusted(groupedBy)))
-	return queries.Own(db.SaveParquet(ctx, all, path))
+	joined := fmt.Sprintf("FROM (%s) JOIN (%s) USING (seq)", strings.Join(others, union), views.OverFacts(queries.Trusted("SELECT seq, "+groupedBy+" FROM exchanges")))
+	return queries.Own(db.SaveParquet(ctx, strings.Join(append([]string{joined}, filters...), union), path))
 }
 
 const (
@@ -99,10 +104,17 @@ const (
 	noVerdicts = "SELECT NULL::BIGINT AS seq, NULL::VARCHAR AS summary, NULL::BIGINT[] AS evidence, NULL::VARCHAR AS reason WHERE false"
 	// oneEach keeps one verdict for each exchange, a fault before a reason, and the same one every time.
 	oneEach = "SELECT DISTINCT ON (seq) * FROM (%s) ORDER BY seq, reason NULLS FIRST, summary, evidence"
-	// verdicts adds what the tables group by.
-	verdicts  = "FROM (%s) JOIN (%s) USING (seq)"
-	groupedBy = "SELECT seq, operation, method, template, status, sent_at FROM exchanges"
+	// groupedBy is what the tables need of a verdict's exchange. A filter selects it too, since a join would hold it for the whole run.
+	groupedBy = "operation, method, template, status, sent_at"
+	union     = "\nUNION ALL BY NAME "
 )
+
+// isFilter finds a built-in rule that only picks rows of the exchanges.
+func (r *Rule) isFilter() bool {
+	s := r.statement()
+	return r.File == "" && strings.HasPrefix(strings.Split(r.SQL, "\n")[r.queryLine()-1], "SELECT") &&
+		len(viewsFor(nil, s, "")) == 0 && !slices.ContainsFunc([]string{"union", "unnest", "join", "on", "group"}, s.Names)
+}
 
 // prepare returns a query for the rule's verdicts.
 func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
@@ -116,13 +128,16 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
 		return query, nil
 	}
 	statement := r.statement()
+	if r.isFilter() {
+		return j.overFacts(ctx, queries.Trusted(strings.Replace(statement.SQL, "\nSELECT", "\nSELECT "+groupedBy+",", 1)))
+	}
 	query, err := j.overFacts(ctx, statement)
 	if err != nil {
 		return "", err
 	}
-	// Only a plain filter of the exchanges is sure to name each of them once.
+	// Only these can name an exchange twice.
 	if len(viewsFor(nil, statement, "")) > 0 || statement.Names("union") || statement.Names("unnest") || statement.Names("on") {
-		query = fmt.Sprintf(oneEach, noVerdicts+" UNION ALL BY NAME ("+query+")")
+		query = fmt.Sprintf(oneEach, noVerdicts+union+"("+query+")")
 	}
 	return query, j.makeViews(ctx, statement)
 }
