@@ -134,7 +134,10 @@ var sharedTexts = [][2]string{
 	{"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\nab\n-----END", "-----BEGIN RSA PRIVATE KEY-----§-----END"},
 	{`[{"name":"DB_PASSWORD","type":"t","value":"x"},{"value":"y","name":"API_TOKEN"},{"value":"z","name":"n"}]`, `[{"name":"DB_PASSWORD","type":"t","value":"§"},{"value":"§","name":"API_TOKEN"},{"value":"z","name":"n"}]`},
 	{`[{"name":"user[password]","value":"x"},{"field":"password[]","value":"y"}]`, `[{"name":"user[password]","value":"§"},{"field":"password[]","value":"§"}]`},
-	{"a\nCookie: a=1; token=\"x\"\npassword: y # staging", "a\nCookie: § token=\"§\"\npassword: § # staging"},
+	{"a\nCookie: a=1; sid=\"x\"\npassword: my p@ss, word \r\nsecret: \"!x\"<br>b", "a\nCookie: §\npassword: § \r\nsecret: §<br>b"},
+	{"Authorization: SharedKey me:eA==\nAccept: */*", "Authorization: §\nAccept: */*"},
+	{`{"a":"\nCookie: a=1; sid=\"x\"\r\nb\nAuthorization: Splunk x-1","c":1}`, `{"a":"\nCookie: §\r\nb\nAuthorization: §","c":1}`},
+	{`{"cut":"\npassword: x y\\","c":`, `{"cut":"\npassword: §","c":`},
 	{`<auth password="x"><![CDATA[y]]></auth>`, `<auth §><![CDATA[§]]></auth>`},
 	{"form-data;\r\n name=\"password\"\r\n\r\nx\r\n--b--", "form-data;\r\n name=\"password\"\r\n\r\n§\r\n--b--"},
 	{`Authorization: Bearer §.2`, `Authorization: Bearer §.2`},
@@ -388,8 +391,8 @@ func TestAMaskEndsWithItsParameter(t *testing.T) {
 }
 
 func TestCredentialsUnderLongerNamesAreNotStored(t *testing.T) {
-	x := run.Exchange{Target: "/a?boarding_pass=0123456789abcdef", Request: message("X-Registry-Auth: canary-canary-canary", "X-Auth-Pass: canary")}
-	if New(Options{}).Exchange(&x); strings.Contains(string(x.Request.Headers), "canary") || x.Target != "/a?boarding_pass=0123456789abcdef" || x.Caller != run.Anonymous {
+	x := run.Exchange{Target: "/a?skip_auth=true&db_pass=canary-canary-canary", Request: message("X-Registry-Auth: canary-canary-canary", "X-Auth-Pass: canary")}
+	if New(Options{}).Exchange(&x); strings.Contains(string(x.Request.Headers), "canary") || !strings.HasPrefix(x.Target, "/a?skip_auth=true&db_pass="+run.Mask) || x.Caller != run.Anonymous {
 		t.Errorf("%s\n%s", x.Target, x.Request.Headers)
 	}
 }

@@ -159,12 +159,11 @@ func roleIn(schemes []Scheme, in string, name, value []byte) role {
 	case r != doubtful:
 		return r
 	case len(value) < minEcho && !isMask(value):
-	case !isCompound(name):
-		return credential
-	case in == "header":
+		return ordinary
+	case isCompound(name):
 		return secret
 	}
-	return ordinary
+	return credential
 }
 
 // isCompound is true of the doubtful names that are as often everyday ones, such as boarding_pass.
