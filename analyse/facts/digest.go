@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -171,7 +173,7 @@ func (r *bodyReader) textOf(quoted []byte) []byte {
 	return r.text
 }
 
-// ofText passes over what servers tidy: case, spaces, punctuation and how a number is written.
+// ofText passes over what servers tidy: case, spaces, punctuation, and how a number or true is written.
 func (r *bodyReader) ofText(text []byte) digest {
 	d := digest{kind: 's'}
 	r.plain = r.plain[:0]
@@ -191,7 +193,11 @@ func (r *bodyReader) ofText(text []byte) digest {
 		if n != math.Trunc(n) {
 			n = float64(float32(n))
 		}
-		r.plain = strconv.AppendUint(r.plain, math.Float64bits(n), 16)
+		if whole := int64(n); float64(whole) == n {
+			r.plain = strconv.AppendInt(r.plain, whole, 10)
+		} else {
+			r.plain = strconv.AppendUint(append(r.plain, '.'), math.Float64bits(n), 16)
+		}
 	case mask.Holds(text):
 		return digest{'?', 0}
 	default:
@@ -203,23 +209,32 @@ func (r *bodyReader) ofText(text []byte) digest {
 			}
 		}
 	}
-	d.hash = uint32(key(r.plain))
+	if string(r.plain) == "true" {
+		r.plain = append(r.plain[:0], '1')
+	}
+	d.hash = uint32(key(bytes.TrimLeft(r.plain, "0")))
 	return d
 }
 
+// rewrittenAddress is one of IPv6, or a URL with such a host, a default port, a dot segment or a space.
+var rewrittenAddress = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:./]*$|://.*(\[|:(80|443)\b|/\.| )`)
+})
+
 // isPlain reports whether any server should keep the value as it came. Servers round fractions,
-// rewrite dates, addresses and 007, cut long text, strip markup and take an empty string for none.
+// rewrite dates and some addresses, cut long text, strip markup and take an empty string for none.
 func isPlain(text []byte) bool {
 	if schema.IsNumber(text) {
 		n, _ := strconv.ParseFloat(string(text), 64)
 		return math.Abs(n) < 1<<31 && n == math.Round(n*100)/100
 	}
 	if len(bytes.Trim(text, " +-.0123456789")) == 0 {
-		if _, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
-			return false
+		// Of the numbers that JSON would write otherwise, the digest sees through 007 and +7, and not .5 or -07.
+		if n, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
+			return 0 < n && n < 1<<53 && !bytes.Contains(text, []byte("."))
 		}
 	}
-	if bytes.Count(text, []byte(":")) > 1 || bytes.Contains(text, []byte("://")) && (bytes.Contains(text, []byte("/.")) || bytes.Contains(text, []byte(" "))) {
+	if bytes.Contains(text, []byte(":")) && rewrittenAddress().Match(text) {
 		return false
 	}
 	isTime := len(text) >= 5 && text[0]-'0' < 10 && (text[4] == '-' && text[3]-'0' < 10 || text[2] == ':' || text[2] == '/')
