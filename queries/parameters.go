@@ -13,17 +13,13 @@ import (
 )
 
 func (d *DB) bind(ctx context.Context, s Statement, arguments map[string]string) (bound []any, err error) {
-	texts := sync.OnceValue(func() []string { return d.textParameters(ctx, s) })
+	wanted := sync.OnceValue(func() map[string]duckdb.Type { return d.parameterTypes(ctx, s) })
 	for _, name := range s.parameters {
 		value, given := arguments[name]
 		if !given {
 			return nil, fmt.Errorf("the query has a parameter $%s; give it a value with --param %[1]s=VALUE", name)
 		}
-		if number, isNumber := numberIn(value); isNumber && !slices.Contains(texts(), name) {
-			bound = append(bound, sql.Named(name, number))
-		} else {
-			bound = append(bound, sql.Named(name, value))
-		}
+		bound = append(bound, argument(name, value, wanted))
 	}
 	for name := range arguments {
 		if !slices.Contains(s.parameters, name) {
@@ -33,17 +29,29 @@ func (d *DB) bind(ctx context.Context, s Statement, arguments map[string]string)
 	return bound, nil
 }
 
-// numberIn takes only what is written as a number would be: 007 stays text.
-func numberIn(value string) (number any, isNumber bool) {
-	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value {
-		return whole, true
+var decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(0|[1-9]\d*)\.\d+$`) })
+
+// argument is a number if it is written as one would be, and text is not wanted. 007 stays text, and
+// so does the version 4.10 unless a number is wanted.
+func argument(name, value string, wanted func() map[string]duckdb.Type) sql.NamedArg {
+	if whole, err := strconv.ParseInt(value, 10, 64); err == nil && strconv.FormatInt(whole, 10) == value && wanted()[name] != duckdb.TYPE_VARCHAR {
+		return sql.Named(name, whole)
 	}
-	fraction, err := strconv.ParseFloat(value, 64)
-	return fraction, err == nil && regexp.MustCompile(`^-?(0|[1-9]\d*)\.\d+$`).MatchString(value)
+	if fraction, err := strconv.ParseFloat(value, 64); err == nil && decimal().MatchString(value) {
+		if kind := wanted()[name]; isNumeric(kind) || kind != duckdb.TYPE_VARCHAR && strconv.FormatFloat(fraction, 'f', -1, 64) == value {
+			return sql.Named(name, fraction)
+		}
+	}
+	return sql.Named(name, value)
 }
 
-// textParameters lists those that stand where text is wanted, so that the version 4.10 is not taken for 4.1.
-func (d *DB) textParameters(ctx context.Context, s Statement) (names []string) {
+func isNumeric(kind duckdb.Type) bool {
+	return duckdb.TYPE_TINYINT <= kind && kind <= duckdb.TYPE_DOUBLE || kind == duckdb.TYPE_HUGEINT || kind == duckdb.TYPE_DECIMAL
+}
+
+// parameterTypes has what each parameter's place asks for, where DuckDB can tell.
+func (d *DB) parameterTypes(ctx context.Context, s Statement) map[string]duckdb.Type {
+	types := map[string]duckdb.Type{}
 	// A statement that cannot be prepared fails when it is run.
 	_ = d.conn.Raw(func(conn any) error {
 		prepared, err := conn.(*duckdb.Conn).PrepareContext(ctx, s.SQL)
@@ -52,12 +60,10 @@ func (d *DB) textParameters(ctx context.Context, s Statement) (names []string) {
 		}
 		statement := prepared.(*duckdb.Stmt)
 		for n := 1; n <= statement.NumInput(); n++ {
-			if kind, _ := statement.ParamType(n); kind == duckdb.TYPE_VARCHAR {
-				name, _ := statement.ParamName(n)
-				names = append(names, name)
-			}
+			name, _ := statement.ParamName(n)
+			types[name], _ = statement.ParamType(n)
 		}
 		return statement.Close()
 	})
-	return names
+	return types
 }

@@ -95,6 +95,10 @@ func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]str
 	if err != nil {
 		return nil, err
 	}
+	return d.describe(ctx, s, bound)
+}
+
+func (d *DB) describe(ctx context.Context, s Statement, bound []any) ([]Column, error) {
 	rows, err := d.conn.QueryContext(ctx, "DESCRIBE FROM ("+s.SQL+"\n)", bound...)
 	if err != nil {
 		return nil, placed(err)

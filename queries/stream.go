@@ -27,11 +27,14 @@ const (
 // Stream runs a statement and has consume read the result as it comes. The driver would hold the
 // whole result in memory, so DuckDB writes it to a pipe.
 func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]string, e Encoding, consume func([]Column, io.Reader) error) error {
-	columns, err := d.Describe(ctx, s, arguments)
+	bound, err := d.bind(ctx, s, arguments)
 	if err != nil {
 		return err
 	}
-	bound, _ := d.bind(ctx, s, arguments)
+	columns, err := d.describe(ctx, s, bound)
+	if err != nil {
+		return err
+	}
 	pipe := filepath.Join(d.scratch, "result")
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 		return err

@@ -188,12 +188,15 @@ func (d harDialect) weigh(b *batch, e *harEntry, x *run.Exchange) string {
 // addListed adds the parameters that the URL lacks, and the cookies if the headers have none.
 func (e *harEntry) addListed(x *run.Exchange) {
 	_, query, _ := strings.Cut(x.Target, "?")
-	typed, _ := url.ParseQuery(query)
-	// Encode gives these the spelling that readForm gives the others.
-	query = "&" + strings.ReplaceAll(typed.Encode(), "+", "%20") + "&"
+	// What was typed into the URL may or may not be encoded.
+	typed := map[string]bool{}
+	for pair := range strings.SplitSeq(query, "&") {
+		plain, _ := url.QueryUnescape(pair)
+		typed[pair], typed[plain] = true, true
+	}
 	for pair := range bytes.FieldsFuncSeq(e.query, func(r rune) bool { return r == '&' }) {
-		switch {
-		case strings.Contains(query, "&"+string(pair)+"&"):
+		switch plain, _ := url.QueryUnescape(string(pair)); {
+		case typed[plain] || typed[strings.TrimSuffix(plain, "=")]:
 		case strings.Contains(x.Target, "?"):
 			x.Target += "&" + string(pair)
 		default:

@@ -65,7 +65,7 @@ func (c *carried) apply(j *job) (complete bool) {
 }
 
 var missingWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)not.?found|n.t exist|must exist|no such|unknown|foreign.?key|invalid (pk|reference)`)
+	return regexp.MustCompile(`(?i)n.t.{0,4}(found|find|exist)|must exist|no such|unknown|foreign.?key|invalid (pk|reference)|selected \S+ is invalid`)
 })
 
 // heed takes a number for an identifier, whatever its name, if the reply says that something is missing.

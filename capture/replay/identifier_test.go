@@ -104,7 +104,10 @@ func FuzzCarry(f *testing.F) {
 }
 
 func TestAForeignKeyOfAnyNameMayBeStale(t *testing.T) {
-	for reply, want := range map[string]bool{`400 Invalid pk "1" - object does not exist.`: true, "400 the title is too long": false} {
+	for reply, want := range map[string]bool{
+		`400 Invalid pk "1" - object does not exist.`: true, "404 Couldn't find Section": true, "422 SECTION_DOES_NOT_EXIST": true,
+		"400 Section 1 could not be found": true, "422 The selected section is invalid.": true, "400 the title is too long": false,
+	} {
 		j, _ := carry("POST /shelves", `201 {"id":1}`, `201 {"id":51}`, exchange(`POST /books {"section":1}`, "500"))
 		if j.heed(exchange("POST /books", reply)); j.result.MayBeStale != want {
 			t.Errorf("%s: got %t", reply, !want)
