@@ -137,6 +137,7 @@ var sharedTexts = [][2]string{
 	{"a\nCookie: a=1; sid=\"x\"\npassword: my p@ss, word \r\nsecret: \"!x\"<br>b", "a\nCookie: §\npassword: § \r\nsecret: §<br>b"},
 	{"Authorization: SharedKey me:eA==\nAccept: */*", "Authorization: §\nAccept: */*"},
 	{`{"a":"\nCookie: a=1; sid=\"x\"\r\nb\nAuthorization: Splunk x-1","c":1}`, `{"a":"\nCookie: §\r\nb\nAuthorization: §","c":1}`},
+	{`["Authorization: Custom abcdefg123 failed","got Cookie: a=b; c=d","authorization: header missing"]`, `["Authorization: Custom § failed","got Cookie: §","authorization: header missing"]`},
 	{`{"cut":"\npassword: x y\\","c":`, `{"cut":"\npassword: §","c":`},
 	{`<auth password="x"><![CDATA[y]]></auth>`, `<auth §><![CDATA[§]]></auth>`},
 	{"form-data;\r\n name=\"password\"\r\n\r\nx\r\n--b--", "form-data;\r\n name=\"password\"\r\n\r\n§\r\n--b--"},

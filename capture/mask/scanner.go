@@ -133,7 +133,7 @@ func (s *scanner) optionValue(option string, r role, i int) int {
 	switch argument := s.text[i : i+indexOrEnd(s.text[i:], " \t")]; {
 	case option == "-H" || option == "--header":
 		if colon := bytes.IndexByte(argument, ':'); colon >= 0 {
-			return s.headerValue(i, s.skip(i+colon+1, isBlank), secret)
+			return s.headerValue(i, i+colon, secret)
 		}
 	case option == "-u" && bytes.Contains(argument, []byte("://")):
 		// To curl this is the user, and to Schemathesis the URL.

@@ -40,7 +40,7 @@ func (s *scanner) namedValue(start, end int, r role) int {
 		}
 		return s.hide(i+3, stop)
 	case s.at(end, ":"):
-		return s.headerValue(start, s.skip(end+1, isBlank), r)
+		return s.headerValue(start, end, r)
 	case s.opensElement(start):
 		return s.elementValue(end)
 	case (s.at(afterName, "\r\n") || s.at(afterName, "; filename")) && s.namesPart(start):
@@ -189,56 +189,6 @@ func (s *scanner) assignedValue(i int) int {
 		end += 2 + indexOrEnd(s.text[end+2:], "&\"'\\<> \t\r\n")
 	}
 	return s.hide(i, end)
-}
-
-// headerValue masks what follows "name:", as in a header or in YAML. Inside a sentence the same
-// shape is mostly prose ("bad token: expired"), so there the value must hold a digit.
-func (s *scanner) headerValue(nameStart, i int, r role) int {
-	before := bytes.TrimRight(s.text[:nameStart], " \t")
-	inString := bytes.HasSuffix(before, []byte(`\n`))
-	startsLine := inString || bytes.HasSuffix(before, []byte("\n")) || len(before) == 0 && r != doubtful
-	if quote := s.quoteAt(i); len(quote) > 0 && i+len(quote) < len(s.text) && isWord(s.text[i+len(quote)]) {
-		return s.hideQuoted(i)
-	}
-	end := s.skip(i, isWord)
-	hasScheme := isAuthScheme(s.text[i:end]) && s.at(end, " ")
-	if hasScheme {
-		i = end + 1
-	}
-	if s.command {
-		return s.hide(i, i+indexOrEnd(untilOption(s.text[i:]), `'"`))
-	}
-	end = s.skip(i, func(c byte) bool {
-		return c > ' ' && strings.IndexByte(`"'\<>,{}[]`, c) < 0 && (c != ':' || startsLine || hasScheme) && (c != '&' || !s.form)
-	})
-	if rest := s.lineEnd(end, inString); startsLine && end < rest && s.oneOf(i, "{", "[") == "" {
-		// The first word may be all of the secret, and the rest a remark.
-		if i < end && !isMask(s.text[i:end]) {
-			s.found = append(s.found, hidden{value: s.text[i:end], role: secret})
-		}
-		end = rest
-	}
-	if startsLine || hasScheme || r != doubtful && end-i >= minQuoted && bytes.ContainsAny(s.text[i:end], "0123456789") {
-		return s.hide(i, end)
-	}
-	return 0
-}
-
-// lineEnd is where the line ends that i is in. In a string, line breaks are escaped and a quote closes it.
-func (s *scanner) lineEnd(i int, inString bool) int {
-	from := i
-	for i < len(s.text) && s.oneOf(i, "\r", "\n", "</", "<br") == "" && (!s.form || s.text[i] != '&') {
-		next := s.skip(i, func(c byte) bool { return c == '\\' })
-		if inString && (s.at(i, `"`) || next > i && s.oneOf(next, "n", "r") != "") {
-			break
-		}
-		if next > i && (!inString || (next-i)%2 == 0) {
-			i = next
-		} else {
-			i = min(next+1, len(s.text))
-		}
-	}
-	return from + len(bytes.TrimRight(s.text[from:i], " \t"))
 }
 
 // partValue masks the content of a multipart field.
