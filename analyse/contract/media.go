@@ -38,6 +38,9 @@ func (c Content) Media(contentType string) *Media {
 	if essence == "" {
 		return nil
 	}
+	if len(c) == 1 && c[0].Type == essence {
+		return c[0]
+	}
 	var best *Media
 	bestRank := 0
 	for _, m := range c {
@@ -66,11 +69,23 @@ func (m *Media) rank(essence, contentType string) int {
 }
 
 func hasParametersOf(contentType, declared string) bool {
-	bare := func(parameter string) string {
-		return strings.ToLower(strings.NewReplacer(" ", "", `"`, "").Replace(parameter))
+	for wanted := range strings.SplitSeq(declared, ";") {
+		name, value := cutParameter(wanted)
+		found := false
+		for sent := range strings.SplitSeq(contentType, ";") {
+			sentName, sentValue := cutParameter(sent)
+			found = found || strings.EqualFold(name, sentName) && strings.EqualFold(value, sentValue)
+		}
+		if !found {
+			return false
+		}
 	}
-	sent := strings.Split(bare(contentType), ";")
-	return !slices.ContainsFunc(strings.Split(bare(declared), ";"), func(parameter string) bool { return !slices.Contains(sent, parameter) })
+	return true
+}
+
+func cutParameter(parameter string) (name, value string) {
+	name, value, _ = strings.Cut(parameter, "=")
+	return strings.TrimSpace(name), strings.Trim(value, ` "`)
 }
 
 const anyType = "*/*"
