@@ -1,13 +1,19 @@
 -- The ordered view. Each write stands among the steps of a resource that it bears on, with the step before it and the
 -- step after it. No other write to that resource, a parent or a child was in flight between quiet_since and quiet_until.
-WITH pointers AS MATERIALIZED (
+WITH resources AS MATERIALIZED (
+    SELECT resource_key, any_value(parent_keys) AS parent_keys, bool_or(step IN ('write', 'pending')) AS changed
+    FROM exchanges
+    WHERE step IS NOT NULL
+    GROUP BY ALL
+),
+pointers AS MATERIALIZED (
     SELECT seq, began, ended, resource_key AS own_key, unnest([location_key, created_key]) AS address_key
     FROM steps
     WHERE changes AND status < 400 AND coalesce(location_key, created_key) IS NOT NULL
 ),
-missed AS (SELECT DISTINCT address_key, resource_key, parent_keys FROM steps SEMI JOIN pointers USING (address_key) WHERE reads AND status >= 400),
+missed AS (SELECT DISTINCT address_key, resource_key FROM steps SEMI JOIN pointers USING (address_key) WHERE reads AND status >= 400),
 targets AS MATERIALIZED (
-    SELECT seq, resource_key, began, ended, min(address_key) AS address_key, any_value(parent_keys) AS parent_keys
+    SELECT seq, resource_key, began, ended, min(address_key) AS address_key
     FROM pointers JOIN missed USING (address_key)
     WHERE resource_key <> own_key
     GROUP BY ALL
@@ -15,9 +21,9 @@ targets AS MATERIALIZED (
 parents AS MATERIALIZED (
     FROM (
         SELECT seq, began, ended, unnest(string_split(parent_keys, ',')::BIGINT[]) AS resource_key
-        FROM steps
+        FROM steps JOIN resources USING (resource_key)
         SEMI JOIN (SELECT address_key, body_key FROM steps WHERE body_key IS NOT NULL GROUP BY ALL HAVING count(*) > 1) USING (address_key, body_key)
-    ) JOIN (SELECT DISTINCT resource_key, parent_keys FROM steps WHERE reads AND status < 300) USING (resource_key)
+    ) SEMI JOIN (FROM steps WHERE reads AND status < 300) USING (resource_key)
     ANTI JOIN targets USING (seq, resource_key)
 ),
 -- The sort carries few columns. A step's cue is its seq and, in the last three digits, the status of a GET, 2 for a
@@ -49,11 +55,9 @@ ordered AS (
 subjects AS MATERIALIZED (
     SELECT
         o.*, s.began, s.ended,
-        CASE o.place WHEN 0 THEN s.address_key WHEN 1 THEN t.address_key END AS address_key,
-        CASE o.place WHEN 0 THEN s.parent_keys WHEN 1 THEN t.parent_keys ELSE p.parent_keys END AS parent_keys
+        CASE o.place WHEN 0 THEN s.address_key WHEN 1 THEN t.address_key END AS address_key
     FROM ordered o JOIN (FROM steps WHERE NOT reads AND status IS NOT NULL) s USING (seq)
         LEFT JOIN targets t ON t.seq = o.seq AND t.resource_key = o.resource_key
-        LEFT JOIN parents p ON p.seq = o.seq AND p.resource_key = o.resource_key
     WHERE CASE
         WHEN o.place = 1 THEN later % 1000 = 2 OR later % 1000 >= 404
         WHEN NOT changes THEN later % 1000 BETWEEN 200 AND 299 AND (earlier % 1000 BETWEEN 200 AND 299 OR earlier % 1000 = 404 AND s.status = 404)
@@ -65,11 +69,14 @@ subjects AS MATERIALIZED (
 -- keys for the writes above it, and the negative of its own for those below.
 files AS MATERIALIZED (
     SELECT resource_key, unnest(list_append([-k FOR k IN string_split(parent_keys, ',')::BIGINT[]], resource_key)) AS file
-    FROM (SELECT DISTINCT resource_key, parent_keys FROM steps WHERE changes)
+    FROM resources
+    WHERE changed
 ),
 watched AS MATERIALIZED (
-    FROM (SELECT seq, resource_key, began, unnest(list_append(string_split(parent_keys, ',')::BIGINT[], -resource_key)) AS file FROM subjects)
-    SEMI JOIN files USING (file)
+    FROM (
+        SELECT seq, resource_key, began, unnest(list_append(string_split(parent_keys, ',')::BIGINT[], -resource_key)) AS file
+        FROM subjects JOIN resources USING (resource_key)
+    ) SEMI JOIN files USING (file)
 ),
 kin AS (
     SELECT

@@ -13,7 +13,7 @@ WITH clock AS (
     FROM runs
 )
 SELECT
-    seq, resource_key, address_key, parent_keys, location_key, created_key, body_key,
+    seq, resource_key, address_key, location_key, created_key, body_key,
     method = 'DELETE' AS deletes, method = 'POST' AS posts, if_match_key IS NOT NULL AS conditional,
     step <> 'read' AND step <> 'refused' AS changes,
     step = 'read' AS reads,
