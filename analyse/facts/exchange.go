@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"time"
-
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
 )
@@ -11,29 +9,33 @@ import (
 // spares them a join with the segments.
 func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 	var (
-		x                            run.Exchange
-		path, name, template, method string
-		origin                       string
-		declared                     truth
+		seq                                         int64
+		sentAt, elapsed, status                     optional
+		method, origin, path, name, template        string
+		outcome, ending, timedOut, intent, mutation string
+		declared                                    truth
 	)
 	return []column{
-			integer("seq", "", &x.Seq),
-			{Column: table.Time("sent_at", func(*struct{}) *time.Time { return &x.SentAt })},
-			{Column: table.Int64("elapsed_nanos", func(*struct{}) (int64, bool) { return int64(x.Elapsed), x.Timed }, nil)},
+			integer("seq", "", &seq),
+			{Column: table.Time[struct{}]("sent_at", nil), number: &sentAt},
+			{Column: table.Int64[struct{}]("elapsed_nanos", nil, nil), number: &elapsed},
 			text("method", "", &method),
 			text("origin", "", &origin),
-			text("outcome", "", (*string)(&x.Outcome)),
-			{Column: table.Int32("status", func(*struct{}) (int64, bool) { return int64(x.Status), x.Status != 0 }, nil)},
-			text("ending", "", (*string)(&x.Ending)),
-			text("timed_out_waiting_for", "", (*string)(&x.TimedOut)),
-			text("intent", "", (*string)(&x.Intent)),
-			text("mutation", "", &x.Mutation),
+			text("outcome", "", &outcome),
+			{Column: table.Int32[struct{}]("status", nil, nil), number: &status},
+			text("ending", "", &ending),
+			text("timed_out_waiting_for", "", &timedOut),
+			text("intent", "", &intent),
+			text("mutation", "", &mutation),
 			text("path", "The target without its query.", &path),
 			text("operation", "The operation's name; NULL if the request fits none.", &name),
 			text("template", "The operation's path template.", &template),
 			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
 		}, func(s *subject) {
-			x = *s.Exchange
+			x := s.Exchange
+			seq, sentAt = x.Seq, optional{x.SentAt.UnixMicro(), !x.SentAt.IsZero()}
+			elapsed, status = optional{int64(x.Elapsed), x.Timed}, optional{int64(x.Status), x.Status != 0}
+			outcome, ending, timedOut, intent, mutation = string(x.Outcome), string(x.Ending), string(x.TimedOut), string(x.Intent), x.Mutation
 			method, origin, path, name, template = whole(x.Method), whole(x.Origin), readable(s.path), s.name, ""
 			if s.operation != nil {
 				template = s.operation.Template

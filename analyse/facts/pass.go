@@ -57,9 +57,9 @@ type pass struct {
 // worker has its own probes, and holds the facts of some parts until it is their turn to be written.
 type worker struct {
 	tally
-	columns   []table.Column[struct{}]
+	columns   []column
 	observers []func(*subject)
-	group     *table.Group[struct{}]
+	group     *rows
 }
 
 func (p *pass) newWorker() *worker {
@@ -67,13 +67,10 @@ func (p *pass) newWorker() *worker {
 	for _, probe := range probes() {
 		if probe.tier <= p.tier {
 			columns, observe := probe.start(&p.setting)
-			for _, c := range columns {
-				w.columns = append(w.columns, c.Column)
-			}
-			w.observers = append(w.observers, observe)
+			w.columns, w.observers = append(w.columns, columns...), append(w.observers, observe)
 		}
 	}
-	w.group = table.NewGroup(w.columns)
+	w.group = newRows(w.columns)
 	return w
 }
 
@@ -97,7 +94,7 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 		idle <- p.newWorker()
 	}
 	buffered := bufio.NewWriterSize(file, 256<<10)
-	out, err := table.NewWriter(buffered, p.newWorker().columns, table.Quick)
+	out, err := table.NewWriter(buffered, layout(p.newWorker().columns), table.Quick)
 	if err != nil {
 		return total, err
 	}
@@ -116,11 +113,11 @@ func (p *pass) write(ctx context.Context, r *run.Run, path string) (total tally,
 	return total, errors.Join(out.Close(), buffered.Flush())
 }
 
-func (p *pass) writeParts(ctx context.Context, parts []run.Part, rows int64, idle chan *worker, out *table.Writer[struct{}], done *atomic.Int64) error {
+func (p *pass) writeParts(ctx context.Context, parts []run.Part, most int64, idle chan *worker, out *table.Writer[struct{}], done *atomic.Int64) error {
 	workers, ctx := errgroup.WithContext(ctx)
 	turn := make(chan struct{})
 	close(turn)
-	for stretch := range slices.Chunk(parts, max(1, int(rows/max(1, parts[0].Rows)))) {
+	for stretch := range slices.Chunk(parts, max(1, int(most/max(1, parts[0].Rows)))) {
 		w, mine, next := <-idle, turn, make(chan struct{})
 		turn = next
 		workers.Go(func() error {
@@ -137,7 +134,7 @@ func (p *pass) writeParts(ctx context.Context, parts []run.Part, rows int64, idl
 			w.group.Pack(table.Quick)
 			<-mine
 			p.progress(done.Add(read))
-			return out.Write(w.group)
+			return out.Write(w.group.Group)
 		})
 	}
 	return workers.Wait()
@@ -167,7 +164,7 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		for _, observe := range w.observers {
 			observe(&s)
 		}
-		w.group.Add(&struct{}{})
+		w.group.add()
 		w.exchanges++
 		if s.route.Operation != nil {
 			w.routed++

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/contract"
 	"github.com/rejudge/rejudge/capture/run"
-	"github.com/rejudge/rejudge/capture/table"
 	"github.com/rejudge/rejudge/queries"
 )
 
@@ -74,27 +73,6 @@ type subject struct {
 	caller         string
 	step           step
 	validity, flaw string
-}
-
-// column is a fact. It reads its value from the state of its probe.
-type column struct {
-	table.Column[struct{}]
-	doc string
-}
-
-// text is NULL when empty.
-func text(name, doc string, value *string) column {
-	return column{table.Text(name, func(*struct{}) *string { return value }), doc}
-}
-
-// integer is NULL when 0.
-func integer(name, doc string, value *int64) column {
-	return column{table.Int64(name, func(*struct{}) (int64, bool) { return *value, *value != 0 }, nil), doc}
-}
-
-// flag is NULL when unknown.
-func flag(name, doc string, value *truth) column {
-	return column{table.Bool(name, func(*struct{}) (int64, bool) { return int64(*value - no), *value != unknown }), doc}
 }
 
 type truth uint8

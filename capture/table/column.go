@@ -14,7 +14,8 @@ import (
 )
 
 // Column ties one nullable Parquet column to a part of the row type R. Its getter returns false
-// for NULL. Its setter is not called for NULL, and may be nil in a table that Go never reads.
+// for NULL, and may be nil in a table that is filled through Cells. Its setter is not called for NULL, and may be
+// nil in a table that Go never reads.
 type Column[R any] struct {
 	Name string
 	// SQLType is the type that DuckDB gives the column.
