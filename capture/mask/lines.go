@@ -26,19 +26,46 @@ func (s *scanner) headerValue(nameStart, nameEnd int, r role) int {
 	_, isCookie := cutEnding(s.text[nameStart:nameEnd], "cookie")
 	_, isAuthorization := cutEnding(s.text[nameStart:nameEnd], "authorization")
 	switch {
-	case startsLine && s.oneOf(i, "{", "[") == "", isCookie && bytes.Contains(s.text[i:end], []byte("=")):
-		rest := s.lineEnd(end, !plainLine)
-		// The first word may be all of the secret, and the rest a remark.
-		if i < end && end < rest && !isMask(s.text[i:end]) {
-			s.found = append(s.found, hidden{value: s.text[i:end], role: secret})
-		}
-		return s.hide(i, rest)
+	case startsLine && !s.inLine && s.oneOf(i, "{", "[") == "":
+		return s.hideLine(i, end, s.lineEnd(end, !plainLine))
+	case isCookie && !s.inLine && bytes.Contains(s.text[i:end], []byte("=")):
+		return s.hideLine(i, end, s.cookiesEnd(end))
 	case hasScheme, r != doubtful && looksSecret(s.text[i:end]):
 		return s.hide(i, end)
 	case isAuthorization && s.at(end, " ") && looksSecret(s.text[end+1:s.wordEnd(end+1, true)]):
 		return s.hide(end+1, s.wordEnd(end+1, true))
 	}
 	return 0
+}
+
+// hideLine masks [start, end), and all of any other secret that begins there. The first word is what
+// may be echoed, since the rest may be a remark.
+func (s *scanner) hideLine(start, firstEnd, end int) int {
+	inner := scanner{splice: splice{text: s.text[start:], out: []byte{}}, schemes: s.schemes, form: s.form, inLine: true, stringEnd: -1}
+	inner.scanTo(end - start)
+	known := len(s.found)
+	if end = s.hide(start, max(end, start+inner.done)); len(s.found) > known && start < firstEnd {
+		s.found[known].value = s.text[start:firstEnd]
+	}
+	s.found = append(s.found, inner.found...)
+	return end
+}
+
+// cookiesEnd is where a list of cookies ends whose first word ends at i.
+func (s *scanner) cookiesEnd(i int) int {
+	for {
+		if quote := s.quoteAt(i); len(quote) > 0 && s.at(i-1, "=") {
+			i = s.wordEnd(min(len(s.text), s.closingQuote(i+len(quote), quote)+len(quote)), true)
+		}
+		if !s.at(i-1, "; ") {
+			return i
+		}
+		next := s.wordEnd(i+1, true)
+		if !bytes.Contains(s.text[i:next], []byte("=")) {
+			return i
+		}
+		i = next
+	}
 }
 
 func looksSecret(word []byte) bool {

@@ -138,6 +138,10 @@ var sharedTexts = [][2]string{
 	{"Authorization: SharedKey me:eA==\nAccept: */*", "Authorization: §\nAccept: */*"},
 	{`{"a":"\nCookie: a=1; sid=\"x\"\r\nb\nAuthorization: Splunk x-1","c":1}`, `{"a":"\nCookie: §\r\nb\nAuthorization: §","c":1}`},
 	{`["Authorization: Custom abcdefg123 failed","got Cookie: a=b; c=d","authorization: header missing"]`, `["Authorization: Custom § failed","got Cookie: §","authorization: header missing"]`},
+	{`{'m': 'got Cookie: a=b; c="d e"; f=g', 'password': "x"}`, `{'m': 'got Cookie: §', 'password': "§"}`},
+	{`{"a":"{\"m\":\"got Cookie: a=b\",\"error\":1}"}`, `{"a":"{\"m\":\"got Cookie: §\",\"error\":1}"}`},
+	{"a\nToken: b <input name=\"password\"\n value=\"x\">", "a\nToken: §\">"},
+	{"a\nsecret: bad -----BEGIN RSA PRIVATE KEY-----\nab\ncd\n-----END", "a\nsecret: §-----END"},
 	{`{"cut":"\npassword: x y\\","c":`, `{"cut":"\npassword: §","c":`},
 	{`<auth password="x"><![CDATA[y]]></auth>`, `<auth §><![CDATA[§]]></auth>`},
 	{"form-data;\r\n name=\"password\"\r\n\r\nx\r\n--b--", "form-data;\r\n name=\"password\"\r\n\r\n§\r\n--b--"},
@@ -157,6 +161,17 @@ func TestShareText(t *testing.T) {
 func TestASecretOnTheFirstLineOfYAML(t *testing.T) {
 	if got := ShareText("password: swordfish\nuser: me"); got != numbered("password: §\nuser: me") {
 		t.Error(got)
+	}
+}
+
+func TestEachSecretInAMaskedLineIsLookedFor(t *testing.T) {
+	var x run.Exchange
+	for n := range 40 {
+		x.Reply.Body = fmt.Appendf(x.Reply.Body, "token: abcdef%d, z\n", n)
+	}
+	x.Reply.Body = append(x.Reply.Body, "Cookie: a=1; token=canarycanary\nno session canarycanary"...)
+	if Share(&x); strings.Contains(string(x.Reply.Body), "canary") {
+		t.Errorf("%s", x.Reply.Body)
 	}
 }
 

@@ -17,15 +17,20 @@ type scanner struct {
 	// form marks a query or a form, whose values end only at "&". command marks a command line.
 	form, command bool
 	found         []hidden
+	// inLine marks the scan of a line that is masked whole.
+	inLine bool
 	// retyped is set when a JSON number has become a string.
 	retyped bool
 	// stringEnd is where the JSON string that was last looked into ends: 0 before the first, and -1 if the text is not JSON.
 	stringEnd int
 }
 
-func (s *scanner) scan() {
+func (s *scanner) scan() { s.scanTo(len(s.text)) }
+
+// scanTo masks the secrets that begin before stop.
+func (s *scanner) scanTo(stop int) {
 	text := s.text
-	for i := 0; i < len(text); {
+	for i := 0; i < stop; {
 		switch c := text[i]; {
 		case c == '\\' && i+5 < len(text) && text[i+1] == 'u':
 			i += 6
