@@ -173,7 +173,7 @@ func (r *bodyReader) textOf(quoted []byte) []byte {
 	return r.text
 }
 
-// ofText passes over what servers tidy: case, spaces, punctuation, and how a number or true is written.
+// ofText passes over what servers tidy: case, spaces, punctuation and how a number is written.
 func (r *bodyReader) ofText(text []byte) digest {
 	d := digest{kind: 's'}
 	r.plain = r.plain[:0]
@@ -184,7 +184,7 @@ func (r *bodyReader) ofText(text []byte) digest {
 		return digest{'b', 0}
 	case string(text) == "true":
 		d.kind, r.plain = 'b', append(r.plain, text...)
-	case schema.IsNumber(text):
+	case schema.IsNumber(text) || isPadded(text):
 		n, _ := strconv.ParseFloat(string(text), 64)
 		if d.kind = 'n'; n == 0 {
 			return d
@@ -193,11 +193,7 @@ func (r *bodyReader) ofText(text []byte) digest {
 		if n != math.Trunc(n) {
 			n = float64(float32(n))
 		}
-		if whole := int64(n); float64(whole) == n {
-			r.plain = strconv.AppendInt(r.plain, whole, 10)
-		} else {
-			r.plain = strconv.AppendUint(append(r.plain, '.'), math.Float64bits(n), 16)
-		}
+		r.plain = strconv.AppendUint(r.plain, math.Float64bits(n), 16)
 	case mask.Holds(text):
 		return digest{'?', 0}
 	default:
@@ -209,16 +205,18 @@ func (r *bodyReader) ofText(text []byte) digest {
 			}
 		}
 	}
-	if string(r.plain) == "true" {
-		r.plain = append(r.plain[:0], '1')
-	}
-	d.hash = uint32(key(bytes.TrimLeft(r.plain, "0")))
+	d.hash = uint32(key(r.plain))
 	return d
 }
 
-// rewrittenAddress is one of IPv6, or a URL with such a host, a default port, a dot segment or a space.
-var rewrittenAddress = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:./]*$|://.*(\[|:(80|443)\b|/\.| )`)
+// isPadded finds a number such as 007 or +7. A longer one is more likely a telephone's, and is compared as text.
+func isPadded(text []byte) bool {
+	return len(text) > 1 && len(text) <= 6 && (text[0] == '0' || text[0] == '+') && len(bytes.Trim(text[1:], "0123456789")) == 0
+}
+
+// rewritten finds a time of day, an IPv6 address, or a URL with such a host, a default port, a dot segment or a space.
+var rewritten = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d:\d\d:\d\d|^[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:./]*$|://.*(\[|:(80|443)\b|/\.| )`)
 })
 
 // isPlain reports whether any server should keep the value as it came. Servers round fractions,
@@ -230,14 +228,14 @@ func isPlain(text []byte) bool {
 	}
 	if len(bytes.Trim(text, " +-.0123456789")) == 0 {
 		// Of the numbers that JSON would write otherwise, the digest sees through 007 and +7, and not .5 or -07.
-		if n, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
-			return 0 < n && n < 1<<53 && !bytes.Contains(text, []byte("."))
+		if _, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64); err == nil {
+			return !bytes.ContainsAny(text, " -.")
 		}
 	}
-	if bytes.Contains(text, []byte(":")) && rewrittenAddress().Match(text) {
+	if len(text) > 100 || bytes.Contains(text, []byte(":")) && rewritten().Match(text) {
 		return false
 	}
 	isTime := len(text) >= 5 && text[0]-'0' < 10 && (text[4] == '-' && text[3]-'0' < 10 || text[2] == ':' || text[2] == '/')
-	return !isTime && len(text) <= 100 && bytes.ContainsFunc(text, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }) &&
+	return !isTime && bytes.ContainsFunc(text, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) }) &&
 		!bytes.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' || strings.ContainsRune(`<>&"'\%`, c) })
 }

@@ -114,7 +114,7 @@ func (r *memberReader) isExpected(m member, d *declaredMembers, isJSON bool) boo
 	if !isJSON {
 		// A form has many ways to write a boolean.
 		mayBeBoolean := listed && declared.Schema.Types()&^schema.Null == schema.Boolean ||
-			!listed && slices.Contains([]string{"on", "off", "yes", "no", "false"}, strings.ToLower(string(m.value)))
+			!listed && slices.Contains([]string{"on", "off", "yes", "no", "false", "1"}, strings.ToLower(string(m.value)))
 		return isPlain(m.value) && (m.kind == 'b' || !mayBeBoolean)
 	}
 	// What becomes of a value that is off its schema is another kind of fault.

@@ -124,7 +124,7 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 		}
 }
 
-// key is a positive hash, so that SQL can give its negative another meaning.
+// key is a positive, odd hash, so that SQL can give other meanings to its negative and to the number before it.
 func key(text []byte) int64 { return int64(xxh3.Hash(text)>>1 | 1) }
 
 // standsApart finds a request that may not be about what its address names: a dry run, a DELETE
