@@ -191,12 +191,16 @@ func (e *harEntry) addListed(x *run.Exchange) {
 	// What was typed into the URL may or may not be encoded.
 	typed := map[string]bool{}
 	for pair := range strings.SplitSeq(query, "&") {
-		plain, _ := url.QueryUnescape(pair)
-		typed[pair], typed[plain] = true, true
+		if !strings.Contains(pair, "=") {
+			pair += "="
+		}
+		asForm, _ := url.QueryUnescape(pair)
+		asPath, _ := url.PathUnescape(pair)
+		typed[pair], typed[asForm], typed[asPath] = true, true, true
 	}
 	for pair := range bytes.FieldsFuncSeq(e.query, func(r rune) bool { return r == '&' }) {
 		switch plain, _ := url.QueryUnescape(string(pair)); {
-		case typed[plain] || typed[strings.TrimSuffix(plain, "=")]:
+		case typed[plain]:
 		case strings.Contains(x.Target, "?"):
 			x.Target += "&" + string(pair)
 		default:

@@ -155,9 +155,9 @@ func TestWhatABrowserDidNotAskTheServer(t *testing.T) {
 }
 
 func TestInsomniaListsParametersAndCookiesApart(t *testing.T) {
-	const request = `"queryString":[{"name":"q","value":"a b"},{"name":"n","value":"1;2%"},{"name":"m","value":"a,b"}],"cookies":[{"name":"a","value":"1"},{"name":"b","value":"2"}],H(Accept: */*)`
-	x := mustImport(t, file(t, strings.Replace(harOf("Insomnia REST Client", "GET", request, `"status":200`), "http://h/", "http://h/?n=1;2%&m=a%2cb", 1))).exchanges[0]
-	if cookies := string(x.Request.Headers.Get("Cookie")); x.Target != "/?n=1;2%&m=a%2cb&q=a%20b" || cookies != "a=REDACTED-AUTH.1; b=REDACTED-AUTH.2" {
+	const request = `"queryString":[{"name":"q","value":"a b"},{"name":"n","value":"1;2%"},{"name":"m","value":"a+,b"}],"cookies":[{"name":"a","value":"1"},{"name":"b","value":"2"}],H(Accept: */*)`
+	x := mustImport(t, file(t, strings.Replace(harOf("Insomnia REST Client", "GET", request, `"status":200`), "http://h/", "http://h/?n=1;2%&m=a+%2cb", 1))).exchanges[0]
+	if cookies := string(x.Request.Headers.Get("Cookie")); x.Target != "/?n=1;2%&m=a+%2cb&q=a%20b" || cookies != "a=REDACTED-AUTH.1; b=REDACTED-AUTH.2" {
 		t.Errorf("%s with %s", x.Target, cookies)
 	}
 }
