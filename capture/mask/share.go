@@ -98,8 +98,7 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		}
 		message.Headers, message.Trailers = shareHeaders(message.Headers, shareValue), shareHeaders(message.Trailers, shareValue)
 	}
-	secrets = slices.DeleteFunc(secrets, hidden.tooSlightToQuote)
-	secrets = secrets[:min(len(secrets), maxEchoes)]
+	secrets = firstDistinct(slices.DeleteFunc(secrets, hidden.tooSlightToQuote))
 	for _, s := range longestFirst(secrets) {
 		// A plain word or number is as likely to be a member's name or an identifier as an echo.
 		if slices.ContainsFunc(s.value, isLetter) && (len(s.value) >= minEcho || bytes.ContainsAny(s.value, "0123456789!@#$%^&*?")) {
@@ -108,6 +107,16 @@ func (m *Masker) share(x *run.Exchange) (secrets []hidden) {
 		}
 	}
 	return secrets
+}
+
+// firstDistinct keeps as many as are looked for, so that one which is repeated crowds out no other.
+func firstDistinct(secrets []hidden) (kept []hidden) {
+	for _, s := range secrets {
+		if len(kept) < maxEchoes && !slices.ContainsFunc(kept, func(k hidden) bool { return k.role == s.role && bytes.Equal(k.value, s.value) }) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
 }
 
 // shareHeaders masks each value, but for a multipart boundary, which looks like a token.
