@@ -166,10 +166,10 @@ func TestASecretOnTheFirstLineOfYAML(t *testing.T) {
 
 func TestEachSecretInAMaskedLineIsLookedFor(t *testing.T) {
 	var x run.Exchange
-	for n := range 40 {
-		x.Reply.Body = fmt.Appendf(x.Reply.Body, "token: abcdef%d, z\n", n)
+	for n := range 80 {
+		x.Reply.Body = fmt.Appendf(x.Reply.Body, "token: abcdef%d, z\n", n/2)
 	}
-	x.Reply.Body = append(x.Reply.Body, "Cookie: a=1; token=canarycanary\nno session canarycanary"...)
+	x.Reply.Body = append(x.Reply.Body, "Cookie: a=1; token=canary123\nno session canary123"...)
 	if Share(&x); strings.Contains(string(x.Reply.Body), "canary") {
 		t.Errorf("%s", x.Reply.Body)
 	}
