@@ -39,16 +39,22 @@ func readCATS(s *session, in *stream) error {
 	if err != nil {
 		return unreadable(s.file, err)
 	}
-	// Opening a file costs more than parsing it, so the workers do both. Many of them keep a disk busy.
-	const filesPerBatch, readers = 64, 16
+	// Opening a file costs more than parsing it, so the workers do both. Files that are asked for together keep a disk busy.
+	const filesPerBatch, readers, openAtOnce = 64, 4, 16
 	dir, total, done := s.file, len(numbers), 0
 	return s.pipeline(readers, func(b *batch) (bool, error) {
 		n := min(filesPerBatch, len(numbers))
 		b.numbers, numbers = numbers[:n], numbers[n:]
 		return len(numbers) > 0, nil
 	}, func(b *batch) {
-		for _, number := range b.numbers {
-			b.settle(0, readCATSFile(b, filepath.Join(dir, catsFile(number))))
+		for numbers := range slices.Chunk(b.numbers, openAtOnce) {
+			var files [openAtOnce]openedFile
+			for i, number := range numbers {
+				files[i] = openAhead(filepath.Join(dir, catsFile(number)))
+			}
+			for _, file := range files[:len(numbers)] {
+				b.settle(0, readCATSFile(b, file))
+			}
 		}
 	}, func(b *batch) (bool, error) {
 		done += len(b.numbers)
@@ -68,11 +74,11 @@ func catsNumbers(dir string) (numbers []int64, err error) {
 	return slices.Compact(numbers), err
 }
 
-func readCATSFile(b *batch, path string) string {
+func readCATSFile(b *batch, file openedFile) string {
 	x := b.begin()
-	text, err := b.readFile(path)
+	text, err := b.readFile(file)
 	for i := 0; i < len(packedEndings) && errors.Is(err, os.ErrNotExist); i++ {
-		text, err = b.readPacked(path + packedEndings[i])
+		text, err = b.readPacked(file.path + packedEndings[i])
 	}
 	if err != nil {
 		return "a file that cannot be read"
@@ -85,12 +91,25 @@ func readCATSFile(b *batch, path string) string {
 	return reason
 }
 
-// readFile reads a small file into the batch's own memory.
-func (b *batch) readFile(path string) (text []byte, err error) {
+type openedFile struct {
+	*os.File
+	path string
+	err  error
+}
+
+func openAhead(path string) openedFile {
 	// Not blocking spares Go four system calls a file, and a pipe by this name cannot stall the import.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		willRead(file)
+	}
+	return openedFile{file, path, err}
+}
+
+// readFile reads a small file into the batch's own memory, and closes it.
+func (b *batch) readFile(file openedFile) (text []byte, err error) {
+	if file.err != nil {
+		return nil, file.err
 	}
 	defer func() { _ = file.Close() }()
 	text = b.build(func(out []byte) []byte {

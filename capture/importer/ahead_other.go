@@ -1,0 +1,7 @@
+//go:build !linux
+
+package importer
+
+import "os"
+
+func willRead(*os.File) {}
