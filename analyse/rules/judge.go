@@ -85,11 +85,12 @@ func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Vi
 		if r.Obstacle(situation) != "" || r.idle(situation) {
 			continue
 		}
-		part, err := j.prepare(ctx, r)
+		statement, isFilter := r.asFilter()
+		part, err := j.prepare(ctx, r, statement)
 		if err != nil {
 			return err
 		}
-		if part = fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part); r.isFilter() {
+		if part = fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part); isFilter {
 			filters = append(filters, part)
 		} else {
 			others = append(others, part)
@@ -109,15 +110,24 @@ const (
 	union     = "\nUNION ALL BY NAME "
 )
 
-// isFilter finds a built-in rule that only picks rows of the exchanges.
-func (r *Rule) isFilter() bool {
+// mayRepeat reports whether a built-in rule can name an exchange twice.
+func mayRepeat(s queries.Statement) bool {
+	return len(viewsFor(nil, s, "")) > 0 || s.Names("union") || s.Names("unnest") || s.Names("on")
+}
+
+// asFilter adds groupedBy to a built-in rule that only picks rows of the exchanges.
+func (r *Rule) asFilter() (_ queries.Statement, isFilter bool) {
 	s := r.statement()
-	return r.File == "" && strings.HasPrefix(strings.Split(r.SQL, "\n")[r.queryLine()-1], "SELECT") &&
-		len(viewsFor(nil, s, "")) == 0 && !slices.ContainsFunc([]string{"union", "unnest", "join", "on", "group"}, s.Names)
+	lines := strings.SplitN(s.SQL, "\n", r.queryLine())
+	rest, selects := strings.CutPrefix(lines[len(lines)-1], "SELECT")
+	if r.File != "" || !selects || mayRepeat(s) || s.Names("join") || s.Names("group") {
+		return s, false
+	}
+	return queries.Trusted("SELECT " + groupedBy + "," + rest), true
 }
 
 // prepare returns a query for the rule's verdicts.
-func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
+func (j *judgement) prepare(ctx context.Context, r *Rule, statement queries.Statement) (string, error) {
 	if r.File != "" {
 		query, err := j.runUsers(ctx, r)
 		if flaw, ok := errors.AsType[*queries.Error](err); ok && flaw.Line > 0 {
@@ -127,16 +137,11 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (string, error) {
 		}
 		return query, nil
 	}
-	statement := r.statement()
-	if r.isFilter() {
-		return j.overFacts(ctx, queries.Trusted(strings.Replace(statement.SQL, "\nSELECT", "\nSELECT "+groupedBy+",", 1)))
-	}
 	query, err := j.overFacts(ctx, statement)
 	if err != nil {
 		return "", err
 	}
-	// Only these can name an exchange twice.
-	if len(viewsFor(nil, statement, "")) > 0 || statement.Names("union") || statement.Names("unnest") || statement.Names("on") {
+	if mayRepeat(statement) {
 		query = fmt.Sprintf(oneEach, noVerdicts+union+"("+query+")")
 	}
 	return query, j.makeViews(ctx, statement)
