@@ -32,8 +32,10 @@ func (s *scanner) headerValue(nameStart, nameEnd int, r role) int {
 		return s.hideLine(i, end, s.cookiesEnd(end))
 	case hasScheme, r != doubtful && looksSecret(s.text[i:end]):
 		return s.hide(i, end)
-	case isAuthorization && s.at(end, " ") && looksSecret(s.text[end+1:s.wordEnd(end+1, true)]):
-		return s.hide(end+1, s.wordEnd(end+1, true))
+	case isAuthorization && s.at(end, " "):
+		if next := s.wordEnd(end+1, true); looksSecret(s.text[end+1 : next]) {
+			return s.hide(end+1, next)
+		}
 	}
 	return 0
 }
