@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rejudge/rejudge/analyse/contract"
-	"github.com/rejudge/rejudge/analyse/derived"
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/queries"

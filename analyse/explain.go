@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/report"
 )

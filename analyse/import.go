@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -20,11 +20,12 @@ type NewRun struct {
 	Dir    string
 	Labels map[string]string
 	// Spec is the document's file or URL, if there is one.
-	Spec        string
-	Document    contract.Options
-	BasePath    *string
-	Force       bool
-	KeepSecrets bool
+	Spec string
+	// AllowOutsideRefs lets the document's $ref reach the network, and files outside its folder.
+	AllowOutsideRefs bool
+	BasePath         *string
+	Force            bool
+	KeepSecrets      bool
 	// Note is given sentences for the user, and may be nil.
 	Note func(sentence string)
 }
@@ -35,7 +36,7 @@ func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) 
 	if n.Spec == "" {
 		return store, masking, nil
 	}
-	document, err := contract.Load(ctx, n.Spec, n.Document)
+	document, err := contract.Load(ctx, n.Spec, contract.Options{AllowOutside: n.AllowOutsideRefs})
 	if err != nil {
 		return store, masking, err
 	}

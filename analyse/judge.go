@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/queries"
@@ -21,8 +21,9 @@ import (
 // Options say how runs are judged. The zero value gives the default checks under the default catalogue.
 type Options struct {
 	// Spec is a document's path or URL, to use in place of each run's own.
-	Spec     string
-	Document contract.Options
+	Spec string
+	// AllowOutsideRefs lets the document's $ref reach the network, and files outside its folder.
+	AllowOutsideRefs bool
 	// BasePath overrides the document's and the run's.
 	BasePath *string
 	// Catalogue is a version or a file.
@@ -74,7 +75,9 @@ func NewJudge(ctx context.Context, o Options) (*Judge, error) {
 	}
 	o.FailOn = cmp.Or(o.FailOn, report.FailOnError)
 	j := &Judge{Options: o}
-	j.spec = sync.OnceValues(func() (*contract.Document, error) { return contract.Load(ctx, o.Spec, o.Document) })
+	j.spec = sync.OnceValues(func() (*contract.Document, error) {
+		return contract.Load(ctx, o.Spec, contract.Options{AllowOutside: o.AllowOutsideRefs})
+	})
 	if j.Catalogue, err = catalogue.Load(cmp.Or(o.Catalogue, settings.Catalogue)); err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/cmd/bench/traffic"
 	"github.com/rejudge/rejudge/report"
 )

@@ -7,7 +7,7 @@ import (
 	"io"
 	"regexp"
 
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report/result"
 )

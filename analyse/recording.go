@@ -3,7 +3,7 @@ package analyse
 import (
 	"context"
 
-	"github.com/rejudge/rejudge/analyse/contract"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -14,7 +14,7 @@ func (r *Judged) importRecording(ctx context.Context, dir string, document *cont
 	options, stored := r.judge.Options, run.Options{Scratch: true}
 	if document == nil {
 		if beside := importer.DocumentBeside(r.Input.Path); beside != "" {
-			if document, err = contract.Load(ctx, beside, options.Document); err != nil {
+			if document, err = contract.Load(ctx, beside, contract.Options{AllowOutside: options.AllowOutsideRefs}); err != nil {
 				return err
 			}
 			stored.Document = document.Source

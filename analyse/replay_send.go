@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/rejudge/rejudge/analyse/contract"
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/replay"

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rejudge/rejudge/analyse/derived"
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"

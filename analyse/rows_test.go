@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
 )
 
 func TestTheCacheMayBeDeletedWhileARunIsJudged(t *testing.T) {

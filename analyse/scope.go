@@ -3,8 +3,8 @@ package analyse
 import (
 	"context"
 
-	"github.com/rejudge/rejudge/analyse/contract"
-	"github.com/rejudge/rejudge/analyse/facts"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
 )
 
 // settled is how old a change must be before the next is sure to get a later time, on any file system.

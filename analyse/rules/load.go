@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rejudge/rejudge/analyse/tree"
+	"github.com/rejudge/rejudge/analyse/internal/tree"
 	"github.com/rejudge/rejudge/catalogue"
 )
 

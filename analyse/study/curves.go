@@ -3,8 +3,8 @@ package study
 import (
 	"math"
 
-	"github.com/rejudge/rejudge/analyse/study/curve"
-	"github.com/rejudge/rejudge/analyse/study/stats"
+	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/study/internal/stats"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 

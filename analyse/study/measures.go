@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/study/curve"
+	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/capture/importer"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rejudge/rejudge/analyse/study/stats"
+	"github.com/rejudge/rejudge/analyse/study/internal/stats"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/study/coverage"
-	"github.com/rejudge/rejudge/analyse/study/curve"
-	"github.com/rejudge/rejudge/analyse/study/unique"
+	"github.com/rejudge/rejudge/analyse/study/internal/coverage"
+	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -6,9 +6,9 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/rejudge/rejudge/analyse/contract"
-	"github.com/rejudge/rejudge/analyse/study/coverage"
-	"github.com/rejudge/rejudge/analyse/study/unique"
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/study/internal/coverage"
+	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 )
 
 // plan is what the passes over all the runs of one document share.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/derived"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report/comparison"
 )

@@ -3,7 +3,7 @@ package study
 import (
 	"slices"
 
-	"github.com/rejudge/rejudge/analyse/study/stats"
+	"github.com/rejudge/rejudge/analyse/study/internal/stats"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/base64"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 )
 
 // format is one kind of recording.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 )
 
 // simpleEscapes are those of YAML's double-quoted strings, which include all that Python's repr writes.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

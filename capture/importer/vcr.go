@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/jsonscan"
+	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
 

@@ -36,17 +36,17 @@ func suites() []suite {
 		{"shapes", (*bench).shapes},
 		{"floor", (*bench).floor},
 		{"scale", (*bench).scale},
-		{"validator", func(b *bench) { b.delegate("ajv", "-modules", b.npm("ajv")) }},
+		{"validator", func(b *bench) { b.delegate("analyse/internal/schema/ajvbench", "-modules", b.npm("ajv")) }},
 		{"importers", func(b *bench) {
-			b.delegate("formats", "-rejudge", b.path("rejudge"), "-n", "1000000", "-rounds", strconv.Itoa(b.rounds))
+			b.delegate("cmd/bench/formats", "-rejudge", b.path("rejudge"), "-n", "1000000", "-rounds", strconv.Itoa(b.rounds))
 		}},
 		{"sizes", (*bench).otherSizes},
 		{"capture", func(b *bench) {
-			b.delegate("proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds))
+			b.delegate("cmd/bench/proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds))
 		}},
-		{"replay", func(b *bench) { b.delegate("replaybench", "-rejudge", b.path("rejudge"), "-rounds", "5") }},
+		{"replay", func(b *bench) { b.delegate("cmd/bench/replaybench", "-rejudge", b.path("rejudge"), "-rounds", "5") }},
 		{"study", func(b *bench) {
-			b.delegate("studybench", "-rejudge", b.path("rejudge"), "-runs", "300", "-exchanges", "30000000")
+			b.delegate("analyse/study/internal/studybench", "-rejudge", b.path("rejudge"), "-runs", "300", "-exchanges", "30000000")
 		}},
 	}
 }
@@ -100,8 +100,8 @@ func show(command ...string) {
 	}
 }
 
-func (b *bench) delegate(name string, flags ...string) {
-	show(append([]string{"go", "run", "./cmd/bench/" + name}, flags...)...)
+func (b *bench) delegate(folder string, flags ...string) {
+	show(append([]string{"go", "run", "./" + folder}, flags...)...)
 }
 
 // npm installs a peer, and returns the folder of modules.

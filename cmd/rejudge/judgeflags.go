@@ -26,7 +26,7 @@ const leastMemory = 256 << 20
 func (f *judgeFlags) add(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringVar(&f.Spec, "spec", "", "judge against this OpenAPI `document`, a file or URL, in place of the run's own")
-	flags.BoolVar(&f.Document.AllowOutside, "allow-outside-refs", false, "let the document's $ref reach the network and files outside its folder")
+	flags.BoolVar(&f.AllowOutsideRefs, "allow-outside-refs", false, "let the document's $ref reach the network and files outside its folder")
 	flags.StringVar(&f.basePath, "base-path", "", "the `prefix` that the API was served under, in place of the document's")
 	f.addRules(c)
 	flags.StringArrayVar(&f.Checks, "checks", nil, "a `list` of sets (default, restest, all), codes and ids, each with - to switch it off")

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/report/comparison/figure"
+	"github.com/rejudge/rejudge/report/comparison/internal/figure"
 	"github.com/rejudge/rejudge/report/escape"
 )
 

@@ -1,0 +1,113 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/analyse/internal/schema"
+)
+
+// Content lists media types in document order.
+type Content []*Media
+
+// Media is one declared media type.
+type Media struct {
+	// Name is as the document writes it; Type is its Essence.
+	Name, Type string
+	// Encodings say how the members of a form or multipart body are written, where the document does.
+	Encodings map[string]Encoding
+	// Schema is nil if none is declared. See also its Unusable.
+	Schema *schema.Schema
+}
+
+// Encoding is how one member of a form or multipart body is written.
+type Encoding struct {
+	AllowEmpty  bool
+	ContentType string
+	Serialisation
+}
+
+// Media returns the entry that covers a Content-Type: the exact one, else type/*, else */*.
+// Case is ignored, and parameters only choose among entries of one type. Nothing covers a blank Content-Type.
+func (c Content) Media(contentType string) *Media {
+	// Nearly always the first is exactly the one.
+	if len(c) > 0 && c[0].Type == contentType && len(c[0].Name) == len(contentType) && contentType != "" {
+		return c[0]
+	}
+	essence := Essence(contentType)
+	if essence == "" {
+		return nil
+	}
+	if len(c) == 1 && c[0].Type == essence {
+		return c[0]
+	}
+	var best *Media
+	bestRank := 0
+	for _, m := range c {
+		if rank := m.rank(essence, contentType); rank > bestRank {
+			best, bestRank = m, rank
+		}
+	}
+	return best
+}
+
+func (m *Media) rank(essence, contentType string) int {
+	switch {
+	case m.Type == essence && len(m.Name) > len(m.Type) && hasParametersOf(contentType, m.Name):
+		return 5
+	case m.Type == essence && len(m.Name) == len(m.Type):
+		// A plain application/json goes before application/json;stream=watch.
+		return 4
+	case m.Type == essence:
+		return 3
+	case m.Type == anyType:
+		return 1
+	case strings.HasSuffix(m.Type, "/*") && strings.HasPrefix(essence, m.Type[:len(m.Type)-1]):
+		return 2
+	}
+	return 0
+}
+
+func hasParametersOf(contentType, declared string) bool {
+	for wanted := range strings.SplitSeq(declared, ";") {
+		name, value := cutParameter(wanted)
+		found := false
+		for sent := range strings.SplitSeq(contentType, ";") {
+			sentName, sentValue := cutParameter(sent)
+			found = found || strings.EqualFold(name, sentName) && strings.EqualFold(value, sentValue)
+		}
+		if !found {
+			return false
+		}
+	}
+	return true
+}
+
+func cutParameter(parameter string) (name, value string) {
+	name, value, _ = strings.Cut(parameter, "=")
+	return strings.TrimSpace(name), strings.Trim(value, ` "`)
+}
+
+const anyType = "*/*"
+
+// ListsAny reports whether */* is among the media types.
+func (c Content) ListsAny() bool {
+	return slices.ContainsFunc(c, func(m *Media) bool { return m.Type == anyType })
+}
+
+// Essence is a media type in lower case, without its parameters.
+func Essence(contentType string) string {
+	essence, _, _ := strings.Cut(contentType, ";")
+	return strings.ToLower(strings.TrimSpace(essence))
+}
+
+// IsJSON reports whether an Essence is application/json or ends in +json.
+func IsJSON(essence string) bool {
+	return essence == "application/json" || strings.HasSuffix(essence, "+json")
+}
+
+// The media types of forms.
+const (
+	FormType      = "application/x-www-form-urlencoded"
+	MultipartType = "multipart/form-data"
+)

@@ -1,0 +1,221 @@
+package facts
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// replyFacts is how a reply stands to what its operation declares.
+type replyFacts struct {
+	hasBody, requestTypeAccepted, statusDeclared, inPart  truth
+	contentType, declaredStatuses, typeFit, declaredTypes string
+	shape                                                 shapeVerdict
+}
+
+type replyReader struct {
+	replyFacts
+	replyTypes, requestTypes lastText
+	replyType                mediaType
+	statuses                 map[*contract.Operation]string
+	types                    map[*contract.Response]string
+	validator                schema.Validator
+	remembered               []rememberedShape
+}
+
+func replyProbe(*setting) ([]column, func(*subject)) {
+	r := &replyReader{statuses: map[*contract.Operation]string{}, types: map[*contract.Response]string{}}
+	return []column{
+		flag("response_has_body", "Whether the reply had a byte of body; NULL if the recording does not show.", &r.hasBody),
+		text("content_type", "The reply's first Content-Type.", &r.contentType),
+		flag("request_type_accepted", "False if the request's body went under a media type that its operation does not take.", &r.requestTypeAccepted),
+		flag("status_declared", "Whether the operation has a response for the status: by code, range or default.", &r.statusDeclared),
+		text("declared_statuses", "Where it has none, those that it does declare.", &r.declaredStatuses),
+		flag("responses_in_part", "Whether one of the operation's responses could not be read.", &r.inPart),
+		text("type_fit", "How the Content-Type stands to that response: fits, misses, noneListed or unknown.", &r.typeFit),
+		text("declared_types", "Where it misses, the media types that the response lists.", &r.declaredTypes),
+		text("shape", "valid, invalid, malformed (not JSON), or the reason why the body was not validated; NULL if there is nothing to validate.", &r.shape.word),
+		text("violation", "The first place where an invalid body is off its schema.", &r.shape.violation),
+	}, r.observe
+}
+
+func (r *replyReader) observe(s *subject) {
+	r.replyFacts = replyFacts{}
+	if s.Status == 0 {
+		return
+	}
+	r.hasBody, r.contentType = replyHasBody(s.Exchange), r.replyTypes.of(s.Reply.Headers.Get("Content-Type"))
+	if s.operation == nil {
+		return
+	}
+	response := s.operation.Response(s.Status)
+	r.statusDeclared, r.inPart, r.requestTypeAccepted = known(response != nil), known(s.operation.ResponsesInPart), r.accepted(s)
+	if response == nil {
+		r.declaredStatuses = listOnce(r.statuses, s.operation, s.operation.Responses, func(r *contract.Response) string { return r.Status })
+		return
+	}
+	media, typeUnknown := response.Media(r.contentType), r.contentType == "" && !s.Reply.HeadersState.Complete()
+	switch {
+	case media != nil || response.ListsAny():
+		r.typeFit = "fits"
+	case len(response.Content) == 0:
+		r.typeFit = "noneListed"
+	case typeUnknown:
+		r.typeFit = "unknown"
+	default:
+		r.typeFit, r.declaredTypes = "misses", listOnce(r.types, response, response.Content, func(m *contract.Media) string { return m.Name })
+	}
+	switch {
+	case s.Outcome != run.Answered || r.hasBody == no:
+	case len(response.Content) == 0:
+		if r.hasBody == yes {
+			r.shape.word = "noShapeDeclared"
+		}
+	case typeUnknown:
+		r.shape.word = "headersNotRecorded"
+	case media != nil:
+		if r.shape.word = whyUnvalidated(media, r.replyType.of(r.contentType), &s.Reply); r.shape.word == "" {
+			r.shape = r.validate(media.Schema, s.Reply.Body)
+		}
+	}
+	s.shape = r.shape
+}
+
+// listOnce joins the names of some items, and remembers the result.
+func listOnce[K comparable, T any](made map[K]string, key K, items []T, name func(T) string) string {
+	list, found := made[key]
+	if !found {
+		names := make([]string, len(items))
+		for i, item := range items {
+			names[i] = name(item)
+		}
+		list = strings.Join(names, ", ")
+		made[key] = list
+	}
+	return list
+}
+
+func (r *replyReader) accepted(s *subject) truth {
+	if s.operation.Body == nil {
+		return yes
+	}
+	has := requestHasBody(s.Exchange)
+	if has == no {
+		return yes
+	}
+	switch sent := r.requestTypes.of(s.Request.Headers.Get("Content-Type")); {
+	case sent == "" && s.Request.HeadersState == run.NotRecorded:
+		return unknown
+	case sent == "" || s.operation.Body.Media(sent) != nil:
+		return yes
+	case has == unknown:
+		return unknown
+	}
+	return no
+}
+
+// whyUnvalidated goes through the reasons in RESTest's order, and returns none if the body can be validated.
+func whyUnvalidated(media *contract.Media, sent mediaType, reply *run.Message) string {
+	switch {
+	case media.Schema == nil:
+		return "noShapeDeclared"
+	case media.Schema.Unusable() != "":
+		return "shapeUnusable"
+	case !sent.isJSON:
+		return "notJson"
+	case reply.BodyState == run.Cut:
+		return "cutShort"
+	case !sent.isUTF8:
+		return "notUtf8"
+	case !reply.BodyState.Complete():
+		return "bodyNotRecorded"
+	}
+	return ""
+}
+
+// mediaType is what was read from the last Content-Type, which the next reply nearly always repeats.
+type mediaType struct {
+	text           string
+	isJSON, isUTF8 bool
+}
+
+func (m *mediaType) of(contentType string) mediaType {
+	if m.text != contentType {
+		*m = mediaType{contentType, contract.IsJSON(contract.Essence(contentType)), isUTF8(contentType)}
+	}
+	return *m
+}
+
+func isUTF8(contentType string) bool {
+	_, parameters, _ := strings.Cut(contentType, ";")
+	for parameter := range strings.SplitSeq(parameters, ";") {
+		if name, value, _ := strings.Cut(parameter, "="); strings.EqualFold(strings.TrimSpace(name), "charset") {
+			value = strings.Trim(value, " \t\"'")
+			return value == "" || strings.EqualFold(value, "utf-8") || strings.EqualFold(value, "utf8")
+		}
+	}
+	return true
+}
+
+// shapeVerdict quotes no value from the body, since findings are not masked until they are shown.
+type shapeVerdict struct {
+	word, violation string
+	// writeOnly points at the first writeOnly member in the body.
+	writeOnly string
+}
+
+var validShape = shapeVerdict{word: "valid"}
+
+type rememberedShape struct {
+	schema  *schema.Schema
+	body    xxh3.Uint128
+	verdict *shapeVerdict
+}
+
+// rememberedShapes is small enough to stay in the processor's cache. A newer body takes the place of an older.
+const rememberedShapes = 1 << 9
+
+func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
+	if r.remembered == nil {
+		r.remembered = make([]rememberedShape, rememberedShapes)
+	}
+	hash := xxh3.Hash128(body)
+	slot := &r.remembered[(hash.Lo+uint64(s.ID()))%rememberedShapes]
+	if slot.schema == s && slot.body == hash {
+		return *slot.verdict
+	}
+	result := r.validator.Validate(s, body, schema.Reply)
+	verdict := shapeVerdict{word: [...]string{
+		schema.Valid: "valid", schema.Invalid: "invalid", schema.NotJSON: "malformed", schema.KeyHidden: "keyHidden", schema.Unusable: "shapeUnusable",
+	}[result.Verdict]}
+	if result.Verdict == schema.Invalid {
+		first := result.Violations[0]
+		verdict.violation = "expected " + first.Expected + " at " + cmp.Or(first.Pointer, "the top")
+	}
+	if result.Misplaced != 0 {
+		verdict.writeOnly = schema.PointerAt(body, result.Misplaced)
+	}
+	if *slot = (rememberedShape{s, hash, &validShape}); verdict != validShape {
+		slot.verdict = new(verdict)
+	}
+	return verdict
+}
+
+// Violations lists each place where a reply is off the schema that its operation gives it.
+func Violations(operation *contract.Operation, x *run.Exchange) (details []string) {
+	response := operation.Response(x.Status)
+	if response == nil {
+		return nil
+	}
+	if media := response.Media(string(x.Reply.Headers.Get("Content-Type"))); media != nil && media.Schema != nil {
+		for _, violation := range new(schema.Validator).Validate(media.Schema, x.Reply.Body, schema.Reply).Violations {
+			details = append(details, violation.String())
+		}
+	}
+	return details
+}

@@ -1,0 +1,166 @@
+package schema
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Violation is one way in which a value is off its schema. Pointer and Found quote the body, so
+// they are as hostile, and as secret, as it is.
+type Violation struct {
+	// Pointer is the JSON pointer of the value. For a missing member it is where that should be.
+	Pointer  string `json:"pointer"`
+	Keyword  string `json:"keyword"`
+	Expected string `json:"expected"`
+	Found    string `json:"found"`
+}
+
+func (x Violation) String() string {
+	return cmp.Or(x.Pointer, "the body") + ": expected " + x.Expected + ", found " + x.Found
+}
+
+// PointerAt is the JSON pointer of the value that starts at an offset in a body that Validate
+// found to be JSON.
+func PointerAt(body []byte, offset int) string {
+	// A level is an open container: the offset of its latest name, or the count of its elements.
+	type level struct{ name, index int }
+	levels := make([]level, 0, 16)
+	for i := 0; i < offset; i++ {
+		switch body[i] {
+		case '{':
+			levels = append(levels, level{name: skipSpace(body, i+1)})
+		case '[':
+			levels = append(levels, level{})
+		case '}', ']':
+			levels = levels[:len(levels)-1]
+		case ',':
+			if top := &levels[len(levels)-1]; top.name == 0 {
+				top.index++
+			} else {
+				top.name = skipSpace(body, i+1)
+			}
+		case '"':
+			end, _ := scanString(body, i)
+			i = max(i, end-1)
+		}
+	}
+	var pointer []byte
+	for _, l := range levels {
+		if pointer = append(pointer, '/'); l.name == 0 {
+			pointer = strconv.AppendInt(pointer, int64(l.index), 10)
+		} else if end, _ := scanString(body, l.name); end > 0 {
+			pointer = append(pointer, tree.Escape(string(appendUnescaped(nil, body[l.name+1:end-1])))...)
+		}
+	}
+	return strings.ToValidUTF8(string(pointer), "\ufffd")
+}
+
+// report notes a violation while explaining, and returns whether to look for more.
+func (v *Validator) report(i int, keyword, expected, found string) bool {
+	return v.note(Violation{PointerAt(v.body, i), keyword, expected, found})
+}
+
+func (v *Validator) note(x Violation) bool {
+	if v.gaveUp != "" {
+		// What failed may have failed only because the validator gave up.
+		return false
+	}
+	if slices.Contains(v.violations, x) {
+		// Several paths through the schema lead here, and there may be very many.
+		v.work += maxWork / 1000
+	} else {
+		v.violations = append(v.violations, x)
+	}
+	return !v.FirstOnly && len(v.violations) < MaxViolations
+}
+
+func (v *Validator) wrongType(s *Schema, i int) int {
+	if !v.explaining {
+		return ^i
+	}
+	types := s.types
+	if s.nullable {
+		types |= Null
+	}
+	if !v.report(i, "type", types.words(), v.found(i)) {
+		return ^i
+	}
+	return v.skip(i)
+}
+
+// badContent reports a violation that masking part of the value could have caused, unless it was masked.
+func (v *Validator) badContent(i, end int, keyword, expected string) bool {
+	return v.explaining && (v.masked && holdsMask(v.body[i:end]) || v.report(i, keyword, expected, v.quote(i)))
+}
+
+func (v *Validator) badLength(i, end int, want span, n int) bool {
+	return v.masked && holdsMask(v.body[i:end]) || v.badCount(i, "Length", "character", want, n)
+}
+
+func (v *Validator) badCount(i int, keyword, unit string, want span, n int) bool {
+	if !v.explaining {
+		return false
+	}
+	side, words, limit := "min", "at least", want.least
+	if n > want.most {
+		side, words, limit = "max", "at most", want.most
+	}
+	if limit != 1 {
+		unit += "s"
+	}
+	return v.report(i, side+keyword, fmt.Sprintf("%s %d %s", words, limit, unit), strconv.Itoa(n))
+}
+
+func (v *Validator) missing(object int, keyword, name string) bool {
+	return v.explaining && v.note(Violation{PointerAt(v.body, object) + "/" + tree.Escape(name), keyword, "a required member", "none"})
+}
+
+func holdsMask(text []byte) bool { return bytes.Contains(text, []byte(run.Mask)) }
+
+// found names a container by its type and quotes any other value.
+func (v *Validator) found(i int) string {
+	if t := typeAt(v.body[i]); t == Object || t == Array {
+		return t.words()
+	}
+	return v.quote(i)
+}
+
+func (v *Validator) quote(i int) string {
+	end := v.skip(i)
+	if t := typeAt(v.body[i]); end < 0 || (t == Object || t == Array) && end-i > excerptBytes {
+		return t.words()
+	}
+	return excerpt(v.body[i:end])
+}
+
+const excerptBytes = 60
+
+// excerpt is the start of a text, cut between characters.
+func excerpt(text []byte) string {
+	if len(text) <= excerptBytes {
+		return strings.ToValidUTF8(string(text), "\ufffd")
+	}
+	end := excerptBytes
+	for end > excerptBytes-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return excerpt(text[:end]) + "…"
+}
+
+func (t Type) words() string {
+	var words []string
+	for _, known := range typeNames {
+		if t&known.types == known.types {
+			words, t = append(words, known.words), t&^known.types
+		}
+	}
+	return cmp.Or(strings.Join(words, " or "), "no value")
+}
