@@ -46,6 +46,9 @@ type Rule struct {
 	// Statuses, if any are given, spare the query a run that has none of them. Planning it costs as
 	// much as running it on a small run.
 	Statuses []string
+	// Refusals are the statuses that mend the fault, for a kind whose fault is that a request was served. With any
+	// other kind, a request that is now refused has only stopped short of the fault.
+	Refusals []int
 	// Wire names the columns that the query reads only when it may judge requests from the wire.
 	Wire []string
 
@@ -140,6 +143,8 @@ func (r *Rule) set(key, name, number, value string) error {
 		if r.ID = strings.ToUpper(value); !idForm().MatchString(value) {
 			return fmt.Errorf("%q is not an id; use letters, digits and underscores, as in ACME_SLOW", value)
 		}
+	case key == "refusals":
+		return r.setRefusals(value)
 	case key == "code":
 		return r.setCode(value)
 	case key == "severity":
@@ -156,6 +161,17 @@ func (r *Rule) setCode(value string) (err error) {
 	}
 	if !catalogue.IsToolCode(r.Code) {
 		return fmt.Errorf("the code %d clashes with the catalogue's numbers; choose one from 900 to 999", r.Code)
+	}
+	return nil
+}
+
+func (r *Rule) setRefusals(value string) error {
+	for _, item := range splitItems([]string{value}) {
+		status, err := strconv.Atoi(item)
+		if err != nil || status/100 != 4 {
+			return fmt.Errorf(`%q is not a status from 400 to 499; write "-- refusals: 401 403"`, item)
+		}
+		r.Refusals = append(r.Refusals, status)
 	}
 	return nil
 }

@@ -88,6 +88,7 @@ func TestParseErrorsNameTheLine(t *testing.T) {
 		"-- id: A\n-- id: B":                 "a.sql:2: the id is already given on line 1",
 		"-- id: A\n-- severity: fatal":       `a.sql:2: the severity is "fatal"`,
 		"-- id: A\n-- threshold x = y: what": "a.sql:2: a threshold is written as",
+		"-- refusals: 401 200":               `a.sql:1: "200" is not a status from 400 to 499`,
 		"-- needs: luck":                     `a.sql:1: a rule cannot need "luck"`,
 	} {
 		if _, err := Parse("a.sql", text); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: callers
 -- statuses: 401 403
+-- refusals: 401 403
 -- fault: A request with no credentials gets a 2xx, and the same method and address is refused to a caller who has them.
 --   Charged to the 2xx.
 -- exempt: A 401 to credentials that never worked anywhere, a refused caller who was also let in there, and a POST, whose

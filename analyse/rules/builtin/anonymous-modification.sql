@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document credentials
 -- what: the caller
+-- refusals: 401 403
 -- fault: A PUT, PATCH or DELETE with no credentials gets a 2xx.
 -- exempt: An API that defines no security scheme, an operation that says credentials are optional, and a PUT that creates.
 -- advice: Anybody can change or delete this data. Demand credentials or, if that is meant, say so with security: [] on the operation.

@@ -2,4 +2,5 @@
 -- title: Command injection
 -- severity: error
 -- since: 0.10.0
+-- refusals: 400 413 415 422
 -- undecidable: it takes probes sent for the purpose, and a way to see their effect on the server

@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document credentials
 -- what: the caller
+-- refusals: 401 403
 -- fault: An operation demands credentials, and a request with none gets a 2xx. A recording cannot show that credentials
 --   were wrong, so only missing ones count.
 -- exempt: Optional security, a client certificate, which no recording shows, and anonymous modifications, which have their own kind.

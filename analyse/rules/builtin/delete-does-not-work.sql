@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: clock
 -- what: the sequence
+-- refusals: 404 410
 -- fault: A DELETE gets a 2xx, and the next GET of that path gets a 2xx with a body. Charged to the DELETE.
 -- exempt: A DELETE answered 202, an empty object or list, and a collection that was emptied. A path that is not known to
 --   name one item must read the same before and after.

@@ -5,6 +5,7 @@
 -- needs: document callers
 -- what: the caller
 -- statuses: 403
+-- refusals: 403 404
 -- fault: One caller's GETs on one template get both 403 and 404, which tells them what exists. Charged to the 404.
 -- exempt: Where the document has a GET on a parent that ends in a parameter, the caller must have got 403 or 404, and never
 --   2xx, on the topmost such parent: an owner may learn what their own resource lacks.

@@ -5,6 +5,7 @@
 -- needs: callers
 -- what: the sequence
 -- statuses: 403
+-- refusals: 403 404
 -- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
 --   gets a 2xx. Charged to the 2xx.
 -- exempt: A PUT that creates, and a path that somebody else wrote to in between.

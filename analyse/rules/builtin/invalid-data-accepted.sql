@@ -6,6 +6,7 @@
 -- needs: validity
 -- wire: served_validity served_flaw
 -- what: the request
+-- refusals: 400 413 415 422
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
 --   the wire breaks the document. The restest set goes by the first alone, and compare by the second alone.
 -- exempt: Steps of a series that expect a refusal, and requests that only push at a limit. On the wire, whatever a

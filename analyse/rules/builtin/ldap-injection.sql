@@ -2,4 +2,5 @@
 -- title: LDAP injection
 -- severity: error
 -- since: 0.10.0
+-- refusals: 400 413 415 422
 -- undecidable: it takes pairs of probes sent for the purpose, and knowing what each should have returned

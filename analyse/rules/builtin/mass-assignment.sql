@@ -3,6 +3,7 @@
 -- severity: warning
 -- needs: clock document
 -- what: the sequence
+-- refusals: 400 413 415 422
 -- fault: A PUT or PATCH sends a readOnly member and gets a 2xx, and the GET after it shows that value where the GET before
 --   it showed another. Charged to the write.
 -- exempt: Nested values, and members that change by themselves, such as updatedAt and version.

@@ -1,4 +1,5 @@
 -- id: SECURITY_SSRF
 -- title: Server-side request forgery
 -- severity: error
+-- refusals: 400 413 415 422
 -- undecidable: the evidence is a call from the API to a listener, which a recording of the client's traffic does not show

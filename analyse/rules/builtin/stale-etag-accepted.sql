@@ -5,6 +5,7 @@
 -- since: 0.10.0
 -- needs: clock
 -- what: the sequence
+-- refusals: 412
 -- fault: A write gets a 2xx although its If-Match holds a tag that the resource once had, and the step before it showed
 --   another. Charged to the write.
 -- exempt: If-Match with * or several tags, a tag that the API was never seen to give, and tags of different callers or
