@@ -89,10 +89,10 @@ func madeFrom(r importer.Recording, namesakes []outline) (made []outline, err er
 	if len(namesakes) == 0 {
 		return nil, nil
 	}
-	stamp, isFile, labels := r.Stamp(), importer.IsFile(r.Path), pathLabels(r.Path)
+	size, isFile, labels := r.Size(), importer.IsFile(r.Path), pathLabels(r.Path)
 	for _, o := range namesakes {
 		// An archive may give all its files one time, so the place counts too.
-		if (stamp.Bytes > 0 && stamp == o.Imported || r.IsMoreThan(o.Source)) &&
+		if (size > 0 && size == o.Imported.Bytes || r.IsMoreThan(o.Source)) &&
 			(isFile && filepath.Dir(o.dir) == filepath.Dir(r.Path) || o.labels() == labels) {
 			made = append(made, o)
 		}

@@ -57,6 +57,7 @@ func readCATS(s *session, in *stream) error {
 			}
 		}
 	}, func(b *batch) (bool, error) {
+		in.sum.Write(b.data)
 		done += len(b.numbers)
 		s.progress(float64(done) / float64(total))
 		return false, s.storeBatch(b, nil, func(record int64, _ int) string { return catsFile(b.numbers[record]) })
@@ -83,6 +84,7 @@ func readCATSFile(b *batch, file openedFile) string {
 	if err != nil {
 		return "a file that cannot be read"
 	}
+	b.data = append(b.data, text...)
 	b.json.Reset(text)
 	reason := readCATSTest(b, x)
 	if !b.json.AtEnd() || !b.json.OK() || zeroedAt(text) >= 0 {

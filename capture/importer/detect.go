@@ -106,16 +106,17 @@ func (r Recording) IsMoreThan(source run.Source) bool {
 	return !IsFile(r.Path) && !source.Excerpt && (source.Format != r.Format || len(source.Files) < len(r.files))
 }
 
-// Stamp is zero for a pipe, and for a folder that is read as a whole.
-func (r Recording) Stamp() run.Stamp { return stampOf(r.files) }
+// Size is 0 for a pipe, and for a folder that is read as a whole.
+func (r Recording) Size() int64 { return sizeOf(r.files) }
 
-func stampOf(files []string) (stamp run.Stamp) {
+func sizeOf(files []string) (size int64) {
 	for _, path := range files {
-		if info, err := os.Stat(path); err == nil && path != Stdin && info.Mode().IsRegular() {
-			stamp = run.Stamp{Bytes: stamp.Bytes + info.Size(), ChangedNanos: max(stamp.ChangedNanos, info.ModTime().UnixNano())}
+		info, err := os.Stat(path)
+		if err == nil && path != Stdin && info.Mode().IsRegular() {
+			size += info.Size()
 		}
 	}
-	return stamp
+	return size
 }
 
 // holds reports whether a name in the recording's folder is one of the tool's own files.

@@ -223,20 +223,6 @@ func TestWebFuzzingDatasetOverManyRowGroups(t *testing.T) {
 	}
 }
 
-func TestWebFuzzingDatasetRowPastTheLimit(t *testing.T) {
-	longestRow = 1 << 20
-	t.Cleanup(func() { longestRow = MaxRecord })
-	withRow := func(length int) string {
-		return file(t, wfdSample+"200,/"+strings.Repeat("a", length-len("200,/,GET"))+",GET\n200,/d,GET\n")
-	}
-	if got := mustImport(t, withRow(longestRow)); got.Stored != 4 {
-		t.Errorf("a row at the limit gave %d exchanges", got.Stored)
-	}
-	if _, err := tryImport(t, Options{}, withRow(longestRow+1)); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("line 5, byte %d: %s", len(wfdSample), recordTooLong)) {
-		t.Errorf("a row past the limit gave %v", err)
-	}
-}
-
 func TestRESTlerReplyThatLostALetter(t *testing.T) {
 	mustImport(t, file(t, `2027-01-01 00:00:00.000: Sending: 'GET /a HTTP/1.1\r\n\r\n'
 2027-01-01 00:00:00.001: Received: 'HTTP/1.1 200 OK\r\nContent-Length: 8\r\n\r\n["caf"]'

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"encoding/csv"
-	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +50,7 @@ func FuzzVCR(f *testing.F) {
 }
 func FuzzFlows(f *testing.F)   { fuzzParser(f, flowsSample, parseFlows) }
 func FuzzRESTler(f *testing.F) { fuzzParser(f, restlerSample, parseRESTlerLog) }
+func FuzzWFD(f *testing.F)     { fuzzParser(f, wfdSample, func(b *batch) { parseWFD(b, ',') }) }
 func FuzzTrace(f *testing.F) {
 	fuzzParser(f, traceSample, func(b *batch) { parseLines(b, readTraceLine) })
 }
@@ -64,25 +63,6 @@ func FuzzImport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if got, err := tryImport(t, Options{Stdin: strings.NewReader(text)}, Stdin); err == nil && got.Stored != int64(len(got.exchanges)) {
 			t.Fatalf("%d exchanges were announced and %d stored", got.Stored, len(got.exchanges))
-		}
-	})
-}
-
-func FuzzWFDRowAgreesWithCSV(f *testing.F) {
-	for _, line := range []string{
-		`200,"/a","GET"`, `200,/a,GET`, `1,"""a"",""",`, `1,"a"b,c`, `1,a"b,c`, `1,2`, `1,2,3,`, `,,"`,
-		`200,"/a","G"T"`, `200,"/a"",""b","GET"`, `200,"/abc","`, `200,"/abcdef"`, `200,"","G""T"`, `2,0,"/a","GET"`,
-	} {
-		f.Add(line)
-	}
-	f.Fuzz(func(t *testing.T, line string) {
-		if strings.ContainsAny(line, "\r\n") {
-			return
-		}
-		want, err := csv.NewReader(strings.NewReader(line)).Read()
-		status, path, method, ok := wfdRow([]byte(line), ',')
-		if got := []string{string(status), string(path), string(method)}; ok != (err == nil && len(want) == len(got)) || ok && !slices.Equal(got, want) {
-			t.Errorf("got %q, %v; want %q, %v", got, ok, want, err)
 		}
 	})
 }

@@ -6,6 +6,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -69,11 +70,6 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 		return Summary{}, err
 	}
 	defer writer.Abort()
-	var files []string
-	for _, p := range parts {
-		files = append(files, p.paths...)
-	}
-	writer.Imported = stampOf(files)
 
 	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}, merges: len(parts) > 1}
 	for _, p := range parts {
@@ -149,7 +145,7 @@ func (s *session) read(p part) error {
 	if s.file == Stdin {
 		s.file = "standard input"
 	}
-	in := &stream{ended: true}
+	in := &stream{ctx: s.ctx, ended: true, sum: sha256.New()}
 	if info, err := os.Stat(p.paths[0]); err != nil || !info.IsDir() {
 		if in, err = open(s.ctx, p.paths, s.options.Stdin); err != nil {
 			return err
@@ -186,7 +182,27 @@ func (s *session) read(p part) error {
 	if _, damaged := errors.AsType[*Damage](err); damaged && s.options.Partial && s.summary.Stored > before && in.unpacksWrongly() {
 		s.gap("The compressed data of " + filepath.Base(s.file) + " is damaged, so the exchanges kept from it may be altered.")
 	}
+	_, damaged := errors.AsType[*Damage](err)
+	if s.summary.Stored > before && (err == nil || damaged && s.options.Partial) {
+		err = cmp.Or(s.noteHash(in), err)
+	}
 	return cmp.Or(s.ctx.Err(), err)
+}
+
+// noteHash keeps the hash of the recording that has just been read, and refuses one that came before.
+func (s *session) noteHash(in *stream) error {
+	sum, err := hashRest(s.ctx, in)
+	if err != nil {
+		return err
+	}
+	at := slices.Index(s.writer.SourceHashes, sum)
+	if at >= 0 {
+		return fmt.Errorf("%s is a copy of %s, which would count its exchanges twice; name only one of them",
+			s.file, s.hashed[at])
+	}
+	s.writer.SourceHashes = append(s.writer.SourceHashes, sum)
+	s.hashed = append(s.hashed, s.file)
+	return nil
 }
 
 // misnamed is the error for a file that does not look like the format that the user named. It counts

@@ -70,6 +70,8 @@ type session struct {
 	merges bool
 	file   string
 	format *format
+	// hashed names the recording that each of the writer's SourceHashes belongs to.
+	hashed []string
 
 	requests, replies lacking
 	unexplained       int64

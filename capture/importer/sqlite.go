@@ -51,6 +51,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	if !isSQLite(in.peek(headSize)) {
 		return nil, fmt.Errorf("%s is not a SQLite file", s.file)
 	}
+	in.isDatabase = true
 	logs := logsOf(in.origin)
 	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !IsFile(in.origin) {
 		s.gap("It came through a pipe, so any rows that are only in its -wal file are missing.")

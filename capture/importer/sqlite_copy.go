@@ -12,6 +12,8 @@ import (
 
 const logMagic = "\x37\x7F\x06"
 
+var logEndings = []string{"-wal", "-journal"}
+
 // logsOf finds a database's log and journal, by their endings. They may be compressed as it is.
 func logsOf(path string) map[string]string {
 	if path == Stdin {
@@ -19,7 +21,7 @@ func logsOf(path string) map[string]string {
 	}
 	logs, source := map[string]string{}, RealPath(path)
 	plain := PlainName(source)
-	for _, ending := range []string{"-wal", "-journal"} {
+	for _, ending := range logEndings {
 		for _, log := range []string{source + ending, plain + ending + source[len(plain):], plain + ending} {
 			if info, err := os.Stat(log); err == nil && info.Size() > 0 {
 				logs[ending] = log

@@ -230,8 +230,9 @@ const restgymTable = `CREATE TABLE interactions (id INTEGER PRIMARY KEY, request
 
 func TestWhatLiesBesideOnePartIsNotTheRuns(t *testing.T) {
 	first, second := filepath.Join(t.TempDir(), "results.db"), filepath.Join(t.TempDir(), "results.db")
-	for _, path := range []string{first, second} {
-		makeDatabase(t, path, restgymTable, "INSERT INTO interactions VALUES (1, 'GET', '/', '', '', 1, 200, '', '', 2)",
+	for i, path := range []string{first, second} {
+		makeDatabase(t, path, restgymTable,
+			fmt.Sprintf("INSERT INTO interactions VALUES (1, 'GET', '/%d', '', '', 1, 200, '', '', 2)", i),
 			"CREATE TABLE code_coverage (id, sample_time, branch_coverage, line_coverage, method_coverage)",
 			"INSERT INTO code_coverage VALUES (1, '2027-01-01T00:00:05', 0.25, 0.5, 1)")
 	}

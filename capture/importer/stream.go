@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"os"
 	"slices"
@@ -32,6 +34,10 @@ type stream struct {
 	broken error
 	// isText is set once the format is known to hold no binary data.
 	isText bool
+	// isDatabase is set if the input begins as a SQLite file does.
+	isDatabase bool
+	// sum is given every byte of text that is read.
+	sum hash.Hash
 
 	ctx     context.Context
 	stdin   io.Reader
@@ -48,7 +54,7 @@ type stream struct {
 
 // open joins the files into one stream.
 func open(ctx context.Context, paths []string, stdin io.Reader) (*stream, error) {
-	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: stampOf(paths).Bytes}
+	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: sizeOf(paths), sum: sha256.New()}
 	if err := in.begin(paths[0]); err != nil {
 		in.close()
 		return nil, err
@@ -143,6 +149,7 @@ func (in *stream) extend(b []byte, n int) []byte {
 			}
 		}
 	}
+	in.sum.Write(b[before:])
 	return in.untilZeroed(b, before)
 }
 

@@ -11,8 +11,10 @@ type Manifest struct {
 	// Labels hold "api", "tool", "seed", "repetition" and whatever else the user gave.
 	Labels map[string]string `json:"labels"`
 	Source Source            `json:"source"`
-	// Imported tells the files in Source.Files from others of their names. It is kept out of Source
-	// so that a run's hash does not depend on line ends, compression or the time of a copy.
+	// SourceHashes has a SHA-256 for each recording that gave the run exchanges. It is kept out of
+	// Source so that a run's hash does not depend on a recording's line ends.
+	SourceHashes []string `json:"sourceSha256,omitempty"`
+	// Imported stands in the older runs that have no SourceHashes. It is read, and no longer written.
 	Imported  Stamp     `json:"imported,omitzero"`
 	StartedAt time.Time `json:"startedAt,omitzero"`
 	EndedAt   time.Time `json:"endedAt,omitzero"`
@@ -36,10 +38,9 @@ func (m *Manifest) rows() (n int64) {
 	return n
 }
 
-// Stamp is the size of some files, and when the last of them was changed. It is zero if that is unknown.
+// Stamp is the size of the files that a run was imported from. It is zero if that is unknown.
 type Stamp struct {
-	Bytes        int64 `json:"bytes"`
-	ChangedNanos int64 `json:"changedNanos"`
+	Bytes int64 `json:"bytes"`
 }
 
 // Source says where a run's exchanges came from and what that source cannot show.

@@ -29,8 +29,8 @@ type Options struct {
 // one goroutine, and compresses on others.
 type Writer struct {
 	// Close stores these in the manifest.
-	CutShort bool
-	Imported Stamp
+	CutShort     bool
+	SourceHashes []string
 
 	destination string
 	force       bool
@@ -39,7 +39,6 @@ type Writer struct {
 	seq         int64
 
 	group  *table.Group[Exchange]
-	bare   bareCells
 	filled chan pendingGroup
 	spare  chan *table.Group[Exchange]
 	// sealed and err belong to the storing goroutine until it closes stopped.
@@ -104,27 +103,6 @@ func (w *Writer) Add(x *Exchange) error {
 	w.manifest.span(x)
 	w.group.Add(x)
 	return w.makeRoom()
-}
-
-// AddBare is a quicker Add for an answered exchange of which nothing more is known. Neither text may be empty.
-func (w *Writer) AddBare(method string, target []byte, status int) error {
-	g, b := w.group, &w.bare
-	if b.group != g {
-		*b = bareCells{g, g.Cells("seq"), g.Cells("method"), g.Cells("target"), g.Cells("outcome"), g.Cells("status")}
-	}
-	w.seq++
-	g.PutNumber(b.seq, w.seq)
-	g.PutText(b.method, method)
-	g.PutBytes(b.target, target)
-	g.PutText(b.outcome, string(Answered))
-	g.PutNumber(b.status, int64(status))
-	g.EndRow()
-	return w.makeRoom()
-}
-
-type bareCells struct {
-	group                                *table.Group[Exchange]
-	seq, method, target, outcome, status table.Cells
 }
 
 func (w *Writer) makeRoom() error {
@@ -227,7 +205,9 @@ func (w *Writer) Close(source Source) error {
 	if w.stop(); w.err != nil {
 		return w.err
 	}
-	w.manifest.Source, w.manifest.CutShort, w.manifest.Imported = source, w.CutShort, w.Imported
+	w.manifest.Source = source
+	w.manifest.CutShort = w.CutShort
+	w.manifest.SourceHashes = w.SourceHashes
 	w.manifest.Segments = append(w.manifest.Segments, w.sealed...)
 	if err := w.folder.writeManifest(&w.manifest); err != nil {
 		return err
