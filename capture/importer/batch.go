@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -14,7 +13,7 @@ import (
 type batch struct {
 	data []byte
 	// rows are a database's, and numbers name a folder's files, in place of data. size is their bytes.
-	rows    sqlite.Rows
+	rows    []row
 	numbers []int64
 	size    int
 	// last marks the stretch that ends the input.

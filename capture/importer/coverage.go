@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -56,17 +55,18 @@ func (s *session) attachCoverage(in *stream, db *database) error {
 		samples = s.jacocoSamples(filepath.Join(filepath.Dir(in.origin), "code-coverage"))
 	}
 	if len(samples) == 0 && slices.Contains(db.tables, "code_coverage") {
-		err := db.each("restgym_coverage.sql", func(row sqlite.Row) {
-			sample := []string{sampleTime(string(row.Bytes(0))), "", "", ""}
+		rows, err := db.all("restgym_coverage.sql")
+		if err != nil {
+			return s.databaseDamage("the table code_coverage", err)
+		}
+		for _, r := range rows {
+			sample := []string{sampleTime(r.text(0)), "", "", ""}
 			for i := 1; i < len(sample); i++ {
-				if !row.IsNull(i) {
-					sample[i] = fraction(row.Number(i), 1)
+				if !r.isNull(i) {
+					sample[i] = fraction(r.number(i), 1)
 				}
 			}
 			samples = append(samples, sample)
-		})
-		if err != nil {
-			return s.databaseDamage("the table code_coverage", err)
 		}
 	}
 	if len(samples) == 0 {

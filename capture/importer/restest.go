@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -25,20 +24,20 @@ func readRESTest(s *session, in *stream) error {
 		return err
 	}
 	s.summary.Source.Creator = "RESTest"
-	err = db.each("restest_layout.sql", func(row sqlite.Row) {
-		// A newer layout that keeps the document column reads as before, and one that does not fails below.
-		if layout := row.Number(0); layout > restestLayout {
-			s.gap(fmt.Sprintf("The file is in RESTest's layout %.0f; whatever was added since layout %d is not read.", layout, restestLayout))
-		}
-	})
+	layout, err := db.all("restest_layout.sql")
 	if err != nil {
 		return s.databaseDamage("its first pages", err)
+	}
+	// A newer layout that keeps the document column reads as before, and one that does not fails below.
+	if version := layout[0].number(0); version > restestLayout {
+		s.gap(fmt.Sprintf("The file is in RESTest's layout %.0f; whatever was added since layout %d is not read.",
+			version, restestLayout))
 	}
 	if err := s.attachBeside(in, ReportAttachment, s.countsOfReport); err != nil {
 		return err
 	}
-	return s.readRows(db, "restest.sql", false, func(b *batch, row sqlite.Row) string {
-		b.json.Reset(row.Bytes(1))
+	return s.readRows(db, "restest.sql", false, func(b *batch, r row) string {
+		b.json.Reset([]byte(r.text(1)))
 		reason := readInteraction(b, b.begin())
 		if !b.json.AtEnd() || !b.json.OK() {
 			return "a document that is not JSON"

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -31,11 +30,12 @@ func readRESTgym(s *session, in *stream) error {
 	return s.readRows(db, "restgym.sql", true, readRESTgymRow)
 }
 
-func readRESTgymRow(b *batch, row sqlite.Row) string {
+func readRESTgymRow(b *batch, r row) string {
 	x := b.begin()
-	x.SentAt = epochTime(row.Number(1))
-	setEnd(x, epochTime(row.Number(2)))
-	if x.Method, x.Target = b.text(row.Bytes(4)), string(row.Bytes(5)); x.Method == "" {
+	x.SentAt = epochTime(r.number(1))
+	setEnd(x, epochTime(r.number(2)))
+	x.Method, x.Target = r.text(4), r.text(5)
+	if x.Method == "" {
 		return noMethod
 	}
 	if x.Target == "" {
@@ -43,18 +43,18 @@ func readRESTgymRow(b *batch, row sqlite.Row) string {
 	}
 	for i, m := range [...]*run.Message{&x.Request, &x.Reply} {
 		headers, body := 6+2*i, 7+2*i
-		if !row.IsNull(headers) {
-			m.Headers, m.HeadersState = row.Bytes(headers), run.Whole
+		if !r.isNull(headers) {
+			m.Headers, m.HeadersState = []byte(r.text(headers)), run.Whole
 		}
-		if row.IsNull(body) {
+		if r.isNull(body) {
 			continue
 		}
 		f := framingOf(m.Headers)
 		// The proxy stores no bytes for a body that it streamed.
-		if f.setDecoded(m, row.Bytes(body)); len(m.Body) == 0 && f.plainLength() > 0 && (i == 0 || x.Method != "HEAD" && row.Number(3) != 304) {
+		if f.setDecoded(m, []byte(r.text(body))); len(m.Body) == 0 && f.plainLength() > 0 && (i == 0 || x.Method != "HEAD" && r.number(3) != 304) {
 			m.BodyState, m.FullLength = run.NotRecorded, f.length
 		}
 	}
 	b.setOriginFromHost(x)
-	return setStatus(x, int64(row.Number(3)))
+	return setStatus(x, int64(r.number(3)))
 }

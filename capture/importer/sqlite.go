@@ -2,6 +2,8 @@ package importer
 
 import (
 	"bytes"
+	"context"
+	"database/sql"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,8 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
+	_ "github.com/mattn/go-sqlite3" // It is the driver "sqlite3".
 )
 
 func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
@@ -35,7 +38,8 @@ func sniffDatabase(path string, head []byte) string {
 
 // database is a SQLite recording, open for reading.
 type database struct {
-	conn   *sqlite.DB
+	ctx    context.Context
+	conn   *sql.Conn
 	tables []string
 	// logDamaged means that SQLite passes over committed rows, from the byte lostFrom of the -wal file on.
 	logDamaged bool
@@ -68,7 +72,8 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		remove := func() { _ = os.RemoveAll(dir) }
 		defer remove()
 		in.closers = append(in.closers, remove)
-		path, options = filepath.Join(dir, "copy"), ""
+		// The copy need not outlive a crash, so it is never forced to the disk.
+		path, options = filepath.Join(RealPath(dir), "copy"), "_sync=OFF"
 		if err := s.copyDatabase(in, path, logs); err != nil {
 			return nil, err
 		}
@@ -77,19 +82,17 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	if info, err := os.Stat(path); err == nil && len(logs) == 0 && (info.Size() < wholeSize || info.Size()%pageSize != 0) {
 		return nil, s.damage(fmt.Sprint("byte ", info.Size()), cutShort)
 	}
-	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options}
-	conn, err := sqlite.Open(address.String())
+	conn, err := connect(in, path, options)
 	if err != nil {
 		return nil, s.databaseDamage("its first pages", err)
 	}
-	in.closers = append(in.closers, conn.Close)
-	db := &database{conn: conn}
-	if err := errors.Join(db.each("unsynced.sql", nil), db.each("small_cache.sql", nil)); err != nil {
-		return nil, s.databaseDamage("its first pages", err)
-	}
-	err = db.each("tables.sql", func(row sqlite.Row) { db.tables = append(db.tables, string(row.Bytes(0))) })
+	db := &database{ctx: s.ctx, conn: conn}
+	tables, err := db.all("tables.sql")
 	if err != nil {
 		return nil, s.databaseDamage("its list of tables", err)
+	}
+	for _, table := range tables {
+		db.tables = append(db.tables, table.text(0))
 	}
 	if logs["-wal"] != "" {
 		if err := s.checkLog(db, path+"-wal", pageSize); err != nil {
@@ -98,6 +101,24 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	}
 	in.database = db
 	return db, nil
+}
+
+// connect opens the one connection to a database, which lasts until the stream is closed.
+func connect(in *stream, path, options string) (*sql.Conn, error) {
+	// SQLite wants a slash before a Windows drive letter too.
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	address := url.URL{Scheme: "file", Path: rooted, RawQuery: options}
+	pool, err := sql.Open("sqlite3", address.String())
+	if err != nil {
+		return nil, err
+	}
+	in.closers = append(in.closers, func() { _ = pool.Close() })
+	conn, err := pool.Conn(in.ctx)
+	if err != nil {
+		return nil, err
+	}
+	in.closers = append(in.closers, func() { _ = conn.Close() })
+	return conn, nil
 }
 
 // databaseSize reads the header. wholeSize is 0 if the header's count of pages is out of date.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"github.com/rejudge/rejudge/capture/importer/internal/sqlite"
 )
 
 const logMagic = "\x37\x7F\x06"
@@ -75,9 +73,13 @@ func (s *session) noRoomForCopy(err error) error {
 // layout is that of https://sqlite.org/fileformat2.html#walformat.
 func (s *session) checkLog(db *database, path string, pageSize int64) error {
 	const headerSize, frameHeaderSize = 32, 24
-	var sound int64
-	if err := db.each("log_frames.sql", func(row sqlite.Row) { sound = int64(row.Number(1)) }); err != nil || sound < 0 {
+	checkpoint, err := db.all("log_frames.sql")
+	if err != nil {
 		return err
+	}
+	sound := int64(checkpoint[0].number(1))
+	if sound < 0 {
+		return nil
 	}
 	log, err := os.Open(path)
 	if err != nil {

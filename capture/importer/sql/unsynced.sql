@@ -1,2 +1,0 @@
--- A private copy need not outlive a crash.
-PRAGMA synchronous = OFF
