@@ -23,6 +23,7 @@ const (
 // JSONChildren visits the members of an object or the elements of an array, which have a nil name.
 // A name is decoded, and a value is as it was written. If the result is NoJSON, what was visited is void.
 func JSONChildren(text []byte, visit func(name, value []byte)) JSONKind {
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if string(bytes.Trim(text, jsonSpace)) == "null" {
 		return JSONNull
 	}

@@ -2,10 +2,9 @@ package importer
 
 import (
 	"encoding/base64"
-	"net/url"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -57,7 +56,7 @@ func (b *batch) readForm() (form []byte) {
 		if len(form) > 0 {
 			form = append(form, '&')
 		}
-		form = append(form, strings.ReplaceAll(url.QueryEscape(string(name))+"="+url.QueryEscape(string(value)), "+", "%20")...)
+		form = append(form, httptext.Encoded(string(name))+"="+httptext.Encoded(string(value))...)
 	}
 	return form
 }

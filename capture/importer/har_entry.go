@@ -3,10 +3,10 @@ package importer
 import (
 	"bytes"
 	"cmp"
-	"net/url"
 	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -190,21 +190,19 @@ func (e *harEntry) addListed(x *run.Exchange) {
 	_, query, _ := strings.Cut(x.Target, "?")
 	// What was typed into the URL may or may not be encoded.
 	typed := map[string]bool{}
-	for pair := range strings.SplitSeq(query, "&") {
-		if !strings.Contains(pair, "=") {
-			pair += "="
-		}
-		asForm, _ := url.QueryUnescape(pair)
-		asPath, _ := url.PathUnescape(pair)
-		typed[pair], typed[asForm], typed[asPath] = true, true, true
+	for field := range httptext.Fields(query) {
+		pair := field.Name + "=" + field.Value
+		typed[pair] = true
+		typed[httptext.FormDecoded(pair)] = true
+		typed[httptext.Decoded(pair)] = true
 	}
-	for pair := range bytes.FieldsFuncSeq(e.query, func(r rune) bool { return r == '&' }) {
-		switch plain, _ := url.QueryUnescape(string(pair)); {
-		case typed[plain]:
+	for field := range httptext.Fields(string(e.query)) {
+		switch pair := field.Name + "=" + field.Value; {
+		case typed[httptext.FormDecoded(pair)]:
 		case strings.Contains(x.Target, "?"):
-			x.Target += "&" + string(pair)
+			x.Target += "&" + pair
 		default:
-			x.Target += "?" + string(pair)
+			x.Target += "?" + pair
 		}
 	}
 	if m := &x.Request; len(e.cookies) > 0 && m.Headers.Get("Cookie") == nil {

@@ -2,12 +2,12 @@ package replay
 
 import (
 	"bytes"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -54,7 +54,7 @@ func (c *carried) apply(j *job) (complete bool) {
 		case string((*text)[m.start:m.end]) == value, m.inURL && string(unescaped((*text)[m.start:m.end])) == value:
 		default:
 			if m.inURL {
-				value = escaped(value)
+				value = httptext.Encoded(value)
 			} else if m.bare && !isNumber(bytes.TrimPrefix([]byte(value), []byte{'-'})) {
 				value = `"` + value + `"`
 			}
@@ -74,9 +74,6 @@ func (j *job) heed(x *run.Exchange) {
 		j.result.MayBeStale = true
 	}
 }
-
-// escaped is safe in a path and in a query alike.
-func escaped(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") }
 
 // mustFollow reports whether a request has to wait for an earlier one that has not ended: for an
 // identifier that it needs, or would replace too soon, or because one of the two changes what the

@@ -2,12 +2,12 @@ package replay
 
 import (
 	"bytes"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -144,17 +144,19 @@ func named(found []handout, x *run.Exchange, listed bool) []handout {
 			found = append(found, handout{keyOf(of, value), keyOf(anyThing, value), place, value, of == subject})
 		}
 	}
-	if mayBeJSON(body) {
-		scalars(body[:min(len(body), mostScanBytes)], func(s scalar) {
-			if s.listed && !listed {
-				return
+	if httptext.MayBeJSON(body) {
+		for s := range httptext.JSONScalars(body[:min(len(body), mostScanBytes)]) {
+			if !mayIdentify(s) || s.Listed && !listed {
+				continue
 			}
-			value := body[s.start:s.end]
+			value := body[s.Start:s.End]
+			of, isID := nounAt(s.Parent, s.Name, subject)
 			// A code that is a number is a status.
-			if of, isID := nounAt(s.parent, s.name, subject); isID && !isNoIdentifier(s.name, value) && (string(s.name) != "code" || !isNumber(value)) || isUUID(value) {
-				add(of, xxh3.Hash(s.parent)*3+xxh3.Hash(s.name), value)
+			isStatus := string(s.Name) == "code" && isNumber(value)
+			if isID && !isNoIdentifier(s.Name, value) && !isStatus || isUUID(value) {
+				add(of, xxh3.Hash(s.Parent)*3+xxh3.Hash(s.Name), value)
 			}
-		})
+		}
 	} else if word := bytes.TrimSpace(body); isUUID(word) || isNumber(word) {
 		add(subject, 0, word)
 	}
@@ -173,17 +175,10 @@ func isUUID(b []byte) bool {
 	return len(b) == 36 && b[8] == '-' && b[13] == '-' && b[18] == '-' && b[23] == '-'
 }
 
-func isNumber(b []byte) bool {
-	return len(b) > 0 && !slices.ContainsFunc(b, func(c byte) bool { return !isDigit(c) })
-}
+func unescaped(b []byte) []byte { return httptext.AppendDecoded(nil, string(b)) }
 
-func unescaped(b []byte) []byte {
-	if bytes.IndexByte(b, '%') >= 0 {
-		if plain, err := url.PathUnescape(string(b)); err == nil {
-			return []byte(plain)
-		}
-	}
-	return b
+func isNumber(b []byte) bool {
+	return len(b) > 0 && len(bytes.TrimLeft(b, "0123456789")) == 0
 }
 
 // mostRemembered bounds each table of identifiers or paths. Past twice as many, the least recently

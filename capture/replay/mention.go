@@ -3,6 +3,7 @@ package replay
 import (
 	"bytes"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -57,12 +58,15 @@ func mentions(found []mention, target, body []byte, headers run.Headers) []menti
 	found = pairs(found, target, len(path)+1, subject, inTarget)
 	switch {
 	case len(body) == 0 || len(body) > mostScanBytes:
-	case mayBeJSON(body):
-		scalars(body, func(s scalar) {
-			m := valueMention(s.parent, s.name, body[s.start:s.end], subject)
-			m.start, m.end, m.in, m.bare = s.start, s.end, inBody, !s.quoted
-			found = append(found, m)
-		})
+	case httptext.MayBeJSON(body):
+		for s := range httptext.JSONScalars(body) {
+			if mayIdentify(s) {
+				m := valueMention(s.Parent, s.Name, body[s.Start:s.End], subject)
+				m.start, m.end = s.Start, s.End
+				m.in, m.bare = inBody, !s.Quoted
+				found = append(found, m)
+			}
+		}
 	case isForm(headers):
 		found = pairs(found, body, 0, subject, inBody)
 	}
@@ -70,8 +74,13 @@ func mentions(found []mention, target, body []byte, headers run.Headers) []menti
 }
 
 func isForm(h run.Headers) bool {
-	return bytes.Contains(h.Get("Content-Type"), []byte("x-www-form-urlencoded"))
+	return httptext.Essence(string(h.Get("Content-Type"))) == httptext.FormType
 }
+
+// maxDepth is how far into a JSON body identifiers are looked for.
+const maxDepth = 8
+
+func mayIdentify(s httptext.Scalar) bool { return !s.IsName && s.Depth <= maxDepth }
 
 // valueMention is for the value of a member or parameter, in a message about subject.
 func valueMention(parent, name, value []byte, subject noun) (m mention) {
@@ -87,10 +96,9 @@ func valueMention(parent, name, value []byte, subject noun) (m mention) {
 
 // pairs appends the values of a query or form that begins at from. A value may be a list with commas.
 func pairs(found []mention, text []byte, from int, subject noun, in part) []mention {
-	for pair := range bytes.SplitSeq(text[min(from, len(text)):], []byte{'&'}) {
-		name, values, _ := bytes.Cut(pair, []byte{'='})
-		at := from + len(name) + 1
-		for value := range bytes.SplitSeq(values, []byte{','}) {
+	for field := range httptext.Fields(string(text[min(from, len(text)):])) {
+		name, at := []byte(field.Name), from+field.ValueAt
+		for value := range bytes.SplitSeq(text[at:at+len(field.Value)], []byte{','}) {
 			if len(value) > 0 {
 				m := valueMention(nil, name, unescaped(value), subject)
 				m.start, m.end, m.in, m.inURL = at, at+len(value), in, true
@@ -98,7 +106,6 @@ func pairs(found []mention, text []byte, from int, subject noun, in part) []ment
 			}
 			at += len(value) + 1
 		}
-		from += len(pair) + 1
 	}
 	return found
 }

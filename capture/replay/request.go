@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -122,10 +123,10 @@ func (p *Player) build(j *job) {
 func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
 	if mask.Holds(j.target) {
 		path, query, hasQuery := bytes.Cut(j.target, []byte{'?'})
-		if j.target, clear = p.credentials.unmask(nil, path, escaped); !clear {
+		if j.target, clear = p.credentials.unmask(nil, path, httptext.Encoded); !clear {
 			return false
 		}
-		if query = p.credentials.unmaskList(nil, query, '&', escaped, func([]byte) { j.result.Doubt = noCredential }); hasQuery && len(query) > 0 {
+		if query = p.credentials.unmaskList(nil, query, '&', httptext.Encoded, func([]byte) { j.result.Doubt = noCredential }); hasQuery && len(query) > 0 {
 			j.target = append(append(j.target, '?'), query...)
 		}
 	}
@@ -138,10 +139,10 @@ func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
 // encodingOf says how a value is written in the job's body.
 func encodingOf(j *job) func(string) string {
 	switch {
-	case mayBeJSON(j.body):
+	case httptext.MayBeJSON(j.body):
 		return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`).Replace
 	case isForm(j.headers):
-		return escaped
+		return httptext.Encoded
 	case bytes.Contains(j.headers.Get("Content-Type"), []byte("xml")):
 		return html.EscapeString
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
@@ -148,18 +148,11 @@ func harURL(x *run.Exchange) string {
 	return string(out)
 }
 
-// harQuery keeps the order and the flaws that url.ParseQuery would lose.
 func harQuery(target string) []report.Header {
-	decode := func(text string) string {
-		decoded, _ := url.QueryUnescape(text)
-		return cmp.Or(decoded, text)
-	}
 	pairs := []report.Header{}
 	_, query, _ := strings.Cut(target, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		if name, value, _ := strings.Cut(pair, "="); pair != "" {
-			pairs = append(pairs, report.Header{Name: decode(name), Value: decode(value)})
-		}
+	for name, value := range httptext.DecodedFields(query) {
+		pairs = append(pairs, report.Header{Name: name, Value: value})
 	}
 	return pairs
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // Content lists media types in document order.
@@ -34,7 +35,7 @@ func (c Content) Media(contentType string) *Media {
 	if len(c) > 0 && c[0].Type == contentType && len(c[0].Name) == len(contentType) && contentType != "" {
 		return c[0]
 	}
-	essence := Essence(contentType)
+	essence := httptext.Essence(contentType)
 	if essence == "" {
 		return nil
 	}
@@ -69,23 +70,13 @@ func (m *Media) rank(essence, contentType string) int {
 }
 
 func hasParametersOf(contentType, declared string) bool {
-	for wanted := range strings.SplitSeq(declared, ";") {
-		name, value := cutParameter(wanted)
-		found := false
-		for sent := range strings.SplitSeq(contentType, ";") {
-			sentName, sentValue := cutParameter(sent)
-			found = found || strings.EqualFold(name, sentName) && strings.EqualFold(value, sentValue)
-		}
-		if !found {
+	for name, wanted := range httptext.Parameters(declared) {
+		sent, found := httptext.Parameter(contentType, name)
+		if !found || !strings.EqualFold(sent, wanted) {
 			return false
 		}
 	}
 	return true
-}
-
-func cutParameter(parameter string) (name, value string) {
-	name, value, _ = strings.Cut(parameter, "=")
-	return strings.TrimSpace(name), strings.Trim(value, ` "`)
 }
 
 const anyType = "*/*"
@@ -94,20 +85,3 @@ const anyType = "*/*"
 func (c Content) ListsAny() bool {
 	return slices.ContainsFunc(c, func(m *Media) bool { return m.Type == anyType })
 }
-
-// Essence is a media type in lower case, without its parameters.
-func Essence(contentType string) string {
-	essence, _, _ := strings.Cut(contentType, ";")
-	return strings.ToLower(strings.TrimSpace(essence))
-}
-
-// IsJSON reports whether an Essence is application/json or ends in +json.
-func IsJSON(essence string) bool {
-	return essence == "application/json" || strings.HasSuffix(essence, "+json")
-}
-
-// The media types of forms.
-const (
-	FormType      = "application/x-www-form-urlencoded"
-	MultipartType = "multipart/form-data"
-)

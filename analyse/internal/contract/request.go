@@ -9,6 +9,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 
 	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 func (r *reader) readRequest(o *Operation, item, operation *tree.Node) {
@@ -151,9 +152,11 @@ func (r *reader) swaggerForm(types []string, fields []*tree.Node) *Body {
 	form := tree.NewObject()
 	form.Set("properties", properties)
 	form.Set("required", tree.NewStrings(required...))
-	types = slices.DeleteFunc(types, func(t string) bool { return Essence(t) != FormType && Essence(t) != MultipartType })
+	types = slices.DeleteFunc(types, func(t string) bool {
+		return httptext.Essence(t) != httptext.FormType && httptext.Essence(t) != httptext.MultipartType
+	})
 	if len(types) == 0 {
-		types = []string{FormType, MultipartType}
+		types = []string{httptext.FormType, httptext.MultipartType}
 	}
 	return &Body{Required: len(required) > 0, Content: sameContent(types, Media{Schema: r.schemas.Compile(form), Encodings: encodings})}
 }
@@ -177,7 +180,7 @@ func sameContent(types []string, like Media) Content {
 	content := make(Content, len(types))
 	for i, name := range types {
 		m := like
-		m.Name, m.Type = name, Essence(name)
+		m.Name, m.Type = name, httptext.Essence(name)
 		content[i] = &m
 	}
 	return content
@@ -186,7 +189,7 @@ func sameContent(types []string, like Media) Content {
 func (r *reader) content(o *Operation, list *tree.Node) Content {
 	var content Content
 	for name, n := range list.Members {
-		m := &Media{Name: name, Type: Essence(name)}
+		m := &Media{Name: name, Type: httptext.Essence(name)}
 		if !strings.Contains(name, "/") {
 			r.issue(n, o, LeftOut, fmt.Sprintf("%q is no media type", name))
 			continue

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // Router finds the operation of a request. It never changes, and is safe for concurrent use.
@@ -151,7 +153,7 @@ func (b *branch) search(method, path string, best *leaf) bool {
 	}
 	encoded, rest := nextSegment(path)
 	var room [256]byte
-	return b.descend(method, AppendDecoded(room[:0], encoded), rest, best)
+	return b.descend(method, httptext.AppendDecoded(room[:0], encoded), rest, best)
 }
 
 // descend only reads text, which is one decoded segment.
@@ -187,7 +189,7 @@ func (r Route) Parameter(name string) (value string, certain bool) {
 		least, ok := s.find([]byte(text), wanted, false)
 		if !ok {
 			// The request encodes the literal text too.
-			text = strings.ReplaceAll(Decoded(text), "%", "%25")
+			text = strings.ReplaceAll(httptext.Decoded(text), "%", "%25")
 			least, ok = s.find([]byte(text), wanted, false)
 		}
 		most, _ := s.find([]byte(text), wanted, true)

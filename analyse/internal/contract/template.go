@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // template is a path template, split at its slashes.
@@ -28,9 +30,9 @@ func parseTemplate(text string) template {
 			if !opened || !closed {
 				break
 			}
-			s.literals, s.names, part = append(s.literals, AppendDecoded(nil, literal)), append(s.names, name), rest
+			s.literals, s.names, part = append(s.literals, httptext.AppendDecoded(nil, literal)), append(s.names, name), rest
 		}
-		s.literals = append(s.literals, AppendDecoded(nil, part))
+		s.literals = append(s.literals, httptext.AppendDecoded(nil, part))
 		t = append(t, s)
 	}
 	return t

@@ -1,12 +1,13 @@
 package facts
 
 import (
-	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -49,9 +50,19 @@ func carries(x *run.Exchange, scheme *contract.Scheme) bool {
 	case "header":
 		return len(x.Request.Headers.Get(scheme.Key)) > 0
 	case "query":
-		return strings.Contains(x.Target, "?"+scheme.Key+"=") || strings.Contains(x.Target, "&"+scheme.Key+"=")
+		_, query, _ := strings.Cut(x.Target, "?")
+		return hasField(httptext.Fields(query), scheme.Key)
 	case "cookie":
-		return bytes.Contains(x.Request.Headers.Get("Cookie"), []byte(scheme.Key+"="))
+		return hasField(httptext.Cookies(string(x.Request.Headers.Get("Cookie"))), scheme.Key)
+	}
+	return false
+}
+
+func hasField(fields iter.Seq[httptext.Field], name string) bool {
+	for field := range fields {
+		if field.Name == name && !field.Bare {
+			return true
+		}
 	}
 	return false
 }

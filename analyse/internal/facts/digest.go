@@ -13,8 +13,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
@@ -46,15 +46,14 @@ const maxMembers = 500
 
 // bodyReader reads the top level of JSON, XML and forms.
 type bodyReader struct {
-	outer, inner schema.Validator
-	names        memberNames
-	members      []member
-	met          int
+	names   memberNames
+	members []member
+	met     int
 	// usable is cleared by a repeated name, of which servers take the first or the last, or by too many.
 	usable bool
 	// doubt is the reason in those two cases, where there are members and they cannot be compared.
-	doubt       string
-	text, plain []byte
+	doubt string
+	plain []byte
 }
 
 // read returns false if the body has no members to compare. Those that it returns last until the
@@ -63,14 +62,13 @@ func (r *bodyReader) read(essence string, body []byte) ([]member, bool) {
 	r.members, r.met, r.usable, r.doubt = r.members[:0], 0, true, ""
 	r.names.nextBody()
 	switch {
-	case contract.IsJSON(essence):
+	case httptext.IsJSON(essence):
 		r.readJSON(body)
-	case essence == contract.FormType:
-		for field := range strings.SplitSeq(string(body), "&") {
-			name, value, _ := strings.Cut(field, "=")
-			r.addText(appendForm(nil, name), appendForm(nil, value))
+	case essence == httptext.FormType:
+		for name, value := range httptext.DecodedFields(string(body)) {
+			r.addText([]byte(name), []byte(value))
 		}
-	case strings.HasSuffix(essence, "/xml") || strings.HasSuffix(essence, "+xml"):
+	case httptext.IsXML(essence):
 		r.readXML(body)
 	default:
 		r.usable = false
@@ -80,15 +78,15 @@ func (r *bodyReader) read(essence string, body []byte) ([]member, bool) {
 
 func (r *bodyReader) readJSON(body []byte) {
 	var elements uint32
-	switch r.outer.Children(body, func(name, value []byte) {
+	switch httptext.JSONChildren(body, func(name, value []byte) {
 		if name == nil {
 			elements++
 		} else if known := r.admit(name); known != nil {
 			r.members = append(r.members, member{known, r.ofJSON(value), value})
 		}
 	}) {
-	case schema.Object, schema.Null:
-	case schema.Array:
+	case httptext.JSONObject, httptext.JSONNull:
+	case httptext.JSONArray:
 		r.members = append(r.members, member{r.admit([]byte("[]")), digest{'a', elements}, nil})
 	default:
 		r.usable = false
@@ -149,7 +147,7 @@ func (r *bodyReader) ofJSON(value []byte) digest {
 	case 'n':
 		return digest{'z', 0}
 	case '"':
-		d := r.ofText(r.textOf(value))
+		d := r.ofText(httptext.JSONString(value))
 		if d.kind != '?' {
 			d.kind = 's'
 		}
@@ -158,19 +156,10 @@ func (r *bodyReader) ofJSON(value []byte) digest {
 		return digest{'o', uint32(min(len(bytes.TrimSpace(value[1:]))-1, 1))}
 	case '[':
 		d := digest{kind: 'a'}
-		r.inner.Children(value, func(_, _ []byte) { d.hash++ })
+		httptext.JSONChildren(value, func(_, _ []byte) { d.hash++ })
 		return d
 	}
 	return r.ofText(value)
-}
-
-// textOf decodes a JSON string. The result lasts until the next call.
-func (r *bodyReader) textOf(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	r.text = schema.AppendText(r.text[:0], quoted)
-	return r.text
 }
 
 // ofText passes over what servers tidy: case, spaces, punctuation and how a number is written.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // injectionProbe finds the probes that a tool happened to send, and markup that came back.
@@ -24,7 +24,7 @@ func injectionProbe(*setting) ([]column, func(*subject)) {
 			text("response_markup", "The same in a 2xx body, where it is not escaped.", &returned),
 		}, func(s *subject) {
 			request = appendForm(request[:0], s.Target)
-			if bytes.Contains(s.Request.Headers.Get("Content-Type"), []byte("urlencoded")) {
+			if httptext.Essence(string(s.Request.Headers.Get("Content-Type"))) == httptext.FormType {
 				request = appendForm(append(request, '\n'), string(s.Request.Body))
 			} else {
 				request = append(append(request, '\n'), s.Request.Body...)
@@ -39,7 +39,7 @@ func injectionProbe(*setting) ([]column, func(*subject)) {
 }
 
 func appendForm(text []byte, encoded string) []byte {
-	return contract.AppendDecoded(text, strings.ReplaceAll(encoded, "+", " "))
+	return append(text, httptext.FormDecoded(encoded)...)
 }
 
 var (

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
@@ -14,7 +15,6 @@ import (
 type linker struct {
 	*setting
 	places
-	validator schema.Validator
 	// bare routes with no base path, which an API that is served under a prefix often forgets.
 	bare    func() *contract.Router
 	idNames map[*contract.Path]string
@@ -86,13 +86,13 @@ func (l *linker) newID(s *subject) string {
 		return ""
 	}
 	var named, id []byte
-	if l.validator.Children(s.Reply.Body, func(name, value []byte) {
+	if httptext.JSONChildren(s.Reply.Body, func(name, value []byte) {
 		if string(name) == parameter {
 			named = value
 		} else if string(name) == "id" {
 			id = value
 		}
-	}) != schema.Object {
+	}) != httptext.JSONObject {
 		return ""
 	}
 	// A parameter such as petId or pet_id takes the id; one such as index or uuid need not.
@@ -102,7 +102,7 @@ func (l *linker) newID(s *subject) string {
 	switch {
 	case len(named) == 0 || mask.Holds(named):
 	case named[0] == '"':
-		return string(schema.AppendText(nil, named))
+		return string(httptext.JSONString(named))
 	case schema.IsNumber(named):
 		return string(named)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // memberFacts hold members as JSON objects of digests.
@@ -58,7 +59,7 @@ func (r *memberReader) observeRead(s *subject) {
 	var members []member
 	if r.unread = "bodyNotRecorded"; s.Reply.BodyState.Complete() {
 		var usable bool
-		if members, usable = r.read(contract.Essence(r.types.of(s.Reply.Headers.Get("Content-Type"))), s.Reply.Body); usable {
+		if members, usable = r.read(httptext.Essence(r.types.of(s.Reply.Headers.Get("Content-Type"))), s.Reply.Body); usable {
 			r.shown = r.object(members, func(m member) bool { return m.kind != 'z' })
 		}
 		r.unread = r.doubt
@@ -74,7 +75,7 @@ func (r *memberReader) observeRead(s *subject) {
 		if marksDeletion(m) || r.envelopesDeletion(m) {
 			r.deleted = yes
 		}
-		if r.item == unknown && m.kind == 's' && m.digest == r.ofText(contract.AppendDecoded(nil, last)) {
+		if r.item == unknown && m.kind == 's' && m.digest == r.ofText(httptext.AppendDecoded(nil, last)) {
 			r.item = yes
 		}
 	}
@@ -85,7 +86,7 @@ func (r *memberReader) observeWrite(s *subject) {
 		r.unread = "bodyNotRecorded"
 		return
 	}
-	essence := contract.Essence(r.types.of(s.Request.Headers.Get("Content-Type")))
+	essence := httptext.Essence(r.types.of(s.Request.Headers.Get("Content-Type")))
 	members, usable := r.read(essence, s.Request.Body)
 	if r.unread = r.doubt; !usable || len(members) == 1 && members[0].name == "[]" || len(s.Request.Body) == 0 {
 		return
@@ -97,8 +98,8 @@ func (r *memberReader) observeWrite(s *subject) {
 	}
 	r.merges = known(s.Method == "PATCH" && (essence == "application/json" || essence == "application/merge-patch+json"))
 	r.readOnly = r.object(members, func(m member) bool { return declared.byName[m.name].ReadOnly })
-	r.expected = r.object(members, func(m member) bool { return r.isExpected(m, declared, contract.IsJSON(essence)) })
-	here := r.ofText(contract.AppendDecoded(nil, lastSegment(s.path)))
+	r.expected = r.object(members, func(m member) bool { return r.isExpected(m, declared, httptext.IsJSON(essence)) })
+	here := r.ofText(httptext.AppendDecoded(nil, lastSegment(s.path)))
 	for _, m := range members {
 		if m.name == declared.parameter && m.hash != here.hash {
 			r.renames = yes
@@ -122,7 +123,7 @@ func (r *memberReader) isExpected(m member, d *declaredMembers, isJSON bool) boo
 		return false
 	}
 	if m.kind == 's' {
-		return isPlain(r.textOf(m.value))
+		return isPlain(httptext.JSONString(m.value))
 	}
 	return isPlain(m.value)
 }

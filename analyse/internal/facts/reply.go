@@ -8,6 +8,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -146,20 +147,9 @@ type mediaType struct {
 
 func (m *mediaType) of(contentType string) mediaType {
 	if m.text != contentType {
-		*m = mediaType{contentType, contract.IsJSON(contract.Essence(contentType)), isUTF8(contentType)}
+		*m = mediaType{contentType, httptext.IsJSON(httptext.Essence(contentType)), httptext.IsUTF8(contentType)}
 	}
 	return *m
-}
-
-func isUTF8(contentType string) bool {
-	_, parameters, _ := strings.Cut(contentType, ";")
-	for parameter := range strings.SplitSeq(parameters, ";") {
-		if name, value, _ := strings.Cut(parameter, "="); strings.EqualFold(strings.TrimSpace(name), "charset") {
-			value = strings.Trim(value, " \t\"'")
-			return value == "" || strings.EqualFold(value, "utf-8") || strings.EqualFold(value, "utf8")
-		}
-	}
-	return true
 }
 
 // shapeVerdict quotes no value from the body, since findings are not masked until they are shown.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -113,7 +113,7 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 			}
 			f.etag = tagKey(s.Reply.Headers.Get("ETag"))
 			if setting.source.RedirectsHidden {
-				f.maybeRedirected = known(contract.Essence(string(s.Reply.Headers.Get("Content-Type"))) == "text/html")
+				f.maybeRedirected = known(httptext.Essence(string(s.Reply.Headers.Get("Content-Type"))) == "text/html")
 			}
 			if s.step == writing {
 				f.ifMatch = tagKey(s.Request.Headers.Get("If-Match"))
@@ -175,7 +175,7 @@ func (p *places) resource(path string) (resource int64, parents string) {
 	for segment := range strings.SplitSeq(path, "/") {
 		if segment != "" {
 			parentEnd = len(plain)
-			plain = contract.AppendDecoded(append(plain, '/'), strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"))
+			plain = httptext.AppendDecoded(append(plain, '/'), strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"))
 		}
 	}
 	for i, c := range plain {
@@ -208,12 +208,11 @@ func (p *places) resource(path string) (resource int64, parents string) {
 // headers that choose among resources.
 func (p *places) address(s *subject, target string) int64 {
 	path, query, _ := strings.Cut(target, "?")
-	p.buffer = contract.AppendDecoded(append(p.buffer[:0], s.Origin...), path)
+	p.buffer = httptext.AppendDecoded(append(p.buffer[:0], s.Origin...), path)
 	var parameters int64
-	for parameter := range strings.SplitSeq(query, "&") {
-		if parameter != "" && !mask.Holds(parameter) {
-			with := contract.AppendDecoded(p.buffer, parameter)
-			parameters, p.buffer = parameters+key(with[len(p.buffer):]), with[:len(p.buffer)]
+	for field := range httptext.Fields(query) {
+		if !mask.Holds(field.Value) && !mask.Holds(field.Name) {
+			parameters += key([]byte(httptext.Decoded(field.Name + "=" + field.Value)))
 		}
 	}
 	p.buffer = binary.LittleEndian.AppendUint64(p.buffer, uint64(parameters))

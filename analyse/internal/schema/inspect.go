@@ -157,3 +157,13 @@ func (s *Schema) children() []*Schema {
 	}
 	return slices.DeleteFunc(all, func(child *Schema) bool { return child == nil })
 }
+
+// Default is the first default that the schema declares, or nil.
+func (s *Schema) Default() *tree.Node {
+	for _, part := range s.parts(true) {
+		if value := part.source.Get("default"); value != nil {
+			return value
+		}
+	}
+	return nil
+}

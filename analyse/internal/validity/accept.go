@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -42,7 +43,7 @@ func accepts(ranges []string, mediaType string) bool {
 		for _, r := range ranges {
 			_, parameter, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(r, " ", "")), ";")
 			weight, weighted := strings.CutPrefix(parameter, "q=")
-			if contract.Essence(r) == covering && (parameter == "" || weighted) {
+			if httptext.Essence(r) == covering && (parameter == "" || weighted) {
 				return !weighted || strings.Trim(weight, "0.") != ""
 			}
 		}

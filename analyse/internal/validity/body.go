@@ -2,12 +2,8 @@ package validity
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"io"
-	"mime"
-	"mime/multipart"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +11,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -67,15 +64,15 @@ func (c *Checker) noBody(o *contract.Operation) {
 	if o.Body == nil || !o.Body.Required {
 		return
 	}
-	essence := contract.Essence(c.contentType)
+	essence := httptext.Essence(c.contentType)
 	switch media := o.Body.Media(essence); {
 	case o.Method == "GET" || o.Method == "HEAD":
 		// Generators declare a body there for what is really read from the query.
 		c.raise(Doubtful)
-	case media != nil && essence == contract.FormType:
+	case media != nil && essence == httptext.FormType:
 		c.raise(Doubtful)
 		c.content(media, nil)
-	case media != nil && !contract.IsJSON(essence) && media.Schema.Types()&schema.String != 0:
+	case media != nil && !httptext.IsJSON(essence) && media.Schema.Types()&schema.String != 0:
 		// No bytes are the empty string.
 		c.raise(Doubtful)
 	default:
@@ -89,17 +86,17 @@ func (c *Checker) content(media *contract.Media, body []byte) {
 		c.raise(Doubtful)
 		return
 	}
-	sh, essence := c.shapeOf(media.Schema), contract.Essence(c.contentType)
+	sh, essence := c.shapeOf(media.Schema), httptext.Essence(c.contentType)
 	switch {
 	case sh.binary:
 	case media.Schema == nil:
 		c.raise(Doubtful)
-	case contract.IsJSON(essence):
+	case httptext.IsJSON(essence):
 		c.jsonBody(sh, body, essence != media.Type && strings.Contains(essence, "patch"))
-	case sh.types&schema.Object != 0 && essence == contract.FormType:
-		c.fields = c.appendFields(c.fields[:0], string(body), "&", form)
+	case sh.types&schema.Object != 0 && essence == httptext.FormType:
+		c.fields = c.appendFields(c.fields[:0], httptext.Fields(string(body)), form)
 		c.form(sh, media.Encodings, c.fields, form, "body")
-	case sh.types&schema.Object != 0 && essence == contract.MultipartType:
+	case sh.types&schema.Object != 0 && essence == httptext.MultipartType:
 		c.multipart(sh, media.Encodings, body)
 	case sh.types&scalars == 0 || strings.Contains(essence, "xml") || strings.Contains(essence, "yaml"):
 		c.raise(Unusable)
@@ -153,7 +150,7 @@ func (c *Checker) form(sh *shape, encodings map[string]contract.Encoding, fields
 		inner := c.shapeOf(m.Schema)
 		p := contract.Parameter{Name: m.Name, Required: m.Required, AllowEmpty: e.AllowEmpty, Serialisation: e.Serialisation}
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.Name }); i >= 0 {
-			if fields[i].file && (!contract.IsJSON(contract.Essence(e.ContentType)) && !inner.onlyObject() || inner.binary) {
+			if fields[i].file && (!httptext.IsJSON(httptext.Essence(e.ContentType)) && !inner.onlyObject() || inner.binary) {
 				c.claim(fields, m.Name)
 				members = append(members, member{m.Name, undecided(Valid)})
 				continue
@@ -183,36 +180,26 @@ func (c *Checker) assembleForm(sh *shape, members []member) reading {
 
 // memberType is the media type that a member of a form is written in, if it is not plain text.
 func memberType(e contract.Encoding, sh *shape, text string) string {
-	declared := contract.Essence(e.ContentType)
+	declared := httptext.Essence(e.ContentType)
 	switch {
 	case sh.onlyObject() && strings.HasPrefix(strings.TrimSpace(text), "{"),
 		sh.types&scalars == 0 && strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
 		return "application/json"
-	case declared == "text/plain" || sh.types&schema.Array != 0 || contract.IsJSON(declared) && !json.Valid([]byte(text)) && !sh.onlyObject():
+	case declared == "text/plain" || sh.types&schema.Array != 0 || httptext.IsJSON(declared) && !json.Valid([]byte(text)) && !sh.onlyObject():
 		return ""
 	}
 	return declared
 }
 
 func (c *Checker) multipart(sh *shape, encodings map[string]contract.Encoding, body []byte) {
-	_, parameters, _ := mime.ParseMediaType(c.contentType)
-	parts := multipart.NewReader(bytes.NewReader(body), cmp.Or(parameters["boundary"], "-"))
 	c.fields = c.fields[:0]
-	for {
-		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // A wrapped EOF is a body that broke off.
-			break
-		}
-		var value []byte
-		if err == nil {
-			value, err = io.ReadAll(part)
-		}
+	for part, err := range httptext.Parts(c.contentType, body) {
 		if err != nil || len(c.fields) == maxFields {
 			// Browsers leave uploads out of a HAR, so a broken body is as likely the recorder's doing.
 			c.raise(Hidden)
 			return
 		}
-		c.fields = append(c.fields, field{name: part.FormName(), value: string(value), file: part.FileName() != ""})
+		c.fields = append(c.fields, field{name: part.Name, value: part.Value, file: part.FileName != ""})
 	}
 	c.form(sh, encodings, c.fields, verbatim, "body")
 }

@@ -1,9 +1,10 @@
 package validity
 
 import (
+	"iter"
 	"strings"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // field is one name and value of a query, a form or a list of cookies.
@@ -27,29 +28,25 @@ const (
 )
 
 func (k coding) decode(text string) string {
-	if k == form {
-		text = strings.ReplaceAll(text, "+", " ")
+	switch k {
+	case form:
+		return httptext.FormDecoded(text)
+	case percent:
+		return httptext.Decoded(text)
 	}
-	if k == verbatim {
-		return text
-	}
-	return contract.Decoded(text)
+	return text
 }
 
 // maxFields is how many fields of one query or form are read. One with more is Unusable.
 const maxFields = 10_000
 
-func (c *Checker) appendFields(fields []field, text, separator string, k coding) []field {
-	for pair := range strings.SplitSeq(text, separator) {
-		if pair = strings.TrimSpace(pair); pair == "" {
-			continue
-		}
+func (c *Checker) appendFields(fields []field, sent iter.Seq[httptext.Field], k coding) []field {
+	for f := range sent {
 		if len(fields) == maxFields {
 			c.fieldsCut = true
 			break
 		}
-		name, value, _ := strings.Cut(pair, "=")
-		fields = append(fields, field{name: k.decode(name), value: value})
+		fields = append(fields, field{name: k.decode(f.Name), value: f.Value})
 	}
 	return fields
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -18,7 +19,7 @@ func (c *Checker) parameters(o *contract.Operation, route contract.Route, x *run
 		// Servers differ on a stray percent sign, and on whether a semicolon separates fields.
 		c.raise(Doubtful)
 	}
-	c.query = c.appendFields(c.query[:0], query, "&", form)
+	c.query = c.appendFields(c.query[:0], httptext.Fields(query), form)
 	for _, requirement := range o.Security {
 		for _, scheme := range requirement {
 			if scheme.In == "query" {
@@ -56,7 +57,7 @@ func (c *Checker) parameter(p *contract.Parameter, sh *shape, routed bool, route
 		c.fields = c.fields[:0]
 		for name, value := range x.Request.Headers.All() {
 			if run.SameName(name, "Cookie") {
-				c.fields = c.appendFields(c.fields, string(value), ";", verbatim)
+				c.fields = c.appendFields(c.fields, httptext.Cookies(string(value)), verbatim)
 			}
 		}
 		k := percent
@@ -76,7 +77,7 @@ func (c *Checker) wholeQuery(p *contract.Parameter, sh *shape, query string) {
 	switch {
 	case query == "":
 		c.absent(p, sh, true)
-	case p.ContentType == contract.FormType:
+	case p.ContentType == httptext.FormType:
 		c.form(sh, nil, c.query, form, "query")
 	default:
 		c.judge(p, c.readContent(sh, p.ContentType, percent.decode(query)))

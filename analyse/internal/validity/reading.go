@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
@@ -169,7 +169,7 @@ func (c *Checker) readContent(sh *shape, mediaType, text string) reading {
 	switch {
 	case mask.Holds(text):
 		return undecided(Hidden)
-	case contract.IsJSON(mediaType):
+	case httptext.IsJSON(mediaType):
 		start := len(c.json)
 		c.json = append(c.json, text...)
 		r := c.finish(sh, start, Valid)

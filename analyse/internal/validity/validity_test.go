@@ -7,6 +7,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/validity"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -149,7 +150,7 @@ func TestGenerousReadingsOfArraysAndObjects(t *testing.T) {
 
 func TestSwaggerCollectionsAndForms(t *testing.T) {
 	for format, text := range map[string]string{"csv": "1,2", "ssv": "1%202", "tsv": "1%092", "pipes": "1|2", "multi": "1&c=2"} {
-		for in, prefix := range map[string]string{"query": "/p?c=", "formData": "/p\nContent-Type: " + contract.FormType + "\n\nc="} {
+		for in, prefix := range map[string]string{"query": "/p?c=", "formData": "/p\nContent-Type: " + httptext.FormType + "\n\nc="} {
 			where := map[string]string{"query": "query", "formData": "body"}[in]
 			expect(t, "{swagger: '2.0', paths: {/p: {post: {parameters: [{name: c, in: "+in+", required: true, collectionFormat: "+format+
 				", type: array, items: "+digit+"}]}}}}", map[string]string{
@@ -256,7 +257,7 @@ func TestWhatWasNotRecordedIsNotJudged(t *testing.T) {
 
 func TestWholeQueryString(t *testing.T) {
 	expect(t, "{openapi: 3.2.0, paths: {/p: {post: {parameters: [{name: c, in: querystring, content: {"+
-		contract.FormType+": {schema: "+colour+"}}}]}}}}", map[string]string{
+		httptext.FormType+": {schema: "+colour+"}}}]}}}}", map[string]string{
 		"/p?R=1&G=2": "valid", "/p?R=1": "left out the required query.G",
 	})
 }

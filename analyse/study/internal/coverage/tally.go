@@ -7,7 +7,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
-	"github.com/rejudge/rejudge/analyse/study/internal/sent"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -78,7 +78,9 @@ func (t *Tally) addType(criterion Criterion, m *run.Message, types contract.Cont
 
 func (t *Tally) addParameters(x *run.Exchange, o *operation) {
 	if _, query, found := strings.Cut(x.Target, "?"); found && o.in&inQuery != 0 {
-		sent.Fields(query, func(name, value string) { t.addField(o, inQuery, name, value) })
+		for name, value := range httptext.DecodedFields(query) {
+			t.addField(o, inQuery, name, value)
+		}
 	}
 	if o.in&^inQuery == 0 {
 		return
@@ -93,11 +95,15 @@ func (t *Tally) addParameters(x *run.Exchange, o *operation) {
 	for name, value := range x.Request.Headers.All() {
 		t.addField(o, inHeader, string(name), string(value))
 		if o.in&inCookie != 0 && strings.EqualFold(string(name), "Cookie") {
-			sent.Cookies(string(value), func(name, value string) { t.addField(o, inCookie, name, value) })
+			for cookie := range httptext.Cookies(string(value)) {
+				t.addField(o, inCookie, cookie.Name, cookie.Value)
+			}
 		}
 	}
 	if o.in&inForm != 0 {
-		sent.Form(&x.Request, func(name, value string) { t.addField(o, inForm, name, value) })
+		for name, value := range httptext.Form(string(x.Request.Headers.Get("Content-Type")), x.Request.Body) {
+			t.addField(o, inForm, name, value)
+		}
 	}
 }
 

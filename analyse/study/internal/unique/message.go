@@ -7,9 +7,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
-	"github.com/rejudge/rejudge/analyse/study/internal/sent"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -132,18 +131,24 @@ func (m *Messages) eachInput(x *run.Exchange, template string, use func(text str
 			use(segment)
 		}
 	}
-	field := func(key, value string) { name(key); use(value) }
-	sent.Fields(query, field)
+	for key, value := range httptext.DecodedFields(query) {
+		name(key)
+		use(value)
+	}
 	for key, value := range x.Request.Headers.All() {
 		// Clients add headers of their own, whose words are nobody's input.
 		if len(m.Headers) > 0 && m.Headers[strings.ToLower(string(key))] {
 			use(string(value))
 		}
 	}
-	if !sent.Form(&x.Request, field) {
+	contentType := string(x.Request.Headers.Get("Content-Type"))
+	for key, value := range httptext.Form(contentType, x.Request.Body) {
+		name(key)
+		use(value)
+	}
+	if !httptext.IsForm(httptext.Essence(contentType)) {
 		walkJSON(x.Request.Body, name, func(_, text string) { use(text) })
 	}
-	contentType := string(x.Request.Headers.Get("Content-Type"))
 	use(contentType)
-	use(contract.Essence(contentType))
+	use(httptext.Essence(contentType))
 }

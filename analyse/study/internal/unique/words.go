@@ -1,7 +1,6 @@
 package unique
 
 import (
-	"bytes"
 	"encoding/json"
 	"html"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // walkJSON visits the names and strings of a JSON text, each string with the name that it stands
@@ -19,31 +18,11 @@ func walkJSON(data []byte, name func(string), value func(under, text string)) bo
 	if !json.Valid(data) {
 		return false
 	}
-	// In valid JSON the brackets and strings can be told apart without parsing the rest.
-	under := []string{""}
-	for i := 0; i < len(data); i++ {
-		switch data[i] {
-		case '{', '[':
-			under = append(under, under[len(under)-1])
-		case '}', ']':
-			under = under[:len(under)-1]
-		case '"':
-			end, escaped := i+1, false
-			for ; data[end] != '"'; end++ {
-				if data[end] == '\\' {
-					end, escaped = end+1, true
-				}
-			}
-			text := string(data[i+1 : end])
-			if escaped {
-				text, _ = asString(data[i : end+1])
-			}
-			if i = end; bytes.HasPrefix(bytes.TrimLeft(data[end+1:], " \t\r\n"), []byte(":")) {
-				under[len(under)-1] = text
-				name(text)
-			} else {
-				value(under[len(under)-1], text)
-			}
+	for s := range httptext.JSONScalars(data) {
+		if s.IsName {
+			name(string(s.Text(data)))
+		} else if s.Quoted {
+			value(string(s.Name), string(s.Text(data)))
 		}
 	}
 	return true
@@ -133,7 +112,7 @@ func isDateName(word string) bool {
 
 // unescape undoes the ways in which a server quotes its input, so that an echo has the words that were sent.
 func unescape(text string) string {
-	text = html.UnescapeString(contract.Decoded(text))
+	text = html.UnescapeString(httptext.Decoded(text))
 	var plain []byte
 	for {
 		at := strings.IndexByte(text, '\\')
