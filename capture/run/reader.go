@@ -13,7 +13,7 @@ import (
 	"github.com/rejudge/rejudge/capture/table"
 )
 
-// Part is a stretch of exchanges that can be read apart from the rest: one row group.
+// Part is a range of exchanges that can be read apart from the rest: one row group.
 type Part struct {
 	FirstSeq, Rows int64
 
@@ -70,15 +70,15 @@ func (p Part) Among(sorted []int64) iter.Seq2[*Exchange, error] {
 	if from == to {
 		return func(func(*Exchange, error) bool) {}
 	}
-	var stretches []table.Stretch
+	var ranges []table.Range
 	for _, seq := range sorted[from:to] {
-		if at, last := int(seq-p.FirstSeq), len(stretches)-1; last >= 0 && stretches[last].To == at {
-			stretches[last].To++
+		if at, last := int(seq-p.FirstSeq), len(ranges)-1; last >= 0 && ranges[last].To == at {
+			ranges[last].To++
 		} else {
-			stretches = append(stretches, table.Stretch{From: at, To: at + 1})
+			ranges = append(ranges, table.Range{From: at, To: at + 1})
 		}
 	}
-	return p.named(p.reader.Stretches(p.group, stretches))
+	return p.named(p.reader.Ranges(p.group, ranges))
 }
 
 // span says where in sorted the given exchanges are.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/table"
@@ -39,7 +38,7 @@ type Writer struct {
 	seq         int64
 
 	group  *table.Group[Exchange]
-	filled chan pendingGroup
+	filled chan *table.Group[Exchange]
 	spare  chan *table.Group[Exchange]
 	// sealed and err belong to the storing goroutine until it closes stopped.
 	stopped chan struct{}
@@ -47,14 +46,8 @@ type Writer struct {
 	err     error
 }
 
-// pendingGroup is a group that is being compressed until done is closed.
-type pendingGroup struct {
-	group *table.Group[Exchange]
-	done  chan struct{}
-}
-
-// mostPacking is how many groups are compressed at once. One goroutine cannot fill more.
-const mostPacking = 3
+// spareGroups lets one group be filled while one is written and one waits.
+const spareGroups = 2
 
 // Create starts a run that Close will put at dir.
 func Create(dir string, o Options) (*Writer, error) {
@@ -75,14 +68,14 @@ func Create(dir string, o Options) (*Writer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", dir, err)
 	}
-	spares := min(runtime.GOMAXPROCS(0), mostPacking)
 	w := &Writer{
 		destination: destination, force: o.Force, folder: folder{pending, o.Scratch},
-		group:  table.NewGroup(columns()),
-		filled: make(chan pendingGroup, spares+1), spare: make(chan *table.Group[Exchange], spares+1),
+		group:   table.NewGroup(columns()),
+		filled:  make(chan *table.Group[Exchange], spareGroups+1),
+		spare:   make(chan *table.Group[Exchange], spareGroups+1),
 		stopped: make(chan struct{}),
 	}
-	for range spares {
+	for range spareGroups {
 		w.spare <- table.NewGroup(columns())
 	}
 	go w.store(w.filled)
@@ -111,21 +104,12 @@ func (w *Writer) makeRoom() error {
 	}
 	select {
 	case next := <-w.spare:
-		w.pack()
+		w.filled <- w.group
 		w.group = next
 		return nil
 	case <-w.stopped:
 		return w.err
 	}
-}
-
-func (w *Writer) pack() {
-	p := pendingGroup{w.group, make(chan struct{})}
-	go func() {
-		defer close(p.done)
-		p.group.Pack(w.folder.packing())
-	}()
-	w.filled <- p
 }
 
 // span widens the run's start and end to cover x.
@@ -153,7 +137,7 @@ func (w *Writer) Attach(name string, data []byte) error {
 // Label sets a label that was not known when the run was created.
 func (w *Writer) Label(key, value string) { w.manifest.Labels[key] = value }
 
-func (w *Writer) store(filled <-chan pendingGroup) {
+func (w *Writer) store(filled <-chan *table.Group[Exchange]) {
 	defer close(w.stopped)
 	var open *segmentWriter
 	seal := func() {
@@ -162,9 +146,7 @@ func (w *Writer) store(filled <-chan pendingGroup) {
 		w.sealed, open = append(w.sealed, segment), nil
 	}
 	next := int64(1)
-	for p := range filled {
-		<-p.done
-		g := p.group
+	for g := range filled {
 		if open == nil {
 			if open, w.err = w.folder.createSegment(next); w.err != nil {
 				return
@@ -200,7 +182,7 @@ func (w *Writer) stop() {
 func (w *Writer) Close(source Source) error {
 	defer w.Abort()
 	if w.group.Rows() > 0 {
-		w.pack()
+		w.filled <- w.group
 	}
 	if w.stop(); w.err != nil {
 		return w.err

@@ -1,12 +1,12 @@
 // Package table writes rows of a Go type to Parquet and reads them back, with no reflection. The run
 // store and the facts are both such tables.
 //
-// Arrow keeps the file's metadata, and finds and decompresses the pages. They are laid out here: its
-// writer copies each value four times and cannot compress two row groups at once, and its reader
-// cannot say that a value is one of a dictionary's.
+// Arrow encodes, compresses and decodes the pages. It works a column at a time, so this package only
+// turns rows into columns and back.
 package table
 
 import (
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -14,8 +14,7 @@ import (
 )
 
 // Column ties one nullable Parquet column to a part of the row type R. Its getter returns false
-// for NULL, and may be nil in a table that is filled through Cells. Its setter is not called for NULL, and may be
-// nil in a table that Go never reads.
+// for NULL. Its setter is not called for NULL, and may be nil in a table that Go never reads.
 type Column[R any] struct {
 	Name string
 	// SQLType is the type that DuckDB gives the column.
@@ -65,8 +64,7 @@ func Text[R any](name string, at func(*R) *string) Column[R] {
 	return c
 }
 
-// Raw is a column of short byte strings that are kept exactly, NULL when empty. The values read from
-// a row group share their memory, so clone one to keep it for long.
+// Raw is a column of short byte strings that are kept exactly, NULL when empty.
 func Raw[R any](name string, at func(*R) *string) Column[R] {
 	return Column[R]{Name: name, SQLType: "BLOB", physical: parquet.Types.ByteArray, text: at}
 }
@@ -75,4 +73,20 @@ func Raw[R any](name string, at func(*R) *string) Column[R] {
 // buffer, must not be changed, and lasts until the next row.
 func Bytes[R any](name string, get func(*R) ([]byte, bool), set func(*R, []byte)) Column[R] {
 	return Column[R]{Name: name, SQLType: "BLOB", physical: parquet.Types.ByteArray, getBytes: get, setBytes: set}
+}
+
+// bytesSetter returns what gives a row its value in a column of text or bytes. It is for one goroutine.
+func (c *Column[R]) bytesSetter() func(*R, []byte) {
+	if c.text == nil {
+		return func(row *R, value []byte) { c.setBytes(row, slices.Clip(value)) }
+	}
+	// Most texts are one of a few, such as the methods, and need not be allocated for every row.
+	var lastOfLength [16]string
+	return func(row *R, value []byte) {
+		last := &lastOfLength[len(value)%len(lastOfLength)]
+		if *last != string(value) {
+			*last = string(value)
+		}
+		*c.text(row) = *last
+	}
 }

@@ -1,122 +1,91 @@
 package table
 
 import (
-	"slices"
-	"unsafe"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/parquet"
 )
 
 // Group gathers copies of rows, by column, until they are written. Reset readies it for more.
 type Group[R any] struct {
-	chunks []*chunk
-	// These are the same chunks by kind, so that adding a row asks no column what it is.
-	texts   []source[func(*R) *string]
-	blobs   []source[func(*R) ([]byte, bool)]
-	numbers []source[func(*R) (int64, bool)]
-
-	filling
-	pack pack
+	columns     []Column[R]
+	chunks      []chunk
+	rows, bytes int
 }
 
-type filling struct{ rows, bytes int }
-
-type source[Getter any] struct {
-	get  Getter
-	into *chunk
-}
-
-// chunk is one column of a group.
+// chunk is one column of a group, in the form that Arrow takes: a definition level for each row, and a
+// value for each row that is not NULL.
 type chunk struct {
-	name     string
-	physical parquet.Type
-	// present has a bit for each row that is not NULL. It ends with the last of them.
-	present []byte
-	strings dictionary
+	// levels stops at the last row with a value, so that adding a NULL is no work.
+	levels  []int16
 	numbers []int64
+	// strings point into data.
+	strings []parquet.ByteArray
+	data    []byte
 }
 
-func (c *chunk) mark(row int) {
-	for row>>3 >= len(c.present) {
-		c.present = append(c.present, 0)
-	}
-	c.present[row>>3] |= 1 << (row & 7)
-}
+// present is the definition level of a row that has a value. That of NULL is 0.
+const present = 1
 
 // NewGroup returns an empty group.
 func NewGroup[R any](columns []Column[R]) *Group[R] {
-	g := &Group[R]{}
-	for _, c := range columns {
-		into := &chunk{name: c.Name, physical: c.physical, strings: dictionary{isText: c.SQLType == "VARCHAR"}}
-		switch g.chunks = append(g.chunks, into); {
-		case c.text != nil:
-			g.texts = append(g.texts, source[func(*R) *string]{c.text, into})
-		case c.getBytes != nil:
-			g.blobs = append(g.blobs, source[func(*R) ([]byte, bool)]{c.getBytes, into})
-		default:
-			g.numbers = append(g.numbers, source[func(*R) (int64, bool)]{c.getNumber, into})
-		}
-	}
-	return g
+	return &Group[R]{columns: columns, chunks: make([]chunk, len(columns))}
 }
 
 // Add copies a row into the group.
 func (g *Group[R]) Add(row *R) {
-	for _, c := range g.texts {
-		if s := *c.get(row); s != "" {
-			g.PutText(Cells{c.into}, s)
+	for i := range g.columns {
+		column := &g.columns[i]
+		switch {
+		case column.text != nil:
+			if text := *column.text(row); text != "" {
+				g.bytes += len(text)
+				addString(&g.chunks[i], g.rows, column.storable(text))
+			}
+		case column.getBytes != nil:
+			if value, ok := column.getBytes(row); ok {
+				g.bytes += len(value)
+				addString(&g.chunks[i], g.rows, value)
+			}
+		default:
+			if number, ok := column.getNumber(row); ok {
+				g.chunks[i].addNumber(g.rows, number)
+			}
 		}
 	}
-	for _, c := range g.blobs {
-		if b, ok := c.get(row); ok {
-			g.PutBytes(Cells{c.into}, b)
-		}
+	g.rows++
+}
+
+func (c *Column[R]) storable(text string) string {
+	if c.logical == nil || utf8.ValidString(text) {
+		return text
 	}
-	for _, c := range g.numbers {
-		if n, ok := c.get(row); ok {
-			g.PutNumber(Cells{c.into}, n)
-		}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+func addString[S string | []byte](c *chunk, row int, value S) {
+	c.markPresent(row)
+	start := len(c.data)
+	c.data = append(c.data, value...)
+	c.strings = append(c.strings, c.data[start:])
+}
+
+func (c *chunk) addNumber(row int, number int64) {
+	c.markPresent(row)
+	c.numbers = append(c.numbers, number)
+}
+
+func (c *chunk) markPresent(row int) {
+	c.padWithNulls(row)
+	c.levels = append(c.levels, present)
+}
+
+func (c *chunk) padWithNulls(rows int) {
+	if missing := rows - len(c.levels); missing > 0 {
+		c.levels = append(c.levels, make([]int16, missing)...)
 	}
-	g.EndRow()
 }
-
-// Cells is one column of one group. A row that has few values is quicker to add by putting each of
-// them, once, and then calling EndRow.
-type Cells struct{ *chunk }
-
-// Cells finds a column by its name.
-func (g *Group[R]) Cells(name string) Cells {
-	return Cells{g.chunks[slices.IndexFunc(g.chunks, func(c *chunk) bool { return c.name == name })]}
-}
-
-// PutText is for a string that is not empty.
-func (f *filling) PutText(c Cells, s string) {
-	memo := c.strings.memoOf(s)
-	if !memo.is(s) {
-		memo.value, memo.number = s, c.strings.enter(s)
-	}
-	f.put(c, memo.number, len(s))
-}
-
-// PutBytes keeps no reference to b.
-func (f *filling) PutBytes(c Cells, b []byte) {
-	f.put(c, c.strings.enter(unsafe.String(unsafe.SliceData(b), len(b))), len(b))
-}
-
-func (f *filling) put(c Cells, number uint32, length int) {
-	c.mark(f.rows)
-	c.strings.indexes = append(c.strings.indexes, number)
-	f.bytes += length
-}
-
-// PutNumber is for a column of numbers, times or truth values.
-func (f *filling) PutNumber(c Cells, n int64) {
-	c.mark(f.rows)
-	c.numbers = append(c.numbers, n)
-}
-
-// EndRow leaves NULL where nothing was put.
-func (f *filling) EndRow() { f.rows++ }
 
 // Rows is the number of rows held.
 func (g *Group[R]) Rows() int { return g.rows }
@@ -126,9 +95,11 @@ func (g *Group[R]) Bytes() int { return g.bytes }
 
 // Reset empties the group and keeps its memory.
 func (g *Group[R]) Reset() {
-	for _, c := range g.chunks {
-		c.present, c.numbers = c.present[:0], c.numbers[:0]
-		c.strings.reset()
+	for i := range g.chunks {
+		c := &g.chunks[i]
+		// A stale string would keep alive an array that data has outgrown.
+		clear(c.strings)
+		*c = chunk{levels: c.levels[:0], numbers: c.numbers[:0], strings: c.strings[:0], data: c.data[:0]}
 	}
-	g.rows, g.bytes, g.pack.rows = 0, 0, 0
+	g.rows, g.bytes = 0, 0
 }

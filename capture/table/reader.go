@@ -3,7 +3,6 @@ package table
 import (
 	"fmt"
 	"iter"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -12,30 +11,43 @@ import (
 
 // Reader reads one Parquet file. Different row groups may be read at the same time.
 type Reader[R any] struct {
-	file    *file.Reader
+	file *file.Reader
+	// columns are those that were asked for and that the file has.
 	columns []Column[R]
-	// idle holds the readings that no row group is using.
-	idle sync.Pool
 }
 
-// Open opens a file to read the given columns, which it finds by name.
+// largestPage is above any value that rejudge stores. Arrow's own limits are not.
+const largestPage = 1 << 30
+
+// Open opens a file to read the given columns, which it finds by name. A column that the file lacks
+// is NULL in every row.
 func Open[R any](path string, columns []Column[R]) (*Reader[R], error) {
-	f, err := file.OpenParquetFile(path, false, file.WithReadProps(parquet.NewReaderProperties(new(recycler))))
+	properties := parquet.NewReaderProperties(recycler{})
+	properties.MaxCompressedPageSize = largestPage
+	properties.MaxUncompressedPageSize = largestPage
+	f, err := file.OpenParquetFile(path, false, file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
 	}
+	r := &Reader[R]{file: f}
+	stored := f.MetaData().Schema
 	for _, c := range columns {
-		i := f.MetaData().Schema.ColumnIndexByName(c.Name)
-		if i < 0 || !c.fits(f.MetaData().Schema.Column(i)) {
-			_ = f.Close()
-			return nil, fmt.Errorf("it has no %s column %q", c.SQLType, c.Name)
+		index := stored.ColumnIndexByName(c.Name)
+		if index < 0 {
+			continue
 		}
+		if !c.fits(stored.Column(index)) {
+			_ = f.Close()
+			return nil, fmt.Errorf("its column %q is not an optional %s", c.Name, c.SQLType)
+		}
+		r.columns = append(r.columns, c)
 	}
-	return &Reader[R]{file: f, columns: columns}, nil
+	return r, nil
 }
 
-func (c Column[R]) fits(stored *schema.Column) bool {
-	return stored.PhysicalType() == c.physical && stored.MaxDefinitionLevel() == 1 && stored.MaxRepetitionLevel() == 0
+func (c *Column[R]) fits(stored *schema.Column) bool {
+	optional := stored.MaxDefinitionLevel() == present && stored.MaxRepetitionLevel() == 0
+	return optional && stored.PhysicalType() == c.physical
 }
 
 // Close closes the file.
@@ -50,46 +62,31 @@ func (r *Reader[R]) Groups() []int64 {
 	return rows
 }
 
-// reading is the working memory for one row group.
-type reading[R any] struct {
-	cursors []cursor[R]
-	// rows are few enough to stay in the processor's nearest cache.
-	rows [48]R
-}
-
 // Rows yields the rows of one row group. Each lasts until the next.
 func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
-	return r.Stretches(group, []Stretch{{0, int(r.file.MetaData().RowGroups[group].NumRows)}})
+	return r.Ranges(group, []Range{{0, int(r.file.MetaData().RowGroups[group].NumRows)}})
 }
 
-// Stretch is the rows of a group at the positions From to just before To.
-type Stretch struct{ From, To int }
+// Range is the rows of a group at the positions From to just before To.
+type Range struct{ From, To int }
 
-// Stretches is Rows for only some of them, which must be in order.
-func (r *Reader[R]) Stretches(group int, stretches []Stretch) iter.Seq2[*R, error] {
+// Ranges is Rows for only some of them, which must be in order.
+func (r *Reader[R]) Ranges(group int, ranges []Range) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		g, found := r.idle.Get().(*reading[R])
-		if !found {
-			g = new(reading[R])
-			for _, c := range r.columns {
-				g.cursors = append(g.cursors, c.newCursor())
-			}
-		}
-		defer r.idle.Put(g)
+		var s scan[R]
 		rowGroup := r.file.RowGroup(group)
 		for i, c := range r.columns {
-			pages, err := rowGroup.GetColumnPageReader(r.file.MetaData().Schema.ColumnIndexByName(c.Name))
+			chunk, err := rowGroup.Column(r.file.MetaData().Schema.ColumnIndexByName(c.Name))
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			defer func() { _ = pages.Close() }()
-			g.cursors[i].Begin(pages)
+			defer func() { _ = chunk.Close() }()
+			s.cursors = append(s.cursors, r.columns[i].newCursor(chunk))
 		}
-		at := 0
-		for _, s := range stretches {
-			for at < s.To {
-				rows, passed, err := g.next(s.From-at, s.To-at)
+		for _, wanted := range ranges {
+			for s.position < wanted.To {
+				rows, err := s.next(wanted)
 				if err != nil {
 					yield(nil, err)
 					return
@@ -99,35 +96,52 @@ func (r *Reader[R]) Stretches(group int, stretches []Stretch) iter.Seq2[*R, erro
 						return
 					}
 				}
-				at += passed
 			}
 		}
 	}
 }
 
-// next moves as far as every column can within its current page. It passes over unwanted rows if
-// there are any, and otherwise reads rows a column at a time.
-func (g *reading[R]) next(unwanted, most int) (rows []R, passed int, err error) {
-	if passed = unwanted; unwanted <= 0 {
-		passed = min(most, len(g.rows))
-	}
-	for _, c := range g.cursors {
-		ready, err := c.Ready()
+// scan moves the cursors of a row group in step.
+type scan[R any] struct {
+	cursors  []cursor[R]
+	position int
+	// rows are few enough to stay in the processor's nearest cache while each column is filled in.
+	rows [48]R
+}
+
+// next returns the next few of the wanted rows.
+func (s *scan[R]) next(wanted Range) ([]R, error) {
+	for s.position < wanted.From {
+		count, err := s.ready(wanted.From - s.position)
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		passed = min(passed, ready)
-	}
-	if unwanted > 0 {
-		for _, c := range g.cursors {
-			c.Skip(passed)
+		for _, c := range s.cursors {
+			c.Skip(count)
 		}
-		return nil, passed, nil
+		s.position += count
 	}
-	rows = g.rows[:passed]
+	count, err := s.ready(min(wanted.To-s.position, len(s.rows)))
+	if err != nil {
+		return nil, err
+	}
+	rows := s.rows[:count]
 	clear(rows)
-	for _, c := range g.cursors {
+	for _, c := range s.cursors {
 		c.Give(rows)
 	}
-	return rows, passed, nil
+	s.position += count
+	return rows, nil
+}
+
+// ready returns how many rows, up to most, every cursor can take.
+func (s *scan[R]) ready(most int) (int, error) {
+	for _, c := range s.cursors {
+		count, err := c.Ready()
+		if err != nil {
+			return 0, err
+		}
+		most = min(most, count)
+	}
+	return most, nil
 }

@@ -7,38 +7,46 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// recycler is Arrow's allocator for reading. Leaving each page's buffer to the collector costs as much
-// as decompressing it. A buffer is not cleared, since a page is read only as far as it was filled.
-type recycler struct{ memory.GoAllocator }
+// recycler is the allocator that Arrow is given. Leaving each page's buffer to the garbage collector
+// costs as much as decompressing the page.
+type recycler struct{}
 
 // Buffers from leastRecycled bytes on have a power of two as their capacity, and a pool for each.
 const leastRecycled = 32 << 10
 
 var idleBuffers [bits.UintSize]sync.Pool
 
-func (r *recycler) Allocate(size int) []byte {
+// Allocate returns zeros, as Arrow's own allocator does.
+func (recycler) Allocate(size int) []byte {
 	if size < leastRecycled {
-		return r.GoAllocator.Allocate(size)
+		return memory.DefaultAllocator.Allocate(size)
 	}
 	class := bits.Len(uint(size - 1))
-	if b, found := idleBuffers[class].Get().(*[]byte); found {
-		return (*b)[:size]
+	idle, found := idleBuffers[class].Get().(*[]byte)
+	if !found {
+		return make([]byte, size, 1<<class)
 	}
-	return make([]byte, size, 1<<class)
+	buffer := (*idle)[:size]
+	clear(buffer)
+	return buffer
 }
 
-func (r *recycler) Reallocate(size int, b []byte) []byte {
-	if size <= cap(b) {
-		return b[:size]
+func (r recycler) Reallocate(size int, buffer []byte) []byte {
+	if size <= len(buffer) {
+		return buffer[:size]
+	}
+	if size <= cap(buffer) {
+		clear(buffer[len(buffer):size])
+		return buffer[:size]
 	}
 	grown := r.Allocate(size)
-	copy(grown, b)
-	r.Free(b)
+	copy(grown, buffer)
+	r.Free(buffer)
 	return grown
 }
 
-func (r *recycler) Free(b []byte) {
-	if cap(b) >= leastRecycled {
-		idleBuffers[bits.Len(uint(cap(b)))-1].Put(&b)
+func (recycler) Free(buffer []byte) {
+	if cap(buffer) >= leastRecycled {
+		idleBuffers[bits.Len(uint(cap(buffer)))-1].Put(&buffer)
 	}
 }

@@ -2,17 +2,18 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
@@ -42,10 +43,6 @@ func sampleGroups() (groups [][]sample) {
 			for i := range rows {
 				if n := random.IntN(distinct); n > 0 {
 					word := fmt.Sprint("w", n, strings.Repeat("\xff", n/4%2*(distinct%2)))
-					if i > 0 && rows[i-1].raw != "" && n%3 == 0 {
-						// The same address, with the same length or another.
-						word = rows[i-1].raw[:max(1, len(rows[i-1].raw)-n%2)]
-					}
 					rows[i] = sample{word, word, []byte(word)[:min(n-1, len(word))], int64(n-2) << (distinct % 34 * 2), int64(3 - n)}
 				}
 			}
@@ -69,10 +66,7 @@ func written(t *testing.T, columns []Column[sample], packing Packing, groups [][
 	group := NewGroup(columns)
 	for _, rows := range groups {
 		for i := range rows {
-			// Packing early, or another way, must change nothing.
-			if group.Add(&rows[i]); i == len(rows)/2 {
-				group.Pack(Quick)
-			}
+			group.Add(&rows[i])
 		}
 		must(t, w.Write(group))
 		group.Reset()
@@ -125,35 +119,55 @@ func TestRowsComeBackAsWritten(t *testing.T) {
 	}
 }
 
-func TestStretchesAreTheSameRows(t *testing.T) {
+func TestRangesAreTheSameRows(t *testing.T) {
 	groups, random := sampleGroups(), rand.New(rand.NewPCG(3, 4))
 	r := opened(t, written(t, sampleColumns(), Small, groups))
 	for group, rows := range groups {
-		var stretches []Stretch
+		var ranges []Range
 		var want []sample
 		for at := random.IntN(3); at < len(rows); at += random.IntN(200) {
-			s := Stretch{at, min(len(rows), at+1+random.IntN(99))}
-			stretches, want, at = append(stretches, s), append(want, rows[s.From:s.To]...), s.To
+			s := Range{at, min(len(rows), at+1+random.IntN(99))}
+			ranges, want, at = append(ranges, s), append(want, rows[s.From:s.To]...), s.To
 		}
-		compareRows(t, group, r.Stretches(group, stretches), want)
+		compareRows(t, group, r.Ranges(group, ranges), want)
 	}
 }
 
-func TestAGroupOfManyShortRowsIsPackedQuicklyAmongOthers(t *testing.T) {
-	short, long := make([]sample, manyRows), make([]sample, manyRows)
-	for i := range short {
-		short[i].raw, long[i].raw = fmt.Sprint("/pets/", i), fmt.Sprint(strings.Repeat("/", shortRow), i)
+func TestTheBytesDoNotDependOnTheCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	want := written(t, sampleColumns(), Small, sampleGroups())
+	runtime.GOMAXPROCS(8)
+	if got := written(t, sampleColumns(), Small, sampleGroups()); !bytes.Equal(got, want) {
+		t.Error("one core and eight wrote different files")
 	}
-	groups := [][]sample{long, short, short[1:]}
-	data := written(t, sampleColumns(), Small, groups)
-	compareFile(t, data, groups)
-	r, err := file.NewParquetReader(bytes.NewReader(data))
-	must(t, err)
-	for group, want := range []compress.Compression{compress.Codecs.Zstd, compress.Codecs.Snappy, compress.Codecs.Zstd} {
-		chunk, err := r.MetaData().RowGroup(group).ColumnChunk(1)
-		if must(t, err); chunk.Compression() != want {
-			t.Errorf("group %d is in %v, want %v", group, chunk.Compression(), want)
+}
+
+func TestAColumnThatTheFileLacksIsNull(t *testing.T) {
+	full := sample{"a", "b", []byte("c"), 4, 5}
+	data := written(t, sampleColumns()[1:4], Small, [][]sample{{full, full}})
+	want := sample{raw: "b", body: []byte("c"), number: 4}
+	compareFile(t, data, [][]sample{{want, want}})
+}
+
+func TestADamagedPageNeverPanics(t *testing.T) {
+	sound := written(t, sampleColumns(), Quick, sampleGroups()[16:19])
+	pages := len(sound) - 8 - int(binary.LittleEndian.Uint32(sound[len(sound)-8:]))
+	random := rand.New(rand.NewPCG(5, 6))
+	refused := 0
+	for range 200 {
+		damaged := bytes.Clone(sound)
+		damaged[4+random.IntN(pages-4)] ^= 1 << random.IntN(8)
+		r := opened(t, damaged)
+		for group := range r.Groups() {
+			for _, err := range r.Rows(group) {
+				if err != nil {
+					refused++
+				}
+			}
 		}
+	}
+	if refused == 0 {
+		t.Error("no damage gave an error")
 	}
 }
 
@@ -242,37 +256,4 @@ func TestWhatArrowWritesIsRead(t *testing.T) {
 	}
 	must(t, w.Close())
 	compareFile(t, out.Bytes(), groups)
-}
-
-func FuzzPage(f *testing.F) {
-	for _, rows := range sampleGroups()[:14] {
-		group := NewGroup(sampleColumns())
-		for i := range rows {
-			group.Add(&rows[i])
-		}
-		for i, c := range group.chunks {
-			c.index(new(merging))
-			page, encoding := c.appendPage(nil, len(rows))
-			f.Add(page, uint16(len(rows)), uint8(encoding), uint8(i))
-		}
-	}
-	f.Fuzz(func(t *testing.T, page []byte, rows uint16, encoding, column uint8) {
-		switch c := sampleColumns()[column%5].newCursor().(type) {
-		case *pageCursor[sample, string]:
-			tryPage(t, c, page, rows, encoding)
-		case *pageCursor[sample, []byte]:
-			tryPage(t, c, page, rows, encoding)
-		case *pageCursor[sample, int64]:
-			tryPage(t, c, page, rows, encoding)
-		}
-	})
-}
-
-func tryPage[V any](t *testing.T, c *pageCursor[sample, V], page []byte, rows uint16, encoding uint8) {
-	c.dictionary = make([]V, 3)
-	if c.decode(page, int(rows), parquet.Encoding(encoding)) == nil {
-		if c.Give(make([]sample, rows)); c.left != 0 {
-			t.Errorf("%d of %d rows are left", c.left, rows)
-		}
-	}
 }

@@ -1,47 +1,36 @@
 package table
 
 import (
-	"encoding/binary"
+	"errors"
 	"io"
+	"math"
+	"runtime"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+	"golang.org/x/sync/errgroup"
 )
 
+// Packing trades a file's size against the time to write it.
+type Packing int
+
+// The packings.
 const (
-	magic = "PAR1"
-	// snappy is that codec's number in a footer. Arrow's own name for it is internal.
-	snappy = 1
+	// Small is for files that are kept.
+	Small Packing = iota
+	// Quick is for files that are derived or thrown away.
+	Quick
 )
 
-// Writer writes one Parquet file.
+// Writer writes one Parquet file. The same groups give the same bytes, on any number of cores.
 type Writer[R any] struct {
-	out     counted
-	packing Packing
-	footer  *metadata.FileMetaDataBuilder
-	groups  int16
-}
-
-// counted knows its place in the file. After a write has failed, every later one fails.
-type counted struct {
-	out io.Writer
-	at  int64
-	err error
-}
-
-func (c *counted) Write(b []byte) (n int, err error) {
-	if c.err == nil {
-		n, c.err = c.out.Write(b)
-		c.at += int64(n)
-	}
-	return n, c.err
+	file *file.Writer
 }
 
 // NewWriter starts a file on out, which it never closes.
 func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Writer[R], error) {
-	w := &Writer[R]{out: counted{out: out}, packing: packing}
 	fields := make(schema.FieldList, len(columns))
 	for i, c := range columns {
 		node, err := schema.NewPrimitiveNodeLogical(c.Name, parquet.Repetitions.Optional, c.logical, c.physical, -1, -1)
@@ -54,51 +43,87 @@ func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Wri
 	if err != nil {
 		return nil, err
 	}
-	properties := parquet.NewWriterProperties(parquet.WithCreatedBy("rejudge"), parquet.WithCompression(compress.Codecs.Zstd))
-	w.footer = metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil)
-	_, err = io.WriteString(&w.out, magic)
-	return w, err
+	// Arrow would close out if it saw that it can be closed.
+	unclosable := struct{ io.Writer }{out}
+	f, err := file.NewParquetWriterWithError(unclosable, root, file.WithWriterProps(properties(columns, packing)))
+	return &Writer[R]{f}, err
 }
 
-// Write writes one row group, which must have a row.
+func properties[R any](columns []Column[R], packing Packing) *parquet.WriterProperties {
+	options := []parquet.WriterProperty{
+		parquet.WithCreatedBy("rejudge"),
+		parquet.WithAllocator(recycler{}),
+		// The caller bounds a row group, so each of its columns can be one page with one dictionary. If Arrow
+		// gave up on a dictionary midway, it would list the two encodings in the footer in random order.
+		parquet.WithDictionaryPageSizeLimit(math.MaxInt32),
+		parquet.WithDataPageSize(math.MaxInt32),
+		parquet.WithBatchSize(math.MaxInt32),
+		// A query passes over row groups by the least and greatest number, and has no use for long texts.
+		parquet.WithMaxStatsSize(8),
+	}
+	if packing == Small {
+		options = append(options, parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1))
+	} else {
+		options = append(options, parquet.WithCompression(compress.Codecs.Snappy))
+	}
+	for _, c := range columns {
+		if c.SQLType == "BLOB" {
+			options = append(options, parquet.WithStatsFor(c.Name, false))
+		}
+		if c.physical != parquet.Types.Int64 {
+			continue
+		}
+		// Positions and times hardly ever repeat, but differ little from row to row.
+		options = append(options, parquet.WithDictionaryFor(c.Name, false))
+		if packing == Small {
+			options = append(options, parquet.WithEncodingFor(c.Name, parquet.Encodings.DeltaBinaryPacked))
+		}
+	}
+	return parquet.NewWriterProperties(options...)
+}
+
+// Write writes one row group, which must have a row. It encodes the columns side by side.
 func (w *Writer[R]) Write(g *Group[R]) error {
-	g.Pack(w.packing)
-	group, at := w.footer.AppendRowGroup(), w.out.at
-	group.SetNumRows(g.rows)
-	for _, c := range g.pack.chunks {
-		info := metadata.ChunkMetaInfo{
-			NumValues: int64(g.rows), IndexPageOffset: -1, DataPageOffset: at + c.dictionary, CompressedSize: c.size, UncompressedSize: c.uncompressed,
-		}
-		pages := metadata.EncodingStats{DataEncodingStats: map[parquet.Encoding]int32{c.encoding: 1}}
-		if c.dictionary > 0 {
-			info.DictPageOffset, pages.DictEncodingStats = at, map[parquet.Encoding]int32{parquet.Encodings.Plain: 1}
-		}
-		about := group.NextColumnChunk()
-		if g.pack.packing == Quick {
-			about.Contents().MetaData.Codec = snappy
-		}
-		about.SetStats(c.statistics)
-		if err := about.Finish(info, c.dictionary > 0, false, pages); err != nil {
-			return err
-		}
-		at += c.size
-	}
-	if _, err := w.out.Write(g.pack.bytes); err != nil {
-		return err
-	}
-	w.groups++
-	return group.Finish(0, w.groups-1)
-}
-
-// Close writes the footer, without which the file cannot be read.
-func (w *Writer[R]) Close() error {
-	footer, err := w.footer.Finish()
+	group, err := w.file.AppendBufferedRowGroupChecked()
 	if err != nil {
 		return err
 	}
-	size, err := footer.WriteTo(&w.out, nil)
-	if err == nil {
-		_, err = w.out.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(size)), magic...))
+	var encoders errgroup.Group
+	encoders.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range g.chunks {
+		encoders.Go(func() error {
+			column, err := group.Column(i)
+			if err != nil {
+				return err
+			}
+			return g.chunks[i].writeTo(column, g.rows)
+		})
+	}
+	return errors.Join(encoders.Wait(), group.Close())
+}
+
+func (c *chunk) writeTo(column file.ColumnChunkWriter, rows int) (err error) {
+	c.padWithNulls(rows)
+	switch column := column.(type) {
+	case *file.ByteArrayColumnChunkWriter:
+		_, err = column.WriteBatch(c.strings, c.levels, nil)
+	case *file.Int64ColumnChunkWriter:
+		_, err = column.WriteBatch(c.numbers, c.levels, nil)
+	case *file.Int32ColumnChunkWriter:
+		_, err = column.WriteBatch(converted(c.numbers, func(n int64) int32 { return int32(n) }), c.levels, nil)
+	case *file.BooleanColumnChunkWriter:
+		_, err = column.WriteBatch(converted(c.numbers, func(n int64) bool { return n != 0 }), c.levels, nil)
 	}
 	return err
 }
+
+func converted[V any](numbers []int64, convert func(int64) V) []V {
+	values := make([]V, len(numbers))
+	for i, n := range numbers {
+		values[i] = convert(n)
+	}
+	return values
+}
+
+// Close writes the footer, without which the file cannot be read.
+func (w *Writer[R]) Close() error { return w.file.Close() }

@@ -1,15 +1,18 @@
 package facts
 
-import "github.com/rejudge/rejudge/capture/table"
+import (
+	"time"
 
-// column is a fact. It points at its value in the state of its probe, in one of four ways.
+	"github.com/rejudge/rejudge/capture/table"
+)
+
+// row is empty, since each column finds its value in the state of its probe.
+type row = struct{}
+
+// column is a fact.
 type column struct {
-	table.Column[struct{}]
-	doc     string
-	text    *string
-	integer *int64
-	flag    *truth
-	number  *optional
+	table.Column[row]
+	doc string
 }
 
 // optional is a number that may be 0 and yet known.
@@ -20,78 +23,29 @@ type optional struct {
 
 // text is NULL when empty.
 func text(name, doc string, value *string) column {
-	return column{Column: table.Text[struct{}](name, nil), doc: doc, text: value}
+	return column{table.Text(name, func(*row) *string { return value }), doc}
 }
 
 // integer is NULL when 0.
 func integer(name, doc string, value *int64) column {
-	return column{Column: table.Int64[struct{}](name, nil, nil), doc: doc, integer: value}
+	return column{table.Int64(name, func(*row) (int64, bool) { return *value, *value != 0 }, nil), doc}
 }
 
 // flag is NULL when unknown.
 func flag(name, doc string, value *truth) column {
-	return column{Column: table.Bool[struct{}](name, nil), doc: doc, flag: value}
+	return column{table.Bool(name, func(*row) (int64, bool) { return int64(*value - no), *value != unknown }), doc}
 }
 
-// rows gathers the facts of one exchange after another. Most are NULL, so it looks at each value
-// where it lies, and calls nothing for those.
-type rows struct {
-	*table.Group[struct{}]
-	texts    []source[string]
-	integers []source[int64]
-	flags    []source[truth]
-	numbers  []source[optional]
+// moment is NULL for the zero time.
+func moment(name, doc string, value *time.Time) column {
+	return column{table.Time(name, func(*row) *time.Time { return value }), doc}
 }
 
-type source[T any] struct {
-	value *T
-	cells table.Cells
-}
+func (o *optional) get(*row) (int64, bool) { return o.value, o.known }
 
-func newRows(columns []column) *rows {
-	r := &rows{Group: table.NewGroup(layout(columns))}
-	for _, c := range columns {
-		switch cells := r.Cells(c.Name); {
-		case c.text != nil:
-			r.texts = append(r.texts, source[string]{c.text, cells})
-		case c.integer != nil:
-			r.integers = append(r.integers, source[int64]{c.integer, cells})
-		case c.flag != nil:
-			r.flags = append(r.flags, source[truth]{c.flag, cells})
-		default:
-			r.numbers = append(r.numbers, source[optional]{c.number, cells})
-		}
-	}
-	return r
-}
-
-func layout(columns []column) (list []table.Column[struct{}]) {
+func layout(columns []column) (list []table.Column[row]) {
 	for _, c := range columns {
 		list = append(list, c.Column)
 	}
 	return list
-}
-
-func (r *rows) add() {
-	for _, c := range r.texts {
-		if *c.value != "" {
-			r.PutText(c.cells, *c.value)
-		}
-	}
-	for _, c := range r.integers {
-		if *c.value != 0 {
-			r.PutNumber(c.cells, *c.value)
-		}
-	}
-	for _, c := range r.flags {
-		if *c.value != unknown {
-			r.PutNumber(c.cells, int64(*c.value-no))
-		}
-	}
-	for _, c := range r.numbers {
-		if c.value.known {
-			r.PutNumber(c.cells, c.value.value)
-		}
-	}
-	r.EndRow()
 }

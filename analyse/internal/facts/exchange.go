@@ -1,6 +1,8 @@
 package facts
 
 import (
+	"time"
+
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
 )
@@ -10,19 +12,20 @@ import (
 func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 	var (
 		seq                                         int64
-		sentAt, elapsed, status                     optional
+		sentAt                                      time.Time
+		elapsed, status                             optional
 		method, origin, path, name, template        string
 		outcome, ending, timedOut, intent, mutation string
 		declared                                    truth
 	)
 	return []column{
 			integer("seq", "", &seq),
-			{Column: table.Time[struct{}]("sent_at", nil), number: &sentAt},
-			{Column: table.Int64[struct{}]("elapsed_nanos", nil, nil), number: &elapsed},
+			moment("sent_at", "", &sentAt),
+			{Column: table.Int64("elapsed_nanos", elapsed.get, nil)},
 			text("method", "", &method),
 			text("origin", "", &origin),
 			text("outcome", "", &outcome),
-			{Column: table.Int32[struct{}]("status", nil, nil), number: &status},
+			{Column: table.Int32("status", status.get, nil)},
 			text("ending", "", &ending),
 			text("timed_out_waiting_for", "", &timedOut),
 			text("intent", "", &intent),
@@ -33,7 +36,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
 		}, func(s *subject) {
 			x := s.Exchange
-			seq, sentAt = x.Seq, optional{x.SentAt.UnixMicro(), !x.SentAt.IsZero()}
+			seq, sentAt = x.Seq, x.SentAt
 			elapsed, status = optional{int64(x.Elapsed), x.Timed}, optional{int64(x.Status), x.Status != 0}
 			outcome, ending, timedOut, intent, mutation = string(x.Outcome), string(x.Ending), string(x.TimedOut), string(x.Intent), x.Mutation
 			method, origin, path, name, template = whole(x.Method), whole(x.Origin), readable(s.path), s.name, ""

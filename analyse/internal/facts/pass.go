@@ -59,7 +59,7 @@ type worker struct {
 	tally
 	columns   []column
 	observers []func(*subject)
-	group     *rows
+	group     *table.Group[row]
 }
 
 func (p *pass) newWorker() *worker {
@@ -70,7 +70,7 @@ func (p *pass) newWorker() *worker {
 			w.columns, w.observers = append(w.columns, columns...), append(w.observers, observe)
 		}
 	}
-	w.group = newRows(w.columns)
+	w.group = table.NewGroup(layout(w.columns))
 	return w
 }
 
@@ -131,10 +131,9 @@ func (p *pass) writeParts(ctx context.Context, parts []run.Part, most int64, idl
 				<-mine
 				return err
 			}
-			w.group.Pack(table.Quick)
 			<-mine
 			p.progress(done.Add(read))
-			return out.Write(w.group.Group)
+			return out.Write(w.group)
 		})
 	}
 	return workers.Wait()
@@ -164,7 +163,7 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		for _, observe := range w.observers {
 			observe(&s)
 		}
-		w.group.add()
+		w.group.Add(&row{})
 		w.exchanges++
 		if s.route.Operation != nil {
 			w.routed++
