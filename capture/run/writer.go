@@ -46,8 +46,8 @@ type Writer struct {
 	err     error
 }
 
-// spareGroups lets one group be filled while one is written and one waits.
-const spareGroups = 2
+// spareGroups lets one group be filled while another is written.
+const spareGroups = 1
 
 // Create starts a run that Close will put at dir.
 func Create(dir string, o Options) (*Writer, error) {

@@ -3,8 +3,6 @@ package table
 import (
 	"strings"
 	"unicode/utf8"
-
-	"github.com/apache/arrow-go/v18/parquet"
 )
 
 // Group gathers copies of rows, by column, until they are written. Reset readies it for more.
@@ -14,15 +12,15 @@ type Group[R any] struct {
 	rows, bytes int
 }
 
-// chunk is one column of a group, in the form that Arrow takes: a definition level for each row, and a
+// chunk is one column of a group, as Parquet has it: a definition level for each row, and a
 // value for each row that is not NULL.
 type chunk struct {
 	// levels stops at the last row with a value, so that adding a NULL is no work.
 	levels  []int16
 	numbers []int64
-	// strings point into data.
-	strings []parquet.ByteArray
-	data    []byte
+	// data holds the byte strings one after another, and ends says where each stops.
+	data []byte
+	ends []int
 }
 
 // present is the definition level of a row that has a value. That of NULL is 0.
@@ -66,9 +64,8 @@ func (c *Column[R]) storable(text string) string {
 
 func addString[S string | []byte](c *chunk, row int, value S) {
 	c.markPresent(row)
-	start := len(c.data)
 	c.data = append(c.data, value...)
-	c.strings = append(c.strings, c.data[start:])
+	c.ends = append(c.ends, len(c.data))
 }
 
 func (c *chunk) addNumber(row int, number int64) {
@@ -97,9 +94,7 @@ func (g *Group[R]) Bytes() int { return g.bytes }
 func (g *Group[R]) Reset() {
 	for i := range g.chunks {
 		c := &g.chunks[i]
-		// A stale string would keep alive an array that data has outgrown.
-		clear(c.strings)
-		*c = chunk{levels: c.levels[:0], numbers: c.numbers[:0], strings: c.strings[:0], data: c.data[:0]}
+		*c = chunk{levels: c.levels[:0], numbers: c.numbers[:0], data: c.data[:0], ends: c.ends[:0]}
 	}
 	g.rows, g.bytes = 0, 0
 }

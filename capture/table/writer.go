@@ -1,16 +1,13 @@
 package table
 
 import (
-	"errors"
 	"io"
 	"math"
-	"runtime"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
-	"golang.org/x/sync/errgroup"
 )
 
 // Packing trades a file's size against the time to write it.
@@ -26,7 +23,8 @@ const (
 
 // Writer writes one Parquet file. The same groups give the same bytes, on any number of cores.
 type Writer[R any] struct {
-	file *file.Writer
+	file   *file.Writer
+	values []parquet.ByteArray
 }
 
 // NewWriter starts a file on out, which it never closes.
@@ -46,7 +44,7 @@ func NewWriter[R any](out io.Writer, columns []Column[R], packing Packing) (*Wri
 	// Arrow would close out if it saw that it can be closed.
 	unclosable := struct{ io.Writer }{out}
 	f, err := file.NewParquetWriterWithError(unclosable, root, file.WithWriterProps(properties(columns, packing)))
-	return &Writer[R]{f}, err
+	return &Writer[R]{file: f}, err
 }
 
 func properties[R any](columns []Column[R], packing Packing) *parquet.WriterProperties {
@@ -82,31 +80,29 @@ func properties[R any](columns []Column[R], packing Packing) *parquet.WriterProp
 	return parquet.NewWriterProperties(options...)
 }
 
-// Write writes one row group, which must have a row. It encodes the columns side by side.
+// Write writes one row group, which must have a row.
 func (w *Writer[R]) Write(g *Group[R]) error {
-	group, err := w.file.AppendBufferedRowGroupChecked()
+	group, err := w.file.AppendRowGroupChecked()
 	if err != nil {
 		return err
 	}
-	var encoders errgroup.Group
-	encoders.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range g.chunks {
-		encoders.Go(func() error {
-			column, err := group.Column(i)
-			if err != nil {
-				return err
-			}
-			return g.chunks[i].writeTo(column, g.rows)
-		})
+		column, err := group.NextColumn()
+		if err != nil {
+			return err
+		}
+		g.chunks[i].padWithNulls(g.rows)
+		if err := w.writeChunk(column, &g.chunks[i]); err != nil {
+			return err
+		}
 	}
-	return errors.Join(encoders.Wait(), group.Close())
+	return group.Close()
 }
 
-func (c *chunk) writeTo(column file.ColumnChunkWriter, rows int) (err error) {
-	c.padWithNulls(rows)
+func (w *Writer[R]) writeChunk(column file.ColumnChunkWriter, c *chunk) (err error) {
 	switch column := column.(type) {
 	case *file.ByteArrayColumnChunkWriter:
-		_, err = column.WriteBatch(c.strings, c.levels, nil)
+		_, err = column.WriteBatch(w.byteStrings(c), c.levels, nil)
 	case *file.Int64ColumnChunkWriter:
 		_, err = column.WriteBatch(c.numbers, c.levels, nil)
 	case *file.Int32ColumnChunkWriter:
@@ -115,6 +111,17 @@ func (c *chunk) writeTo(column file.ColumnChunkWriter, rows int) (err error) {
 		_, err = column.WriteBatch(converted(c.numbers, func(n int64) bool { return n != 0 }), c.levels, nil)
 	}
 	return err
+}
+
+// byteStrings returns the values of a chunk. They last until the next call.
+func (w *Writer[R]) byteStrings(c *chunk) []parquet.ByteArray {
+	w.values = w.values[:0]
+	start := 0
+	for _, end := range c.ends {
+		w.values = append(w.values, c.data[start:end])
+		start = end
+	}
+	return w.values
 }
 
 func converted[V any](numbers []int64, convert func(int64) V) []V {
