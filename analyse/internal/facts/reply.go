@@ -42,6 +42,7 @@ func replyProbe(*setting) ([]column, func(*subject)) {
 		text("declared_types", "Where it misses, the media types that the response lists.", &r.declaredTypes),
 		text("shape", "valid, invalid, malformed (not JSON), or the reason why the body was not validated; NULL if there is nothing to validate.", &r.shape.word),
 		text("violation", "The first place where an invalid body is off its schema.", &r.shape.violation),
+		text("violation_cause", "The place in the document and the keyword that it breaks there.", &r.shape.cause),
 	}, r.observe
 }
 
@@ -154,7 +155,7 @@ func (m *mediaType) of(contentType string) mediaType {
 
 // shapeVerdict quotes no value from the body, since findings are not masked until they are shown.
 type shapeVerdict struct {
-	word, violation string
+	word, violation, cause string
 	// writeOnly points at the first writeOnly member in the body.
 	writeOnly string
 }
@@ -186,6 +187,7 @@ func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
 	if result.Verdict == schema.Invalid {
 		first := result.Violations[0]
 		verdict.violation = "expected " + first.Expected + " at " + cmp.Or(first.Pointer, "the top")
+		verdict.cause = first.Cause()
 	}
 	if result.Misplaced != 0 {
 		verdict.writeOnly = schema.PointerAt(body, result.Misplaced)

@@ -36,6 +36,7 @@ type Compiler struct {
 	files    *tree.Files
 	dialect  Dialect
 	schemas  map[*tree.Node]*Schema
+	made     int
 	fresh    []*Schema
 	patterns map[string]*pattern
 	ids      identifiers
@@ -86,9 +87,15 @@ func (c *Compiler) schema(n *tree.Node) *Schema {
 }
 
 func (c *Compiler) add(n *tree.Node) *Schema {
-	s := &Schema{id: len(c.schemas) + 1, source: n, types: Any, admits: Any, wholeByForm: c.dialect != Draft2020}
+	s := c.blank(n)
 	c.schemas[n] = s
 	return s
+}
+
+// blank makes a schema that lets any value pass.
+func (c *Compiler) blank(n *tree.Node) *Schema {
+	c.made++
+	return &Schema{id: c.made, source: n, files: c.files, types: Any, admits: Any, wholeByForm: c.dialect != Draft2020}
 }
 
 func (c *Compiler) unusable(n *tree.Node, why string) *Schema {

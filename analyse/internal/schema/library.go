@@ -121,6 +121,9 @@ func (l *library) validate(s *Schema, body []byte, d Direction, masked bool) (r 
 	case masked:
 		return Result{Verdict: KeyHidden}
 	}
+	for i := range r.Violations {
+		r.Violations[i].in = s
+	}
 	// The library walks maps, so its order changes from run to run.
 	slices.SortFunc(r.Violations, func(a, b Violation) int { return cmp.Compare(a.String(), b.String()) })
 	return Result{Verdict: Invalid, Violations: r.Violations[:min(len(r.Violations), MaxViolations)]}
@@ -141,7 +144,7 @@ func (l *library) violations(list []Violation, e *jsonschema.ValidationError, d 
 	case *kind.Required:
 		for _, name := range k.Missing {
 			if !l.excused(name, d) {
-				list = append(list, Violation{pointer + "/" + tree.Escape(name), "required", "a required member", "none"})
+				list = append(list, missingMember(pointer, "required", name))
 			}
 		}
 		return list
@@ -149,8 +152,12 @@ func (l *library) violations(list []Violation, e *jsonschema.ValidationError, d 
 		slices.Sort(k.Properties)
 	}
 	words := e.ErrorKind.LocalizedString(message.NewPrinter(language.English))
-	return append(list, Violation{pointer, strings.Join(e.ErrorKind.KeywordPath(), "/"),
-		"a value that fits the schema", "one that does not (" + excerpt([]byte(words)) + ")"})
+	return append(list, Violation{
+		Pointer:  pointer,
+		Keyword:  strings.Join(e.ErrorKind.KeywordPath(), "/"),
+		Expected: "a value that fits the schema",
+		Found:    "one that does not (" + excerpt([]byte(words)) + ")",
+	})
 }
 
 // excused errs towards silence: the library knows nothing of readOnly and writeOnly, so a name

@@ -76,6 +76,7 @@ type Schema struct {
 
 	id     int
 	source *tree.Node
+	files  *tree.Files
 	admits Type
 	// oneWay holds the readOnly and writeOnly members, those of allOf included.
 	oneWay map[string]Direction

@@ -100,6 +100,8 @@ type Validator struct {
 	// goes on, where the first pass stops. masked is set if that body holds a masked credential.
 	explaining, masked bool
 	violations         []Violation
+	// blamed is the schema whose keywords are being explained.
+	blamed *Schema
 
 	active []application
 	work   int

@@ -7,6 +7,9 @@ func (v *Validator) value(s *Schema, i int) int {
 	if s == nil {
 		return v.skip(i)
 	}
+	if v.explaining && v.blamed != s {
+		return v.blame(s, i)
+	}
 	b := v.body
 	var end int
 	var t Type

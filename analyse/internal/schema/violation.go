@@ -21,6 +21,20 @@ type Violation struct {
 	Keyword  string `json:"keyword"`
 	Expected string `json:"expected"`
 	Found    string `json:"found"`
+
+	// in is the schema that has the keyword. detail tells apart the ways to break that keyword.
+	in     *Schema
+	detail string
+}
+
+// Cause names the place in the document and the keyword that the value breaks. It quotes nothing
+// from the body, so it is the same for every value that is wrong in the same way.
+func (x Violation) Cause() string {
+	cause := strings.TrimSpace(x.Keyword + " " + x.detail)
+	if x.in == nil || x.in.source == nil {
+		return cause
+	}
+	return x.in.files.Location(x.in.source) + ": " + cause
 }
 
 func (x Violation) String() string {
@@ -65,7 +79,7 @@ func PointerAt(body []byte, offset int) string {
 
 // report notes a violation while explaining, and returns whether to look for more.
 func (v *Validator) report(i int, keyword, expected, found string) bool {
-	return v.note(Violation{PointerAt(v.body, i), keyword, expected, found})
+	return v.note(Violation{Pointer: PointerAt(v.body, i), Keyword: keyword, Expected: expected, Found: found})
 }
 
 func (v *Validator) note(x Violation) bool {
@@ -73,13 +87,27 @@ func (v *Validator) note(x Violation) bool {
 		// What failed may have failed only because the validator gave up.
 		return false
 	}
-	if slices.Contains(v.violations, x) {
+	x.in = v.blamed
+	if slices.ContainsFunc(v.violations, x.readsAs) {
 		// Several paths through the schema lead here, and there may be very many.
 		v.work += maxWork / 1000
 	} else {
 		v.violations = append(v.violations, x)
 	}
 	return !v.FirstOnly && len(v.violations) < MaxViolations
+}
+
+func (x Violation) readsAs(other Violation) bool {
+	return x.Pointer == other.Pointer && x.Keyword == other.Keyword && x.Expected == other.Expected && x.Found == other.Found
+}
+
+// blame checks a value, and charges what is wrong with the value itself to s.
+func (v *Validator) blame(s *Schema, i int) int {
+	outer := v.blamed
+	v.blamed = s
+	end := v.value(s, i)
+	v.blamed = outer
+	return end
 }
 
 func (v *Validator) wrongType(s *Schema, i int) int {
@@ -90,7 +118,11 @@ func (v *Validator) wrongType(s *Schema, i int) int {
 	if s.nullable {
 		types |= Null
 	}
-	if !v.report(i, "type", types.words(), v.found(i)) {
+	violation := Violation{Pointer: PointerAt(v.body, i), Keyword: "type", Expected: types.words(), Found: v.found(i)}
+	if s.meantNullable && typeAt(v.body[i]) == Null {
+		violation.detail = "(nullable has no effect from OpenAPI 3.1 on)"
+	}
+	if !v.note(violation) {
 		return ^i
 	}
 	return v.skip(i)
@@ -120,7 +152,12 @@ func (v *Validator) badCount(i int, keyword, unit string, want span, n int) bool
 }
 
 func (v *Validator) missing(object int, keyword, name string) bool {
-	return v.explaining && v.note(Violation{PointerAt(v.body, object) + "/" + tree.Escape(name), keyword, "a required member", "none"})
+	return v.explaining && v.note(missingMember(PointerAt(v.body, object), keyword, name))
+}
+
+func missingMember(object, keyword, name string) Violation {
+	pointer := object + "/" + tree.Escape(name)
+	return Violation{Pointer: pointer, Keyword: keyword, Expected: "a required member", Found: "none", detail: name}
 }
 
 func holdsMask(text []byte) bool { return bytes.Contains(text, []byte(run.Mask)) }
