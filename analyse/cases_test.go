@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -193,7 +194,8 @@ func (s *transcript) check(t *testing.T, id string, document []byte) {
 	if s.options.Checks == nil {
 		s.options.Checks = []string{id}
 	}
-	judged := must(must(analyse.NewJudge(t.Context(), s.options)).Open(t.Context(), analyse.Input{Path: s.store(t, document)}))
+	judge := must(analyse.NewJudge(t.Context(), s.options))
+	judged := must(judge.Open(t.Context(), analyse.Input{Path: s.store(t, document)}))
 	defer func() { _ = judged.Close() }()
 	type verdict struct {
 		seq                       int
@@ -210,6 +212,9 @@ func (s *transcript) check(t *testing.T, id string, document []byte) {
 	for _, v := range verdicts {
 		if got[v.seq-1].seq != 0 || v.reason == "" && v.summary == "" {
 			t.Errorf("exchange %d has two verdicts, or a fault with no summary", v.seq)
+		}
+		if rule := must(rules.Find(judge.Selection.All, id, judge.Catalogue)); v.reason != "" && rule.Reasons[v.reason] == "" {
+			t.Errorf("the rule's head does not declare the reason %s", v.reason)
 		}
 		got[v.seq-1] = v
 	}
@@ -239,4 +244,28 @@ func TestTooManyMembersIsAReason(t *testing.T) {
 func TestAPathTooDeepToWatchIsAReason(t *testing.T) {
 	text := fmt.Sprintf("DELETE %s/1 -> 204 => addressDiffers\nPUT %[1]s -> 200\nGET %[1]s/1 -> 200\n<< {\"id\":1}\n", strings.Repeat("/s", 32))
 	parseTranscript(text).check(t, "HTTP_NONWORKING_DELETE", must(os.ReadFile("rules/builtin/cases.yaml")))
+}
+
+func TestARuleCountsAnExchangeOnceWhateverItsQuery(t *testing.T) {
+	recorded := parseTranscript("run noDocument\nGET /a -> 500\nGET /b -> 200\nGET /c -> 500\n")
+	for _, query := range []string{
+		"SELECT seq FROM exchanges, range(2) WHERE status = 500",
+		"SELECT DISTINCT seq FROM exchanges WHERE status = 500",
+		"SELECT seq, unnest([NULL, 'unsure']) AS reason FROM exchanges WHERE status = 500",
+	} {
+		for _, file := range []string{"", "own.sql"} {
+			judge := must(analyse.NewJudge(t.Context(), analyse.Options{}))
+			rule := must(rules.Parse(file, "-- id: TWICE\n-- severity: error\n"+query))
+			judge.Selection.All = []*rules.Rule{rule}
+			judge.Selection.Chosen = judge.Selection.All
+			judged := must(judge.Open(t.Context(), analyse.Input{Path: recorded.store(t, nil)}))
+			seqs := must(analyse.Select(t.Context(), must(judged.SQL(t.Context())),
+				"SELECT seq FROM findings UNION ALL SELECT -seq FROM not_checked ORDER BY 1",
+				func(seq *int) []any { return []any{seq} }))
+			if !slices.Equal(seqs, []int{1, 3}) {
+				t.Errorf("%s, from the file %q: got verdicts on %v, want faults on 1 and 3", query, file, seqs)
+			}
+			_ = judged.Close()
+		}
+	}
 }

@@ -143,7 +143,7 @@ func (r *Judged) situation() rules.Situation {
 }
 
 // rulesTier is the tier that the chosen rules read.
-func (r *Judged) rulesTier() facts.Tier { return facts.TierFor(r.judge.Selection.Reads(r.situation())) }
+func (r *Judged) rulesTier() facts.Tier { return r.judge.Selection.Tier(r.situation()) }
 
 // After the facts of more exchanges than this, the heap is handed back before DuckDB takes its share.
 const heapWorthFreeing = 500_000

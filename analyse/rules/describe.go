@@ -38,21 +38,8 @@ func (r *Rule) Entries() []Entry {
 	for _, t := range r.Thresholds {
 		entries = append(entries, Entry{"Threshold", fmt.Sprintf("%s = %g. %s", t.Name, t.Value, t.Doc)})
 	}
-	reasons, text := maps.Clone(r.Reasons), r.SQL
-	for _, view := range viewsFor(nil, r.statement(), "") {
-		text += view.statement.SQL
-	}
-	// The fact body_doubt holds reasons too. The view of sequences only carries it.
-	if own := r.statement(); own.Names("body_doubt") || own.Names("readbacks") {
-		text += "'bodyNotRecorded' 'tooManyMembers' 'repeatedMember'"
-	}
-	for reason, why := range commonReasons() {
-		if strings.Contains(text, "'"+reason+"'") {
-			reasons[reason] = why
-		}
-	}
-	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
-		entries = append(entries, Entry{"Not checked", reason + ": " + reasons[reason] + "."})
+	for _, reason := range slices.Sorted(maps.Keys(r.Reasons)) {
+		entries = append(entries, Entry{"Not checked", reason + ": " + r.Reasons[reason] + "."})
 	}
 	return slices.DeleteFunc(append(entries, Entry{"Advice", r.Advice}), func(e Entry) bool { return e.Text == "" })
 }

@@ -4,228 +4,210 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/queries"
 )
 
-// sharedView is a query that several rules build on. It is run once, if one of them names it.
-type sharedView struct {
-	name      string
-	statement queries.Statement
-}
-
-var sharedViews = sync.OnceValue(func() (views []sharedView) {
-	names, _ := fs.Glob(files, "views/*.sql")
-	for _, name := range names {
-		text, _ := files.ReadFile(name)
-		views = append(views, sharedView{strings.TrimSuffix(path.Base(name), ".sql"), queries.Trusted(string(text))})
-	}
-	return views
-})
-
-// viewsFor adds the shared views that a statement names to a list, each after those that it names itself.
-func viewsFor(list []sharedView, s queries.Statement, within string) []sharedView {
-	for _, view := range sharedViews() {
-		if view.name != within && s.Names(view.name) && !slices.ContainsFunc(list, func(v sharedView) bool { return v.name == view.name }) {
-			list = append(viewsFor(list, view.statement, view.name), view)
-		}
-	}
-	return list
-}
-
-// Reads returns a test of whether the chosen rules may read a fact. A user's rule may read any.
-func (s *Selection) Reads(situation Situation) func(column string) bool {
-	var tests []func(string) bool
+// Tier is how many of the facts the chosen rules read, going by their heads.
+func (s *Selection) Tier(situation Situation) facts.Tier {
+	// Whether the run has names or intent is itself learnt with the facts.
+	situation.HasNames, situation.HasIntent = true, true
+	tier := facts.Core
 	for _, r := range s.Chosen {
-		// Whether the run has names or intent is itself learnt with the facts.
-		if situation.HasNames, situation.HasIntent = true, true; r.Obstacle(situation) != "" {
+		if r.Obstacle(situation) != "" {
 			continue
 		}
-		statement := r.statement()
-		tests = append(tests, func(column string) bool {
-			return r.File != "" || statement.Names(column) && (s.UseWire || !slices.Contains(r.Wire, column))
-		})
-		for _, view := range viewsFor(nil, statement, "") {
-			tests = append(tests, view.statement.Names)
+		tier = max(tier, r.tier)
+		if s.UseWire {
+			tier = max(tier, facts.TierFor(func(column string) bool { return slices.Contains(r.Wire, column) }))
 		}
 	}
-	return func(column string) bool {
-		return slices.ContainsFunc(tests, func(reads func(string) bool) bool { return reads(column) })
-	}
+	return tier
 }
 
 // judgement runs rules over one run.
 type judgement struct {
 	db    *queries.DB
 	views *queries.Views
-	made  []sharedView
 	// variables are those that are set.
 	variables []string
+	// made are the shared views that exist.
+	made []string
+	// charged is the query for what a verdict keeps of its exchange.
+	charged string
 }
 
 // Judge runs each chosen rule that can run, and writes their verdicts to a Parquet file.
-func (s *Selection) Judge(ctx context.Context, db *queries.DB, views *queries.Views, situation Situation, path string) error {
+func (s *Selection) Judge(
+	ctx context.Context, db *queries.DB, views *queries.Views, situation Situation, path string,
+) error {
+	j := &judgement{db: db, views: views}
+	if err := j.begin(ctx, s); err != nil {
+		return queries.Own(err)
+	}
+	running := slices.DeleteFunc(slices.Clone(s.Chosen), func(r *Rule) bool {
+		return r.Obstacle(situation) != "" || r.idle(situation)
+	})
+	err := j.run(ctx, running, path)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	// The rules run as one query, so a failure is laid at a rule's door by trying each alone.
+	for _, r := range running {
+		if flaw := j.tryAlone(ctx, r, path); flaw != nil {
+			return r.blame(flaw)
+		}
+	}
+	return queries.Own(err)
+}
+
+func (j *judgement) begin(ctx context.Context, s *Selection) error {
+	j.variables = slices.AppendSeq([]string{"use_intent", "use_wire"}, maps.Keys(s.Thresholds))
 	settings := fmt.Sprintf("SET VARIABLE use_intent = %t; SET VARIABLE use_wire = %t", s.UseIntent, s.UseWire)
 	for name, value := range s.Thresholds {
 		settings += fmt.Sprintf("; SET VARIABLE %q = %g::DOUBLE", name, value)
 	}
-	if err := db.Exec(ctx, settings); err != nil {
+	if err := j.db.Exec(ctx, settings); err != nil {
 		return err
 	}
-	j := judgement{db: db, views: views, variables: slices.AppendSeq([]string{"use_intent", "use_wire"}, maps.Keys(s.Thresholds))}
-	var filters []string
-	others := []string{"SELECT NULL::VARCHAR AS id, * FROM (" + noVerdicts + ")"}
-	for _, r := range s.Chosen {
-		if r.Obstacle(situation) != "" || r.idle(situation) {
-			continue
-		}
-		statement, isFilter := r.asFilter()
-		part, err := j.prepare(ctx, r, statement)
-		if err != nil {
-			return err
-		}
-		if part = fmt.Sprintf("SELECT %s AS id, * FROM (%s)", queries.Literal(r.ID), part); isFilter {
-			filters = append(filters, part)
-		} else {
-			others = append(others, part)
-		}
-	}
-	joined := fmt.Sprintf("FROM (%s) JOIN (%s) USING (seq)", strings.Join(others, union), views.OverFacts(queries.Trusted("SELECT seq, "+groupedBy+" FROM exchanges")))
-	return queries.Own(db.SaveParquet(ctx, strings.Join(append([]string{joined}, filters...), union), path))
-}
-
-const (
-	// noVerdicts gives its columns to a rule that returns only some of them.
-	noVerdicts = "SELECT NULL::BIGINT AS seq, NULL::VARCHAR AS summary, NULL::BIGINT[] AS evidence, NULL::VARCHAR AS reason WHERE false"
-	// oneEach keeps one verdict for each exchange, a fault before a reason, and the same one every time.
-	oneEach = "SELECT DISTINCT ON (seq) * FROM (%s) ORDER BY seq, reason NULLS FIRST, summary, evidence"
-	// groupedBy is what the tables need of a verdict's exchange. A filter selects it too, since a join would hold it for the whole run.
-	groupedBy = "operation, method, template, status, sent_at"
-	union     = "\nUNION ALL BY NAME "
-)
-
-// mayRepeat reports whether a built-in rule can name an exchange twice.
-func mayRepeat(s queries.Statement) bool {
-	return len(viewsFor(nil, s, "")) > 0 || s.Names("union") || s.Names("unnest") || s.Names("on")
-}
-
-// asFilter adds groupedBy to a built-in rule that only picks rows of the exchanges.
-func (r *Rule) asFilter() (_ queries.Statement, isFilter bool) {
-	s := r.statement()
-	lines := strings.SplitN(s.SQL, "\n", r.queryLine())
-	rest, selects := strings.CutPrefix(lines[len(lines)-1], "SELECT")
-	if r.File != "" || !selects || mayRepeat(s) || s.Names("join") || s.Names("group") {
-		return s, false
-	}
-	return queries.Trusted("SELECT " + groupedBy + "," + rest), true
-}
-
-// prepare returns a query for the rule's verdicts.
-func (j *judgement) prepare(ctx context.Context, r *Rule, statement queries.Statement) (string, error) {
-	if r.File != "" {
-		query, err := j.runUsers(ctx, r)
-		if flaw, ok := errors.AsType[*queries.Error](err); ok && flaw.Line > 0 {
-			return "", fmt.Errorf("%s:%d: %s", r.File, flaw.Line, flaw.Message)
-		} else if err != nil {
-			return "", fmt.Errorf("%s:%d: %w", r.File, r.queryLine(), err)
-		}
-		return query, nil
-	}
-	query, err := j.overFacts(ctx, statement)
+	statement, err := j.db.Check(ctx, template("charged"))
 	if err != nil {
-		return "", err
+		return err
 	}
-	if mayRepeat(statement) {
-		query = fmt.Sprintf(oneEach, noVerdicts+union+"("+query+")")
-	}
-	return query, j.makeViews(ctx, statement)
+	j.charged = j.views.Over(statement)
+	return nil
 }
 
-func (j *judgement) overFacts(ctx context.Context, s queries.Statement) (string, error) {
-	return j.views.OverFacts(s), j.db.Provide(ctx, j.views, s.Without("exchanges"))
+// template returns a file of the folder sql, with each {name} replaced by the text that follows the name.
+func template(name string, replacements ...string) string {
+	text, _ := files.ReadFile("sql/" + name + ".sql")
+	return strings.NewReplacer(replacements...).Replace(string(text))
 }
 
-// fitsInMemory is the most exchanges whose shared views leave DuckDB room to work.
-const fitsInMemory = 1_500_000
-
-func (j *judgement) makeViews(ctx context.Context, s queries.Statement) error {
-	before := len(j.made)
-	j.made = viewsFor(j.made, s, "")
-	for _, view := range j.made[before:] {
-		query, err := j.overFacts(ctx, view.statement)
+// run writes the verdicts of some rules.
+func (j *judgement) run(ctx context.Context, rules []*Rule, path string) error {
+	// An empty part gives the file its columns when no rule runs.
+	parts := []string{template("rule", "{id}", "''", "{query}", "SELECT NULL AS seq WHERE false")}
+	for _, r := range rules {
+		statement, err := j.prepare(ctx, r)
 		if err != nil {
 			return err
 		}
-		if err := j.db.Keep(ctx, view.name, query, j.views.Runs[0].Stored > fitsInMemory); err != nil {
-			return queries.Own(fmt.Errorf("the view %s: %w", view.name, err))
+		parts = append(parts, template("rule", "{id}", queries.Literal(r.ID), "{query}", j.views.Over(statement)))
+	}
+	query := template("verdicts",
+		"{rules}", strings.Join(parts, "UNION ALL\n"),
+		"{stored}", strconv.FormatInt(j.views.Runs[0].Stored, 10),
+		"{charged}", j.charged)
+	return j.db.SaveParquet(ctx, query, path)
+}
+
+// prepare checks a rule's query, and makes the views that it reads.
+func (j *judgement) prepare(ctx context.Context, r *Rule) (queries.Statement, error) {
+	statement, err := j.db.Check(ctx, r.SQL)
+	if err != nil {
+		return statement, err
+	}
+	if err := j.admit(r, statement); err != nil {
+		return statement, err
+	}
+	if err := j.makeViews(ctx, r.Views); err != nil {
+		return statement, err
+	}
+	return statement, j.db.Provide(ctx, j.views, statement)
+}
+
+// admit refuses what would make a rule find nothing without a word, or work only beside another rule.
+func (j *judgement) admit(r *Rule, s queries.Statement) error {
+	for _, name := range s.Variables {
+		if !slices.ContainsFunc(j.variables, func(known string) bool { return strings.EqualFold(known, name) }) {
+			return fmt.Errorf(`there is no threshold %s; declare it as "-- threshold %[1]s = 500: what it means"`, name)
+		}
+	}
+	for _, view := range []string{"findings", "suppressed", "not_checked"} {
+		if s.ReadsTable(view) {
+			return fmt.Errorf("a rule cannot read %s, which is made from the rules", view)
+		}
+	}
+	for _, view := range sharedViews() {
+		if s.ReadsTable(view.name) && !slices.Contains(r.Views, view.name) {
+			return fmt.Errorf(`the query reads the shared view %s; name it in the head, as "-- views: %[1]s"`, view.name)
+		}
+	}
+	for _, column := range r.tier.Lacking() {
+		if s.ReadsTable("exchanges") && s.Reads(column) && !slices.Contains(r.Wire, column) {
+			return fmt.Errorf(`the query reads %s, which is not among the %s facts; take out the line "-- facts:"`,
+				column, r.tier)
 		}
 	}
 	return nil
 }
 
-// runUsers runs a user's rule by itself, so that an error can be laid at its door.
-func (j *judgement) runUsers(ctx context.Context, r *Rule) (string, error) {
-	statement, err := j.db.Check(ctx, r.SQL)
-	if err == nil {
-		statement, err = j.admit(statement)
+// fitsInMemory is the most exchanges whose shared views leave DuckDB room to work.
+const fitsInMemory = 1_500_000
+
+// makeViews runs each shared view that does not exist yet, after those that it reads.
+func (j *judgement) makeViews(ctx context.Context, names []string) error {
+	for _, name := range names {
+		if slices.Contains(j.made, name) {
+			continue
+		}
+		view, _ := findView(name)
+		if err := j.makeViews(ctx, view.views); err != nil {
+			return err
+		}
+		if err := j.makeView(ctx, view); err != nil {
+			return fmt.Errorf("the shared view %s: %w", name, err)
+		}
+		j.made = append(j.made, name)
 	}
-	if err == nil {
-		err = j.makeViews(ctx, statement)
-	}
-	if err == nil {
-		err = j.db.Provide(ctx, j.views, statement)
-	}
+	return nil
+}
+
+func (j *judgement) makeView(ctx context.Context, view sharedView) error {
+	statement, err := j.db.Check(ctx, view.sql)
 	if err != nil {
-		return "", err
+		return err
+	}
+	if err := j.db.Provide(ctx, j.views, statement); err != nil {
+		return err
+	}
+	return j.db.Keep(ctx, view.name, j.views.Over(statement), j.views.Runs[0].Stored > fitsInMemory)
+}
+
+// tryAlone finds what is wrong with one rule. Its query is first bound by itself, where errors have the file's lines.
+func (j *judgement) tryAlone(ctx context.Context, r *Rule, path string) error {
+	statement, err := j.prepare(ctx, r)
+	if err != nil {
+		return err
 	}
 	columns, err := j.db.Describe(ctx, statement, nil)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if !slices.ContainsFunc(columns, func(c queries.Column) bool { return strings.EqualFold(c.Name, "seq") }) {
-		return "", errors.New("the query must return a column named seq")
+		return errors.New("the query must return a column named seq")
 	}
-	table := "verdicts_" + r.ID
-	typed := fmt.Sprintf("SELECT seq::BIGINT AS seq, summary::VARCHAR AS summary, evidence::BIGINT[] AS evidence, reason::VARCHAR AS reason FROM (%s UNION ALL BY NAME (%s\n))",
-		noVerdicts, statement.SQL)
-	if err := j.db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS "+oneEach, table, typed)); err != nil {
-		return "", queries.Placed(err)
+	err = queries.Placed(j.run(ctx, []*Rule{r}, path))
+	if flaw, placed := errors.AsType[*queries.Error](err); placed {
+		// The line would be one of the whole query, and not of the rule's file.
+		return errors.New(strings.TrimPrefix(flaw.Message, "Invalid Input Error: "))
 	}
-	stray, err := queries.Values[string](ctx, j.db,
-		fmt.Sprintf("SELECT coalesce(seq::VARCHAR, 'NULL') FROM %s WHERE seq IS NULL OR seq NOT BETWEEN 1 AND %d LIMIT 1", table, j.views.Runs[0].Stored))
-	if len(stray) > 0 {
-		err = fmt.Errorf("the query returned the seq %s, which is no exchange of the run", stray[0])
-	}
-	return "FROM " + table, err
+	return err
 }
 
-// admit refuses what would make a rule find nothing without a word, and takes away the views that rules themselves fill.
-func (j *judgement) admit(s queries.Statement) (queries.Statement, error) {
-	for _, name := range s.Variables {
-		if !slices.ContainsFunc(j.variables, func(known string) bool { return strings.EqualFold(known, name) }) {
-			return s, fmt.Errorf(`there is no threshold %s; declare it as "-- threshold %[1]s = 500: what it means"`, name)
-		}
+// blame names the file and line of a flaw in the rule's query.
+func (r *Rule) blame(err error) error {
+	if r.File == "" {
+		return queries.Own(fmt.Errorf("the rule %s: %w", r.ID, err))
 	}
-	for _, view := range []string{"findings", "suppressed", "not_checked"} {
-		if s.ReadsTable(view) {
-			return s, fmt.Errorf("a rule cannot read %s, which is made from the rules", view)
-		}
-		s = s.Without(view)
+	if flaw, placed := errors.AsType[*queries.Error](err); placed && flaw.Line > 0 {
+		return fmt.Errorf("%s:%d: %s", r.File, flaw.Line, flaw.Message)
 	}
-	return s, nil
-}
-
-// queryLine is the line on which the query begins.
-func (r *Rule) queryLine() int {
-	lines := strings.Split(r.SQL, "\n")
-	return 1 + max(0, slices.IndexFunc(lines, func(line string) bool {
-		line = strings.TrimSpace(line)
-		return line != "" && !strings.HasPrefix(line, "--")
-	}))
+	return fmt.Errorf("%s:%d: %w", r.File, r.queryLine(), err)
 }

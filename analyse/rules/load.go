@@ -15,7 +15,7 @@ import (
 	"github.com/rejudge/rejudge/catalogue"
 )
 
-//go:embed builtin/*.sql views/*.sql
+//go:embed builtin/*.sql views/*.sql sql/*.sql
 var files embed.FS
 
 // Builtin lists the rules that come with rejudge, in the order of the newest catalogue.

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -78,9 +77,8 @@ func (r *Rule) Obstacle(s Situation) string {
 	return r.Undecidable
 }
 
-// idle reports whether the run has none of the statuses that a built-in rule is about.
+// idle reports whether the run has none of the statuses that the rule is about.
 func (r *Rule) idle(s Situation) bool {
-	return r.File == "" && len(r.Statuses) > 0 && !slices.ContainsFunc(s.Statuses, func(status int) bool {
-		return slices.Contains(r.Statuses, strconv.Itoa(status))
-	})
+	occurs := func(status int) bool { return slices.Contains(s.Statuses, status) }
+	return len(r.skipWithout) > 0 && !slices.ContainsFunc(r.skipWithout, occurs)
 }

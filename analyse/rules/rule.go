@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/catalogue"
-	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -43,19 +43,23 @@ type Rule struct {
 	Needs      []string
 	Reasons    map[string]string
 	Thresholds []Threshold
-	// Statuses, if any are given, spare the query a run that has none of them. Planning it costs as
-	// much as running it on a small run.
-	Statuses []string
+	// Views are the shared views that the query reads.
+	Views []string
 	// Refusals are the statuses that mend the fault, for a kind whose fault is that a request was served. With any
 	// other kind, a request that is now refused has only stopped short of the fault.
 	Refusals []int
+	// JudgesContent marks a kind that lies in a reply's content, so that only a reply of the same sort shows a fix.
+	JudgesContent bool
 	// Wire names the columns that the query reads only when it may judge requests from the wire.
 	Wire []string
 
 	// lines says where each key of the head is.
 	lines map[string]int
-	// statement scans the SQL when it is first wanted.
-	statement func() queries.Statement
+	// tier holds all the facts that the query reads, apart from those in Wire.
+	tier facts.Tier
+	// skipWithout spares the query a run that has none of these statuses. Planning it costs as much as running it
+	// on a small run.
+	skipWithout []int
 }
 
 // Threshold is a number that a query reads with getvariable, and that settings can change.
@@ -65,39 +69,18 @@ type Threshold struct {
 	Doc   string
 }
 
-var (
-	headLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^--\s*([A-Za-z]+)(?: (\w+)(?: *= *([^:\s]+))?)? *:\s*(.*)$`)
-	})
-	idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`) })
-)
+var idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]*$`) })
 
 // Parse reads a rule file. Its errors name the file and line.
 func Parse(file, text string) (*Rule, error) {
-	r := &Rule{File: file, SQL: text, Reasons: map[string]string{}, lines: map[string]int{}}
-	r.statement = sync.OnceValue(func() queries.Statement { return queries.Trusted(text) })
-	lines := strings.Split(text, "\n")
-	for i := 0; i < len(lines); i++ {
-		line := strings.TrimSpace(lines[i])
-		if line != "" && !strings.HasPrefix(line, "--") {
-			break
-		}
-		match := headLine().FindStringSubmatch(line)
-		if match == nil {
-			continue
-		}
-		key, at, value := strings.ToLower(match[1]), i+1, match[4]
-		// An indented comment carries the value on.
-		for i+1 < len(lines) && strings.HasPrefix(lines[i+1], "--   ") && !isKey(lines[i+1]) {
-			i++
-			value += " " + strings.TrimSpace(lines[i][2:])
-		}
-		if err := r.set(key, match[2], match[3], value); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", file, at, err)
+	r := &Rule{File: file, SQL: text, Reasons: map[string]string{}, tier: facts.Deep, lines: map[string]int{}}
+	for _, line := range readHead(text) {
+		if err := r.set(line); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file, line.at, err)
 		}
 		// A comment such as "-- code review: done" gives no code.
-		if match[2] == "" || key == "threshold" {
-			r.lines[key] = at
+		if line.name == "" || line.key == "threshold" {
+			r.lines[line.key] = line.at
 		}
 	}
 	for _, key := range []string{"id", "severity"} {
@@ -105,52 +88,78 @@ func Parse(file, text string) (*Rule, error) {
 			return nil, fmt.Errorf("%s:1: the rule has no %s; begin it with lines such as \"-- id: ACME_SLOW\" and \"-- severity: warning\"", file, key)
 		}
 	}
+	if len(r.Views) > 0 {
+		r.tier = max(r.tier, facts.Usual)
+	}
 	r.Title, r.What = cmp.Or(r.Title, r.ID), cmp.Or(r.What, "the exchange")
 	return r, nil
 }
 
-// isKey keeps an indented head from being read as one long value.
-func isKey(line string) bool {
-	match := headLine().FindStringSubmatch(strings.TrimSpace(line))
-	return match != nil && match[2] == "" && strings.Contains(" id code title severity advice ", " "+strings.ToLower(match[1])+" ")
-}
-
 // set passes over keys that it does not know, which are ordinary comments.
-func (r *Rule) set(key, name, number, value string) error {
+func (r *Rule) set(line headLine) (err error) {
+	if line.name != "" {
+		return r.setNamed(line)
+	}
+	key, value := line.key, line.value
 	texts := map[string]*string{
 		"title": &r.Title, "fault": &r.Fault, "exempt": &r.Exempt, "advice": &r.Advice, "what": &r.What,
 		"switch": &r.Switch, "since": &r.Since, "undecidable": &r.Undecidable,
 	}
-	lists := map[string]*[]string{"sets": &r.Sets, "needs": &r.Needs, "wire": &r.Wire, "statuses": &r.Statuses}
-	switch {
-	case key == "reason" && name != "":
-		r.Reasons[name] = value
-	case key == "threshold" && name != "":
-		parsed, err := strconv.ParseFloat(number, 64)
+	if text := texts[key]; text != nil {
+		*text = value
+		return nil
+	}
+	if r.lines[key] != 0 && (key == "id" || key == "code" || key == "severity") {
+		return fmt.Errorf("the %s is already given on line %d; a file holds one rule", key, r.lines[key])
+	}
+	items := splitItems([]string{value})
+	switch key {
+	case "id":
+		r.ID = strings.ToUpper(value)
+		if !idForm().MatchString(value) {
+			return fmt.Errorf("%q is not an id; use letters, digits and underscores, as in ACME_SLOW", value)
+		}
+	case "code":
+		return r.setCode(value)
+	case "severity":
+		r.Severity = report.Severity(strings.ToLower(value))
+		if r.Severity != report.Error && r.Severity != report.Warning {
+			return fmt.Errorf("the severity is %q; use error or warning", value)
+		}
+	case "sets":
+		r.Sets = items
+	case "wire":
+		r.Wire = items
+	case "needs":
+		r.Needs = items
+		return checkNeeds(items)
+	case "views":
+		r.Views = items
+		return checkViews(items)
+	case "facts":
+		r.tier, err = facts.ParseTier(value)
+	case "reasons":
+		return r.takeCommonReasons(items)
+	case "refusals":
+		r.Refusals, err = parseStatuses(items, 400, 499)
+	case "skipwithout":
+		r.skipWithout, err = parseStatuses(items, 100, 999)
+	case "judges":
+		r.JudgesContent = value == "content"
+	}
+	return err
+}
+
+func (r *Rule) setNamed(line headLine) error {
+	switch line.key {
+	case "reason":
+		r.Reasons[line.name] = line.value
+	case "threshold":
+		parsed, err := strconv.ParseFloat(line.number, 64)
 		if err != nil || !finite(parsed) {
 			return errors.New(`a threshold is written as "-- threshold slow_ms = 500: what it means"`)
 		}
-		r.Thresholds = append(r.Thresholds, Threshold{name, parsed, value})
-	case name != "":
-	case texts[key] != nil:
-		*texts[key] = value
-	case lists[key] != nil:
-		*lists[key] = splitItems([]string{value})
-		return checkNeeds(r.Needs)
-	case r.lines[key] != 0 && (key == "id" || key == "code" || key == "severity"):
-		return fmt.Errorf("the %s is already given on line %d; a file holds one rule", key, r.lines[key])
-	case key == "id":
-		if r.ID = strings.ToUpper(value); !idForm().MatchString(value) {
-			return fmt.Errorf("%q is not an id; use letters, digits and underscores, as in ACME_SLOW", value)
-		}
-	case key == "refusals":
-		return r.setRefusals(value)
-	case key == "code":
-		return r.setCode(value)
-	case key == "severity":
-		if r.Severity = report.Severity(strings.ToLower(value)); r.Severity != report.Error && r.Severity != report.Warning {
-			return fmt.Errorf("the severity is %q; use error or warning", value)
-		}
+		r.Thresholds = append(r.Thresholds, Threshold{line.name, parsed, line.value})
 	}
 	return nil
 }
@@ -165,18 +174,29 @@ func (r *Rule) setCode(value string) (err error) {
 	return nil
 }
 
-func (r *Rule) setRefusals(value string) error {
-	for _, item := range splitItems([]string{value}) {
+func parseStatuses(items []string, lowest, highest int) (statuses []int, err error) {
+	for _, item := range items {
 		status, err := strconv.Atoi(item)
-		if err != nil || status/100 != 4 {
-			return fmt.Errorf(`%q is not a status from 400 to 499; write "-- refusals: 401 403"`, item)
+		if err != nil || status < lowest || status > highest {
+			return nil, fmt.Errorf("%q is not a status from %d to %d", item, lowest, highest)
 		}
-		r.Refusals = append(r.Refusals, status)
+		statuses = append(statuses, status)
+	}
+	return statuses, nil
+}
+
+func (r *Rule) takeCommonReasons(names []string) error {
+	common := commonReasons()
+	for _, name := range names {
+		if common[name] == "" {
+			return fmt.Errorf(`%q is not a common reason; declare it as "-- reason %[1]s: what it means"`, name)
+		}
+		r.Reasons[name] = common[name]
 	}
 	return nil
 }
 
-// commonReasons need no line in a head.
+// commonReasons are put into words once, for all rules.
 func commonReasons() map[string]string {
 	return map[string]string{
 		"headersNotRecorded": "the recording does not hold the headers",

@@ -119,7 +119,7 @@ func (s *Selection) Hash() string {
 		_, _ = fmt.Fprintf(sum, "%q", r.SQL)
 	}
 	for _, view := range sharedViews() {
-		_, _ = fmt.Fprintf(sum, "%q", view.statement.SQL)
+		_, _ = fmt.Fprintf(sum, "%q", view.sql)
 	}
 	_, _ = fmt.Fprint(sum, s.UseIntent, s.UseWire, s.Thresholds)
 	return hex.EncodeToString(sum.Sum(nil))

@@ -4,6 +4,7 @@ package facts
 
 import (
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
@@ -23,6 +24,19 @@ const (
 	// Deep is everything.
 	Deep
 )
+
+var tierNames = []string{Core: "core", Usual: "usual", Deep: "deep"}
+
+func (t Tier) String() string { return tierNames[t] }
+
+// ParseTier reads a tier's name.
+func ParseTier(name string) (Tier, error) {
+	at := slices.Index(tierNames, name)
+	if at < 0 {
+		return Deep, fmt.Errorf("the facts are %q; use core, usual or deep", name)
+	}
+	return Tier(at), nil
+}
 
 // A probe establishes a few facts. Each worker starts its own, so it may keep state without locks.
 // start is also called with an empty setting, for the columns alone.

@@ -3,7 +3,9 @@
 -- severity: error
 -- sets: default
 -- needs: callers
--- statuses: 401 403
+-- facts: usual
+-- views: successes
+-- skipWithout: 401 403
 -- refusals: 401 403
 -- fault: A request with no credentials gets a 2xx, and the same method and address is refused to a caller who has them.
 --   Charged to the 2xx.
@@ -11,6 +13,7 @@
 --   body and not its path says what it asks for.
 -- advice: The check runs only when credentials are sent, so leaving them out gets past it. Refuse anonymous callers first.
 -- reason mayHaveLapsed: the refused credentials never worked again, so they may have expired
+-- reasons: otherWrite addressDiffers
 WITH last_successes AS (SELECT caller, max(last_seq) AS latest FROM successes WHERE caller <> 'somebody' GROUP BY ALL),
 refused AS MATERIALIZED (
     FROM (

@@ -3,11 +3,13 @@
 -- severity: error
 -- sets: default
 -- needs: document credentials
+-- facts: usual
 -- what: the caller
 -- refusals: 401 403
 -- fault: A PUT, PATCH or DELETE with no credentials gets a 2xx.
 -- exempt: An API that defines no security scheme, an operation that says credentials are optional, and a PUT that creates.
 -- advice: Anybody can change or delete this data. Demand credentials or, if that is meant, say so with security: [] on the operation.
+-- reasons: callerUnknown
 SELECT
     seq,
     'Answered ' || status || ' to a ' || x.method || ' with no credentials.' AS summary,

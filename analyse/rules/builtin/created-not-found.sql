@@ -3,12 +3,15 @@
 -- severity: error
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: A POST gets a 2xx, 302 or 303 that names a resource below its path, by Location or by an id in its body, and the
 --   same caller's next GET or DELETE of that resource gets 404. Charged to the POST.
 -- exempt: A POST answered 202, and a request that the document does not declare.
 -- advice: The API said that it made the resource, and then denied that it exists. Commit before answering, and read from
 --   where you write. If the creation takes time, answer 202.
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 WITH missing AS MATERIALIZED (
     FROM sequences
     WHERE created_key = address_key AND after.reads AND after.status = 404 AND after.caller IS NOT DISTINCT FROM caller

@@ -2,7 +2,8 @@
 -- title: 201 to DELETE
 -- severity: warning
 -- sets: default
--- statuses: 201
+-- facts: core
+-- skipWithout: 201
 -- fault: A DELETE is answered 201.
 -- advice: A DELETE creates nothing. Answer 200, 202 or 204.
 SELECT seq, 'Answered 201 Created to a DELETE.' AS summary

@@ -2,7 +2,8 @@
 -- title: 201 to GET
 -- severity: warning
 -- sets: default
--- statuses: 201
+-- facts: core
+-- skipWithout: 201
 -- fault: A GET is answered 201.
 -- advice: A GET must not create anything. Answer 200, and move the creation, if there is one, to POST or PUT.
 SELECT seq, 'Answered 201 Created to a GET.' AS summary

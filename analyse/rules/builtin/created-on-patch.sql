@@ -2,7 +2,8 @@
 -- title: 201 to PATCH
 -- severity: warning
 -- sets: default
--- statuses: 201
+-- facts: core
+-- skipWithout: 201
 -- fault: A PATCH is answered 201.
 -- advice: A PATCH changes what exists. Answer 200 or 204, and 404 when there is nothing to change.
 SELECT seq, 'Answered 201 Created to a PATCH.' AS summary

@@ -1,6 +1,7 @@
 -- id: SECURITY_XSS_INJECTION
 -- title: Suspected cross-site scripting
 -- severity: warning
+-- facts: deep
 -- refusals: 400 413 415 422
 -- fault: A 2xx body holds, unescaped, markup that runs a script and that was sent in this request or an earlier one.
 --   Charged to the reply.

@@ -3,6 +3,7 @@
 -- severity: error
 -- sets: default
 -- needs: document credentials
+-- facts: usual
 -- what: the caller
 -- refusals: 401 403
 -- fault: An operation demands credentials, and a request with none gets a 2xx. A recording cannot show that credentials
@@ -10,6 +11,7 @@
 -- exempt: Optional security, a client certificate, which no recording shows, and anonymous modifications, which have their own kind.
 -- advice: Anybody can do what the document says is protected. Demand the credentials or, if the operation is meant to be
 --   open, add an empty alternative to its security.
+-- reasons: callerUnknown
 SELECT
     seq,
     'Answered ' || status || ' to a request with no credentials, although the operation demands them.' AS summary,

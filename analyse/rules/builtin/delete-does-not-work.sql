@@ -3,6 +3,8 @@
 -- severity: error
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- refusals: 404 410
 -- fault: A DELETE gets a 2xx, and the next GET of that path gets a 2xx with a body. Charged to the DELETE.
@@ -17,6 +19,8 @@
 -- reason changedByDelete: the resource reads otherwise than before, so the DELETE may have marked it
 -- reason mayBeReset: the path names no item, so the DELETE may only restore its defaults
 -- reason otherCaller: another caller read the path, where they may have a resource of their own
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 SELECT
     seq,
     'Answered ' || status || ' to a DELETE, and the next GET still got the resource with ' || after.status || '.' AS summary,

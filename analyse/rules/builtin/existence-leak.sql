@@ -3,8 +3,9 @@
 -- severity: warning
 -- sets: default
 -- needs: document callers
+-- facts: usual
 -- what: the caller
--- statuses: 403
+-- skipWithout: 403
 -- refusals: 403 404
 -- fault: One caller's GETs on one template get both 403 and 404, which tells them what exists. Charged to the 404.
 -- exempt: Where the document has a GET on a parent that ends in a parameter, the caller must have got 403 or 404, and never

@@ -3,6 +3,7 @@
 -- severity: warning
 -- sets: default
 -- needs: document
+-- facts: usual
 -- refusals: 403 404 405
 -- fault: A method that the document does not declare for a declared path is answered 2xx.
 -- exempt: HEAD and OPTIONS, which frameworks answer by themselves.

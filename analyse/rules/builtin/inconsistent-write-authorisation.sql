@@ -3,13 +3,15 @@
 -- severity: warning
 -- sets: default
 -- needs: callers
+-- facts: usual
 -- what: the sequence
--- statuses: 403
+-- skipWithout: 403
 -- refusals: 403 404
 -- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
 --   gets a 2xx. Charged to the 2xx.
 -- exempt: A PUT that creates, and a path that somebody else wrote to in between.
 -- advice: The check that guards one way of changing the resource seems to be missing from another. Apply it to all three.
+-- reasons: overlapped
 WITH writes AS (
     SELECT
         seq, method, status, caller, outcome, sent_at,

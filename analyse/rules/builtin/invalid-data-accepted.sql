@@ -4,6 +4,7 @@
 -- sets: restest default
 -- switch: invalidDataAccepted
 -- needs: validity
+-- facts: core
 -- wire: served_validity served_flaw
 -- what: the request
 -- refusals: 400 413 415 422

@@ -2,11 +2,13 @@
 -- title: Leaked stack trace
 -- severity: error
 -- sets: default
+-- facts: usual
 -- what: the body
--- statuses: 500
+-- skipWithout: 500
 -- fault: The body of a 500 has three lines that look like part of a stack trace, or two and a word such as exception or panic.
 -- exempt: A body that only names one exception class.
 -- advice: A trace shows an attacker the server's libraries, files and queries. Log it, and answer with a plain message.
+-- reasons: bodyNotRecorded
 SELECT
     seq,
     'The body of the 500 holds a stack trace.' AS summary,

@@ -2,6 +2,8 @@
 -- title: Location leads nowhere
 -- severity: warning
 -- sets: default
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: A write gets a 2xx with a Location, and the same caller's next GET of that address gets 404, 405, 500 or 501. Or
 --   the Location of a 2xx fits no declared path, with or without the base path. Charged to the reply with the Location.
@@ -9,6 +11,7 @@
 --   methods.
 -- advice: Clients follow Location to reach what they made. Build it from the route that serves the resource, with the base
 --   path, and declare that route in the document.
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 WITH served AS (SELECT address_key AS location_key FROM exchanges WHERE status BETWEEN 200 AND 299 AND address_key IS NOT NULL)
 SELECT
     seq,

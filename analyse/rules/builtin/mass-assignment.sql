@@ -2,6 +2,8 @@
 -- title: Suspected mass assignment
 -- severity: warning
 -- needs: clock document
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- refusals: 400 413 415 422
 -- fault: A PUT or PATCH sends a readOnly member and gets a 2xx, and the GET after it shows that value where the GET before
@@ -9,6 +11,8 @@
 -- exempt: Nested values, and members that change by themselves, such as updatedAt and version.
 -- advice: This is a suspicion: the server may have come to the same value by itself. Copy only the members that clients may
 --   set from a request into the resource.
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 WITH compared AS (
     SELECT
         seq, method, [before.seq, seq, after.seq] AS evidence, coalesce(doubt_before, doubt_after) AS reason,

@@ -3,6 +3,7 @@
 -- severity: error
 -- sets: restest default
 -- switch: noReplyInTime
+-- facts: core
 -- what: the wait
 -- fault: The request reached the API and no reply began: the source says that the wait timed out, or capture saw the
 --   client give up after the threshold.

@@ -2,6 +2,7 @@
 -- title: Non-standard status
 -- severity: warning
 -- sets: default
+-- facts: core
 -- fault: The status is outside 100 to 599.
 -- advice: HTTP has no such status, so clients and proxies each treat it in their own way. Use a standard one, and put the detail in the body.
 SELECT seq, 'Answered ' || status || ', which is not an HTTP status.' AS summary

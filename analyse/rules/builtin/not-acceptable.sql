@@ -3,14 +3,16 @@
 -- severity: warning
 -- sets: default
 -- needs: document
+-- facts: usual
 -- what: the request
--- statuses: 406
+-- skipWithout: 406
 -- fault: A request gets 406 although its Accept header is absent or admits a media type that the operation declares.
 -- exempt: Requests that break the document, or that the tool broke on purpose.
 -- advice: 406 means that no acceptable representation exists. Serve the declared media type, take it out of the
 --   document, or use the status that fits the real reason, such as 400 or 422.
 -- reason hidden: part of the request is masked, or is not recorded as it was sent
 -- reason unusable: the document is flawed there, the body is not JSON or a form, or the request is past a limit
+-- reasons: headersNotRecorded
 SELECT
     seq,
     'Answered 406 to a request that accepts what the operation declares.' AS summary,

@@ -3,12 +3,16 @@
 -- severity: error
 -- sets: default
 -- needs: clock document
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: Between two GETs by one caller, a PATCH in JSON gets a 2xx, and a member that its schema declares and that it
 --   left out has gone or changed. An explicit null counts as sent. Charged to the PATCH.
 -- exempt: A PATCH answered 202, the inside of nested values, and members that are readOnly, secret or the server's own.
 -- advice: A merge patch leaves alone what it does not name. Tell an absent member from a null one when reading the body. If
 --   the server derives the member from others, mark it readOnly.
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 WITH compared AS (
     SELECT
         seq, status, [before.seq, seq, after.seq] AS evidence, coalesce(doubt_before, doubt_after) AS doubt,

@@ -3,9 +3,12 @@
 -- severity: warning
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: A PUT gets 201, and so does the same caller's next PUT to that path. Charged to the second.
 -- advice: 201 says that the resource is new. Answer 200 or 204 when a PUT replaces one, and check that it made no duplicate.
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 SELECT
     two.seq,
     'Answered 201 Created to a PUT on a path that the PUT before it had created.' AS summary,

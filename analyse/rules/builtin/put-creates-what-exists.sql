@@ -3,10 +3,13 @@
 -- severity: warning
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: A GET gets a 2xx, and the same caller's PUT to that path then gets 201. Charged to the PUT.
 -- exempt: A GET that showed an empty object or list.
 -- advice: 201 says that the resource is new. Answer 200 or 204 when a PUT replaces one.
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 SELECT
     seq,
     'Answered 201 Created to a PUT on a path that a GET had just found.' AS summary,

@@ -3,6 +3,8 @@
 -- severity: warning
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: readbacks sequences
 -- what: the sequence
 -- fault: A PUT with a body gets a 2xx, and the same caller's next GET gets 404 or no body, or shows a member that was sent
 --   as missing or different, or still shows one that was left out and that both schemas declare. Charged to the PUT.
@@ -11,6 +13,8 @@
 --   and has its default, or has changed.
 -- advice: After a PUT, the resource should be what was sent and no more. Store all of it and clear the rest, or offer the
 --   operation as a PATCH. If the server sets a member, mark it readOnly or declare its default.
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 WITH judged AS (
     SELECT *, list_min(list_filter(map_keys(writable), lambda name:
         status <> 201 AND sent[name] IS NULL AND shown[name][1] IN ('n', 'b', 's') AND shown[name][2:] NOT IN ('', writable[name][2:])

@@ -3,11 +3,15 @@
 -- severity: error
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: One caller sends the same PUT twice, and a GET of that path or of a parent follows each. Between the GETs, a number
 --   or a boolean differs, or the length of an array. Charged to the second PUT.
 -- exempt: Strings, nested values, and members that change by themselves, such as updatedAt and version.
 -- advice: Clients and proxies repeat a PUT when its reply is lost. Have it set the resource, not add to it, or make it a POST.
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 WITH puts AS (
     FROM sequences
     WHERE place <> 'target' AND method = 'PUT' AND status BETWEEN 200 AND 299 AND after.reads AND after.status BETWEEN 200 AND 299

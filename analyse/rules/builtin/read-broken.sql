@@ -4,12 +4,15 @@
 -- sets: default
 -- since: 0.10.0
 -- needs: clock
+-- facts: usual
+-- views: sequences steps
 -- what: the sequence
 -- fault: A GET that once got a 2xx gets a 5xx, for the same caller, right after a write to its path. Charged to that GET.
 -- exempt: A GET that had already failed before the write, and one after a DELETE, which only mishandles a missing resource.
 -- advice: The write stored something that the read cannot handle, so one bad request can break the resource for everybody.
 --   Refuse that value when it is written.
 -- reason mayBeOutage: the GET got 502, 503 or 504, so the server may have been down for another reason
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 WITH broken AS (
     FROM sequences
     WHERE place = 'own' AND method <> 'DELETE' AND after.reads AND after.status BETWEEN 500 AND 599

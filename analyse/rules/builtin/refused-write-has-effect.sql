@@ -3,11 +3,15 @@
 -- severity: error
 -- sets: default
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- fault: Between two GETs by one caller, a PUT or PATCH gets a 4xx, and yet a member has changed to the value sent, or one
 --   of the request's members has gone. Or all was 404 until that write, and the second GET gets a 2xx. Charged to the write.
 -- exempt: Nested values, masked values, and members that change by themselves, such as updatedAt and version.
 -- advice: A client takes a 4xx to mean that nothing happened. Check the whole request before storing any of it, or roll back.
+-- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
+--   tooFarApart mayBeRedirected
 WITH compared AS (
     SELECT
         seq, method, status, before, after, coalesce(doubt_before, doubt_after) AS doubt,

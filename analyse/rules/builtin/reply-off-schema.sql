@@ -4,6 +4,8 @@
 -- sets: restest default
 -- switch: replyOffSchema
 -- needs: document
+-- facts: core
+-- judges: content
 -- what: the shape
 -- fault: A JSON reply, under a status and media type that the operation declares, is not one JSON value or breaks its
 --   schema. Replies of 5xx are judged too.
@@ -16,6 +18,7 @@
 -- reason notUtf8: the reply names a charset other than UTF-8
 -- reason shapeUnusable: the document's schema could not be used, or the body is past a limit on nesting or work
 -- reason keyHidden: a masked credential may be what breaks the body
+-- reasons: headersNotRecorded bodyNotRecorded
 SELECT
     seq,
     CASE shape

@@ -2,6 +2,7 @@
 -- title: Suspected SQL injection
 -- severity: warning
 -- needs: operations
+-- facts: deep
 -- refusals: 400 413 415 422
 -- fault: A request that carries an SQL call to sleep for 3 s or more takes at least that long, or times out, on an operation
 --   that answered a request without one in under the threshold.

@@ -4,6 +4,8 @@
 -- sets: default
 -- since: 0.10.0
 -- needs: clock
+-- facts: usual
+-- views: sequences
 -- what: the sequence
 -- refusals: 412
 -- fault: A write gets a 2xx although its If-Match holds a tag that the resource once had, and the step before it showed
@@ -12,6 +14,7 @@
 --   media types.
 -- advice: Two clients can overwrite each other unawares. Compare If-Match with the current ETag in the same transaction as
 --   the write, and answer 412 when they differ.
+-- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 WITH accepted AS (
     SELECT w.*, coalesce(w.doubt_before, p.doubt_after) AS reason
     FROM sequences w LEFT JOIN sequences p ON p.seq = w.before.seq AND p.resource_key = w.resource_key

@@ -2,10 +2,12 @@
 -- title: 413 without a request body
 -- severity: warning
 -- sets: default
+-- facts: usual
 -- what: the request's body
--- statuses: 413
+-- skipWithout: 413
 -- fault: A request with no body is answered 413.
 -- advice: The status blames a body that was not sent. If the address or the headers are too long, answer 414 or 431.
+-- reasons: bodyNotRecorded
 SELECT seq, 'Answered 413 to a request that had no body.' AS summary, if(request_has_body IS NULL, 'bodyNotRecorded', NULL) AS reason
 FROM exchanges
 WHERE status = 413 AND outcome = 'answered' AND request_has_body IS NOT true

@@ -4,6 +4,8 @@
 -- sets: restest default
 -- switch: undeclaredContentType
 -- needs: document
+-- facts: core
+-- judges: content
 -- what: the content type
 -- fault: A reply with a body and a declared status from 100 to 499 has no Content-Type, or one that its response does not list.
 -- exempt: A response that lists */*, and a request whose body went under a media type that the operation does not take.
@@ -11,6 +13,7 @@
 --   one that is declared. Other tools count this under F200.
 -- reason readInPart: one of the operation's responses could not be read
 -- reason noContentTypeDeclared: the document lists no media type for the status
+-- reasons: headersNotRecorded bodyNotRecorded
 SELECT
     seq,
     'Answered ' || status || coalesce(' as "' || left(content_type, 100) || if(length(content_type) > 100, '…"', '"'), ' with no Content-Type')

@@ -4,6 +4,7 @@
 -- sets: restest default
 -- switch: undeclaredStatusCode
 -- needs: document
+-- facts: core
 -- what: the status code
 -- fault: A status from 100 to 499 is declared neither by its code, nor by its range, nor by default.
 -- exempt: A request whose body went under a media type that the operation does not take.
@@ -11,6 +12,7 @@
 --   declared. Other tools count this under F200.
 -- reason readInPart: one of the operation's responses could not be read
 -- reason noReplyDeclared: the operation declares no response at all
+-- reasons: headersNotRecorded
 SELECT
     seq,
     'Answered ' || status || '; the document declares only ' || declared_statuses || '.' AS summary,

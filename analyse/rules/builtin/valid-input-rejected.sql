@@ -2,6 +2,7 @@
 -- title: Valid request refused
 -- severity: warning
 -- needs: document
+-- facts: deep
 -- what: the request
 -- fault: A request that obeys the document in every part, formats included, gets 400 or 422. OpenAPI cannot express
 --   every constraint, and a refusal may depend on what the API holds, so this is not a default check.

@@ -1,5 +1,6 @@
 -- The ordered view. Each write stands among the steps of a resource that it bears on, with the step before it and the
 -- step after it. No other write to that resource, a parent or a child was in flight between quiet_since and quiet_until.
+-- views: steps
 WITH resources AS MATERIALIZED (
     SELECT resource_key, any_value(parent_keys) AS parent_keys, bool_or(step IN ('write', 'pending')) AS changed
     FROM exchanges

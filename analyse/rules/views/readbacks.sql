@@ -1,4 +1,5 @@
 -- Each PUT or PATCH that succeeded and that its caller then read. lost is a member that does not read as it was sent.
+-- views: sequences
 SELECT
     seq, method, status, after.seq AS read_seq, after.status AS read_status, after.response_has_body AS read_has_body, request_has_body, doubt_after AS doubt,
     coalesce(body_doubt, after.body_doubt) AS unread, sent, known, shown, writable,

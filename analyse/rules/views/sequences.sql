@@ -1,5 +1,6 @@
 -- What the sequence rules read: a write, the steps before and after it, and why each may prove nothing.
 -- doubt is about the write alone. doubt_before and doubt_after take in that neighbour too.
+-- views: neighbours steps
 WITH beside AS MATERIALIZED (
     SELECT seq, began, ended, reads FROM steps WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
 ),

@@ -6,7 +6,7 @@ WITH clock AS (
         -- A client that hides redirects times only the last hop, and Schemathesis works the start back from a stamp
         -- that it takes later. Such a start is late, which misleads only where requests were in flight together.
         CASE WHEN redirects_hidden AND EXISTS (
-            FROM exchanges
+            SELECT seq FROM exchanges
             WHERE run IN (SELECT run FROM runs WHERE redirects_hidden) AND elapsed_ms IS NOT NULL
             QUALIFY epoch_us(sent_at) < lag(epoch_us(sent_at) + elapsed_ms * 1000) OVER (ORDER BY sent_at, seq)
         ) THEN 20_000 ELSE 0 END AS lateness
