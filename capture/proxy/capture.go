@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -65,9 +66,7 @@ func (c Capture) Run(ctx context.Context) (Summary, error) {
 	code, startErr := c.await(ctx, p, recorder, stopServing)
 	stopServing()
 	<-served
-	if err = recorder.Close(); err == nil {
-		err = startErr
-	}
+	err = cmp.Or(recorder.Close(), startErr, p.Err())
 	return Summary{recorder.Counts(), code}, err
 }
 

@@ -1,12 +1,9 @@
 package proxy
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,7 +20,7 @@ const (
 // child is the command under capture. It stays in rejudge's process group, so that it keeps the
 // terminal and gets Ctrl-C as it would if it were run alone.
 type child struct {
-	process *os.Process
+	family *family
 	// ended is nil if there is no command. code is set once it is closed.
 	ended chan struct{}
 	code  int
@@ -49,7 +46,7 @@ func (c Capture) start(url string) (*child, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("the command cannot be run: %w", err)
 	}
-	started := &child{process: cmd.Process, ended: make(chan struct{})}
+	started := &child{family: newFamily(cmd.Process), ended: make(chan struct{})}
 	go func() {
 		defer close(started.ended)
 		_ = cmd.Wait()
@@ -66,38 +63,11 @@ func (c *child) stop() {
 	if c.ended == nil {
 		return
 	}
-	// A shell passes no signal on to the tool that it has started.
-	family := append([]*os.Process{c.process}, descendants(c.process.Pid)...)
-	signal := func(s os.Signal) {
-		for _, p := range family {
-			_ = p.Signal(s)
-		}
-	}
-	if signal(syscall.SIGTERM); !c.endsWithin(killGrace) {
-		signal(syscall.SIGKILL)
+	c.family.terminate()
+	if !c.endsWithin(killGrace) {
+		c.family.kill()
 	}
 	<-c.ended
-}
-
-// descendants is empty on a system with no /proc.
-func descendants(root int) (found []*os.Process) {
-	children := map[int][]int{}
-	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range stats {
-		text, _ := os.ReadFile(path)
-		var pid, parent int
-		var state string
-		// The program's name stands between the two, in brackets, and may hold anything.
-		_, _ = fmt.Sscan(string(text), &pid)
-		_, _ = fmt.Sscan(string(text[bytes.LastIndexByte(text, ')')+1:]), &state, &parent)
-		children[parent] = append(children[parent], pid)
-	}
-	for left := children[root]; len(left) > 0; left = slices.Concat(left[1:], children[left[0]]) {
-		if p, err := os.FindProcess(left[0]); err == nil {
-			found = append(found, p)
-		}
-	}
-	return found
 }
 
 func (c *child) endsWithin(d time.Duration) bool {

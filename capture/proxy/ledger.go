@@ -181,6 +181,12 @@ func (l *ledger) due(e *exchange) (at time.Time, known bool) {
 	return time.Time{}, true
 }
 
+// forget drops the requests so far, which the proxy itself has kept from the target.
+func (l *ledger) forget() {
+	l.open, l.waiting = nil, nil
+	l.asking = nil
+}
+
 // close records what is left, when both sides have ended.
 func (l *ledger) close() {
 	for _, e := range l.open {

@@ -60,8 +60,10 @@ type Proxy struct {
 	replaceHost bool
 	record      func(*run.Exchange)
 
-	draining atomic.Bool
-	cutAt    atomic.Pointer[time.Time]
+	room       *room
+	unrecorded unrecorded
+	draining   atomic.Bool
+	cutAt      atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
 	relays map[*relay]struct{}
@@ -92,7 +94,7 @@ func Listen(o Options) (*Proxy, error) {
 		return nil, fmt.Errorf("%w; choose another address with --listen, or port 0 for a free one", err)
 	}
 	p := &Proxy{
-		options: o, target: target, listener: listener.(*net.TCPListener),
+		options: o, target: target, listener: listener.(*net.TCPListener), room: newRoom(),
 		replaceHost: o.Host == HostTarget || o.Host == HostAuto && target.Named(),
 		relays:      map[*relay]struct{}{}, noted: map[string]struct{}{},
 	}
@@ -163,9 +165,15 @@ func (p *Proxy) accept(dialing context.Context, running *sync.WaitGroup) {
 			return
 		}
 		if err != nil {
-			// Most likely out of descriptors. The client stays in the backlog meanwhile.
+			// The client stays in the backlog meanwhile, and may give up there unseen.
+			p.unrecorded.shortage.CompareAndSwap(nil, wire.AsShortage(err))
 			p.note("clients are kept waiting: " + err.Error())
 			time.Sleep(10 * time.Millisecond)
+			continue
+		}
+		if !p.room.enter() {
+			p.ranShort(&wire.ShortageError{Of: "file descriptors"})
+			reset(client)
 			continue
 		}
 		r := newRelay(p, client)
@@ -174,6 +182,7 @@ func (p *Proxy) accept(dialing context.Context, running *sync.WaitGroup) {
 		p.mu.Unlock()
 		running.Go(func() {
 			r.run(dialing)
+			p.room.leave()
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			delete(p.relays, r)

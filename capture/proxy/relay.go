@@ -7,7 +7,6 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
@@ -25,8 +24,6 @@ const (
 // relay joins one client connection to one target connection.
 type relay struct {
 	client *net.TCPConn
-	// clientIO and targetIO carry the bytes of client and target.
-	clientIO, targetIO io.ReadWriter
 	// writing is held while bytes go to the target, and guards writeErr.
 	writing  sync.Mutex
 	writeErr error
@@ -48,14 +45,15 @@ type relay struct {
 }
 
 func newRelay(p *Proxy, client *net.TCPConn) *relay {
-	return &relay{client: client, clientIO: wire.Quick(client), ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
+	return &relay{client: client, ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
 }
 
 func (r *relay) run(dialing context.Context) {
 	r.forwardRequests(dialing)
 	r.replies.Wait()
 	r.stop()
-	if r.end(r.client); r.target != nil {
+	r.end(r.client)
+	if r.target != nil {
 		r.end(r.target)
 	}
 	if len(r.ledger.open) > 0 && r.ledger.leftAt.Sub(r.ledger.askedAt) > halfCloseWithin {
@@ -70,7 +68,8 @@ func (r *relay) forwardRequests(dialing context.Context) {
 	in, scratch := takeBuffer(), takeBuffer()
 	defer in.release()
 	defer scratch.release()
-	if err := wire.ReadEach(r.clientIO, in[:], func(b []byte) bool { return r.forward(dialing, scratch[:0], b) }); err != nil {
+	err := readEach(r.client, in, func(b []byte) bool { return r.forward(dialing, scratch[:0], b) })
+	if err != nil {
 		r.clientEnded(dialing, err)
 	}
 	if r.undelivered != nil {
@@ -120,7 +119,7 @@ func (r *relay) send(dialing context.Context, b []byte) bool {
 		return false
 	}
 	r.writing.Lock()
-	_, r.writeErr = r.targetIO.Write(b)
+	_, r.writeErr = r.target.Write(b)
 	r.writing.Unlock()
 	if r.writeErr != nil {
 		r.undelivered = new(wire.ReadFailure(r.writeErr))
@@ -140,6 +139,10 @@ func (r *relay) connect(dialing context.Context) bool {
 			_ = target.Close()
 		}
 		return false
+	case wire.AsShortage(err) != nil:
+		r.undelivered = new(wire.DialFailure(err))
+		l.forget()
+		return false
 	case err != nil:
 		r.undelivered = new(wire.DialFailure(err))
 		l.end(*r.undelivered, false, time.Now())
@@ -147,7 +150,7 @@ func (r *relay) connect(dialing context.Context) bool {
 		return false
 	}
 	// The time to connect is no part of the wait for a reply.
-	r.target, r.targetIO, l.askedAt = target, wire.Quick(target), time.Now()
+	r.target, l.askedAt = target, time.Now()
 	for _, e := range l.open {
 		e.sentAt = l.askedAt
 	}
@@ -198,7 +201,7 @@ func (r *relay) clientEnded(dialing context.Context, cause error) {
 func (r *relay) forwardReplies() {
 	in := takeBuffer()
 	defer in.release()
-	if err := wire.ReadEach(r.targetIO, in[:], r.deliver); err != nil {
+	if err := readEach(r.target, in, r.deliver); err != nil {
 		r.targetEnded(err)
 	}
 }
@@ -214,7 +217,7 @@ func (r *relay) deliver(b []byte) bool {
 		l.fromTarget(b, now)
 	}
 	r.mu.Unlock()
-	if _, err := r.clientIO.Write(b); err != nil || inDoubt && !listens(r.client) {
+	if _, err := r.client.Write(b); err != nil || inDoubt && !listens(r.client) {
 		r.mu.Lock()
 		if l.leftAt.IsZero() && !r.stopped {
 			l.leftAt = time.Now()
@@ -239,7 +242,7 @@ func (r *relay) deliver(b []byte) bool {
 func (r *relay) targetEnded(cause error) {
 	now := time.Now()
 	if errors.Is(cause, io.EOF) && r.writeWasReset() {
-		cause = syscall.ECONNRESET
+		cause = wire.ErrReset
 	}
 	if !errors.Is(cause, io.EOF) {
 		r.abort(wire.ReadFailure(cause))
@@ -261,7 +264,7 @@ func (r *relay) writeWasReset() bool {
 	for range 20 {
 		if r.writing.TryLock() {
 			defer r.writing.Unlock()
-			return errors.Is(r.writeErr, syscall.ECONNRESET)
+			return errors.Is(r.writeErr, wire.ErrReset)
 		}
 		time.Sleep(time.Millisecond)
 	}
@@ -306,7 +309,7 @@ func (r *relay) stopIfIdle() bool {
 	return idle
 }
 
-// shut wakes both directions, and leaves the closing to run: a connection cannot be closed while it is being read.
+// shut wakes both directions, and leaves the closing to run.
 func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -314,12 +317,16 @@ func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
 		return
 	}
 	r.stopped = true
+	if why.Shortage != nil {
+		r.ledger.proxy.ranShort(why.Shortage)
+	}
 	r.ledger.end(why, false, time.Now())
 	if r.timer != nil {
 		r.timer.Stop()
 	}
 	r.end = end
-	if interrupt(r.client); r.target != nil {
+	interrupt(r.client)
+	if r.target != nil {
 		interrupt(r.target)
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
 )
 
 // patience only keeps a broken test from hanging.
@@ -105,7 +105,7 @@ func (r *rig) ask(request string) (client, target peer) {
 	return client, target
 }
 
-// askAfter is ask on a connection that has carried some plain exchanges. One that lasts is read in another way.
+// askAfter is ask on a connection that has carried some plain exchanges.
 func (r *rig) askAfter(earlier int, request string) (client, target peer) {
 	r.t.Helper()
 	if earlier == 0 {
@@ -155,7 +155,7 @@ func (p peer) expectEnd(want error) {
 }
 
 func (p peer) expectClose() { p.t.Helper(); p.expectEnd(io.EOF) }
-func (p peer) expectReset() { p.t.Helper(); p.expectEnd(syscall.ECONNRESET) }
+func (p peer) expectReset() { p.t.Helper(); p.expectEnd(wire.ErrReset) }
 
 // crlf lets a test write a message with | for each line end.
 func crlf(s string) string { return strings.ReplaceAll(s, "|", "\r\n") }
@@ -172,4 +172,14 @@ func (r *rig) expectRow(status int, outcome run.Outcome, ending run.Ending) *run
 		r.t.Fatalf("recorded %d %s %s (%s), want %d %s %s", x.Status, x.Outcome, x.Ending, x.Reason, status, outcome, ending)
 	}
 	return x
+}
+
+// await returns once the condition holds.
+func (r *rig) await(condition func() bool) {
+	r.t.Helper()
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			r.t.Fatal("what was waited for did not happen")
+		}
+	}
 }

@@ -15,6 +15,20 @@ func takeBuffer() *buffer { return idleBuffers.Get().(*buffer) }
 
 func (b *buffer) release() { idleBuffers.Put(b) }
 
+// readEach shows use each piece that conn gives. It returns nil if use returns false, and otherwise the
+// error that ended conn.
+func readEach(conn net.Conn, into *buffer, use func([]byte) bool) error {
+	for {
+		n, err := conn.Read(into[:])
+		if n > 0 && !use(into[:n]) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 // socket is the connection beneath any TLS.
 func socket(conn net.Conn) *net.TCPConn {
 	if secure, ok := conn.(*tls.Conn); ok {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
 )
 
 // Options describe a recording. The zero value makes a run with no document, and masks the usual credentials.
@@ -33,6 +34,8 @@ type Recorder struct {
 	masker       *mask.Masker
 	restoreCores func()
 	counts       [len(Counts{})]atomic.Int64
+	// shortage is the first that kept a request of Transport's from its server.
+	shortage atomic.Pointer[wire.ShortageError]
 
 	mu sync.Mutex
 	// unread are the replies that Transport has handed out and not yet recorded.
@@ -82,7 +85,7 @@ func (r *Recorder) Failed() <-chan struct{} { return r.writer.Failed() }
 // Err is nil until Failed is closed.
 func (r *Recorder) Err() error { return r.writer.Err() }
 
-// Close completes the run.
+// Close completes the run. It also fails if this machine could not send a request, for want of descriptors or ports.
 func (r *Recorder) Close() error { return r.close(false) }
 
 // CloseCutShort ends a run that did not get to the end that was meant for it.
@@ -98,7 +101,11 @@ func (r *Recorder) close(cutShort bool) error {
 	}
 	closing.Wait()
 	defer r.restoreCores()
-	return r.writer.Close(cutShort)
+	err := r.writer.Close(cutShort)
+	if shortage := r.shortage.Load(); err == nil && shortage != nil {
+		return fmt.Errorf("some requests were not sent, and are not in the run: %w", shortage)
+	}
+	return err
 }
 
 // Counts are exchanges by status class: 1xx to 5xx at 1 to 5, then NoReply and Other.

@@ -35,19 +35,26 @@ type transport struct {
 
 // trip is one request on its way.
 type trip struct {
-	request *http.Request
-	sentAt  time.Time
-	body    tap
+	recorder *Recorder
+	request  *http.Request
+	sentAt   time.Time
+	body     tap
 
 	mu sync.Mutex
 	// written are the headers as net/http sent them, with those that it adds.
 	written               run.Headers
 	connecting, connected bool
+	// delivered means that the request has gone out on the present connection.
+	delivered bool
 }
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	trip := &trip{request: request, sentAt: time.Now()}
+	trip := &trip{recorder: t.recorder, request: request, sentAt: time.Now()}
 	reply, err := t.base.RoundTrip(trip.watched())
+	if shortage := wire.AsShortage(err); shortage != nil {
+		t.recorder.shortage.CompareAndSwap(nil, shortage)
+		return reply, err
+	}
 	if err != nil {
 		x := trip.exchange()
 		trip.failure(err).Fill(x)
@@ -71,8 +78,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 func (t *trip) watched() *http.Request {
 	locked := func(change func()) { t.mu.Lock(); defer t.mu.Unlock(); change() }
 	request := t.request.WithContext(httptrace.WithClientTrace(t.request.Context(), &httptrace.ClientTrace{
-		GetConn: func(string) { locked(func() { t.written, t.connecting, t.connected = nil, true, false }) },
-		GotConn: func(httptrace.GotConnInfo) { locked(func() { t.connected = true }) },
+		GetConn:      func(string) { t.beginTry() },
+		WroteRequest: func(info httptrace.WroteRequestInfo) { locked(func() { t.delivered = info.Err == nil }) },
+		GotConn:      func(httptrace.GotConnInfo) { locked(func() { t.connected = true }) },
 		WroteHeaderField: func(name string, values []string) {
 			if name == ":authority" {
 				name = "host"
@@ -96,6 +104,26 @@ func (t *trip) watched() *http.Request {
 	}
 	request.Body = tapped{request.Body, &t.body}
 	return request
+}
+
+// beginTry is called before each try. When a server drops a kept connection under a request, net/http sends
+// the request again and says nothing, so the lost try is recorded here.
+func (t *trip) beginTry() {
+	t.mu.Lock()
+	dropped := t.delivered
+	t.mu.Unlock()
+	if dropped {
+		x := t.exchange()
+		wire.ReadFailure(io.EOF).Fill(x)
+		t.recorder.Add(x)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if dropped {
+		t.sentAt = time.Now()
+	}
+	t.written, t.connecting = nil, true
+	t.connected, t.delivered = false, false
 }
 
 func (t *trip) exchange() *run.Exchange {

@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"io"
 	"math"
 	"net"
 	"net/http"
@@ -32,7 +31,6 @@ const (
 // connection carries one request at a time.
 type connection struct {
 	conn    net.Conn
-	stream  io.ReadWriter
 	unwatch func() bool
 	suspect bool
 	// last is the status of the last reply. quiet counts the probes that a connection has outlived after each
@@ -41,6 +39,8 @@ type connection struct {
 	quiet   map[int]int
 	usedAt  time.Time
 	replies wire.ReplyReader
+	// shortage is set once this machine has lacked something that a request needed.
+	shortage *wire.ShortageError
 }
 
 // roundTrip sends request and fills in what came of it. It reports whether the target was reached.
@@ -56,17 +56,19 @@ func (c *connection) roundTrip(ctx context.Context, p *Player, request []byte, x
 		if err != nil {
 			x.Elapsed = time.Since(x.SentAt)
 			wire.DialFailure(err).Fill(x)
+			c.shortage = wire.AsShortage(err)
 			return false
 		}
-		c.conn, c.stream, x.SentAt = conn, wire.Quick(conn), time.Now()
+		c.conn, x.SentAt = conn, time.Now()
 		c.unwatch = context.AfterFunc(ctx, func() { _ = conn.Close() })
 	}
 	_ = c.conn.SetDeadline(x.SentAt.Add(p.options.Timeout))
-	_, err := c.stream.Write(request)
+	_, err := c.conn.Write(request)
+	c.shortage = wire.AsShortage(err)
 	if err != nil {
 		_ = c.conn.SetReadDeadline(time.Now().Add(lateReplyFor))
 	}
-	reusable := c.replies.Read(c.stream, x)
+	reusable := c.replies.Read(c.conn, x)
 	if !fresh && (x.Ending == run.Closed || x.Ending == run.Reset) {
 		c.quiet[c.last] = min(c.quiet[c.last], 1-probesToClear)
 	}
@@ -92,7 +94,7 @@ func (c *connection) rest() {
 // probe closes the connection unless it stays quiet.
 func (c *connection) probe() {
 	_ = c.conn.SetReadDeadline(time.Now().Add(probeFor))
-	if _, err := c.stream.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
+	if _, err := c.conn.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
 		c.close()
 	}
 }

@@ -179,6 +179,9 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 			defer c.close()
 			for j := (&job{free: sync.Cond{L: &p.mu}}); p.take(ctx, j, stop); c.rest() {
 				reached := p.send(ctx, &c, j, recorder)
+				if c.shortage != nil {
+					stop(fmt.Errorf("the replay stopped, since %w; try a lower --concurrency", c.shortage))
+				}
 				if err := p.land(j, reached, done); err != nil {
 					stop(err)
 				}
@@ -192,6 +195,9 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 	// A target that died on one of the last requests has had no chance to refuse ten.
 	if p.silent && ctx.Err() == nil {
 		conn, err := p.target.Dial(ctx)
+		if shortage := wire.AsShortage(err); shortage != nil {
+			return shortage
+		}
 		if err != nil {
 			return &UnreachableError{p.target.Origin, wire.DialFailure(err).Reason}
 		}
@@ -212,6 +218,10 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 	x := &j.next
 	if reached = c.roundTrip(ctx, p, j.wire, x); x.Outcome != run.Answered && ctx.Err() != nil {
 		x.Ending, x.TimedOut, x.Reason = run.CaptureEnded, "", "the replay ended first"
+	}
+	if c.shortage != nil {
+		j.result.Unsent = c.shortage.Error()
+		return false
 	}
 	// Identifiers are taken before masking can hide one.
 	if run.DecodeReply(x); len(j.promised) > 0 {

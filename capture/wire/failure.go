@@ -14,6 +14,8 @@ type Failure struct {
 	Ending   run.Ending
 	TimedOut run.Wait
 	Reason   string
+	// Shortage is set if the failure is the recording machine's own.
+	Shortage *ShortageError
 }
 
 // Fill records in x that nothing came.
@@ -34,18 +36,16 @@ func Abandoned() Failure {
 	return Failure{Ending: run.Abandoned, Reason: "the client stopped waiting"}
 }
 
-// windowsRefused is WSAECONNREFUSED, which syscall.ECONNREFUSED does not match.
-const windowsRefused = syscall.Errno(10061)
-
 // DialFailure explains an error from connecting, the TLS handshake included.
+// If that is a shortage, the target has seen nothing, and no exchange should be stored.
 func DialFailure(err error) Failure {
 	switch {
-	case errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, windowsRefused):
+	case AsShortage(err) != nil, errors.Is(err, ErrReset):
+		return ReadFailure(err)
+	case errors.Is(err, errRefused):
 		return Failure{Ending: run.Refused, Reason: "the target refused the connection"}
 	case isTimeout(err):
 		return Failure{TimedOut: run.ForConnection, Reason: "timed out connecting to the target"}
-	case errors.Is(err, syscall.ECONNRESET):
-		return ReadFailure(err)
 	default:
 		return Failure{Ending: run.Unreachable, Reason: err.Error()}
 	}
@@ -53,12 +53,15 @@ func DialFailure(err error) Failure {
 
 // ReadFailure explains an error from an open connection.
 func ReadFailure(err error) Failure {
+	if shortage := AsShortage(err); shortage != nil {
+		return Failure{Ending: run.CaptureEnded, Reason: shortage.Error(), Shortage: shortage}
+	}
 	switch {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.EPIPE):
 		return Failure{Ending: run.Closed, Reason: "the target closed the connection"}
-	case errors.Is(err, syscall.ECONNRESET):
+	case errors.Is(err, ErrReset):
 		return Failure{Ending: run.Reset, Reason: "the target reset the connection"}
-	case errors.Is(err, syscall.ETIMEDOUT): // the system gave up on the peer; no client's wait ran out
+	case errors.Is(err, errTimedOut): // the system gave up on the peer; no client's wait ran out
 		return Failure{Ending: run.Unreachable, Reason: "the target stopped acknowledging packets"}
 	case isTimeout(err):
 		return Failure{TimedOut: run.ForReply, Reason: "timed out waiting for the reply"}

@@ -67,16 +67,27 @@ func NewTarget(o TargetOptions) (*Target, error) {
 		ServerName: t.Host, InsecureSkipVerify: o.Insecure, NextProtos: []string{"http/1.1"}, //nolint:gosec // the user's choice
 		ClientSessionCache: tls.NewLRUClientSessionCache(1),
 	}
-	if o.CACert != "" {
-		pem, err := os.ReadFile(o.CACert)
-		if err != nil {
-			return nil, err
-		}
-		if t.tls.RootCAs = x509.NewCertPool(); !t.tls.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM form", o.CACert)
-		}
+	if !o.Insecure {
+		t.tls.RootCAs, err = authorities(o.CACert)
 	}
-	return t, nil
+	return t, err
+}
+
+// authorities reads those of a PEM file or, with no path, the system's. The system's are read now because a
+// later shortage of descriptors would make the target's certificate look untrusted.
+func authorities(path string) (*x509.CertPool, error) {
+	if path == "" {
+		return x509.SystemCertPool()
+	}
+	pem, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	pool := x509.NewCertPool()
+	if !pool.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("%s holds no certificate in PEM form", path)
+	}
+	return pool, nil
 }
 
 // Secure reports whether the target speaks TLS.

@@ -49,8 +49,9 @@ func (a *api) answer(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
 	var request wire.Parser
 	var x run.Exchange
-	for stream, buffer := wire.Quick(conn), make([]byte, 32<<10); ; {
-		n, err := stream.Read(buffer)
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := conn.Read(buffer)
 		if err != nil {
 			return
 		}
@@ -63,7 +64,7 @@ func (a *api) answer(conn net.Conn) {
 			reply = []byte("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
 		}
 		a.requests.Add(1)
-		_, _ = stream.Write(reply)
+		_, _ = conn.Write(reply)
 		request.BeginRequest()
 	}
 }
