@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/rejudge/rejudge/analyse/internal/derived"
 )
 
@@ -37,11 +35,9 @@ func (r *Judged) verifyIfTouched() error {
 			}
 			return err
 		}
-		// Unlike the time of modification, the time of the last change cannot be set back.
-		var stat unix.Stat_t
-		err = unix.Stat(path, &stat)
-		stable = stable && time.Since(time.Unix(stat.Ctim.Unix())) > settled
-		fmt.Fprintln(&stamps, entry.Name(), stat.Ino, stat.Size, stat.Ctim)
+		stamp, changedAt, err := lastChange(path)
+		stable = stable && time.Since(changedAt) > settled
+		fmt.Fprintln(&stamps, entry.Name(), stamp)
 		return err
 	})
 	if err != nil || !stable {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // Encoding is a form in which DuckDB writes a result.
@@ -35,19 +34,10 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 	if err != nil {
 		return err
 	}
-	pipe := filepath.Join(d.scratch, "result")
-	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(pipe) }()
-	// Holding the pipe open for writing keeps the reader from meeting its end before DuckDB starts.
-	held, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	path := filepath.Join(d.scratch, "result")
+	defer func() { _ = os.Remove(path) }()
+	in, written, err := openResult(path)
 	if err != nil {
-		return err
-	}
-	in, err := os.Open(pipe)
-	if err != nil {
-		_ = held.Close()
 		return err
 	}
 	defer func() { _ = in.Close() }()
@@ -60,9 +50,9 @@ func (d *DB) Stream(ctx context.Context, s Statement, arguments map[string]strin
 	defer stop()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := d.conn.ExecContext(running, fmt.Sprintf("COPY (%s) TO %s (%s, USE_TMP_FILE false)", query, Literal(pipe), e), bound...)
+		_, err := d.conn.ExecContext(running, fmt.Sprintf("COPY (%s) TO %s (%s, USE_TMP_FILE false)", query, Literal(path), e), bound...)
 		ended <- err
-		_ = held.Close()
+		written()
 	}()
 	result := &failingReader{in: in, ended: ended}
 	if err = consume(columns, result); err != nil {

@@ -38,7 +38,9 @@ func runUntilStopped(root *cobra.Command) int {
 			return
 		}
 		if dir, err := os.MkdirTemp("", "rejudge-"); err == nil {
-			scratch, _ = dir, os.Setenv("TMPDIR", dir)
+			scratch = dir
+			_ = os.Setenv("TMPDIR", dir)
+			_ = os.Setenv("TMP", dir) // the name on Windows
 		}
 		// No context ends a read or write that is waiting on a pipe.
 		context.AfterFunc(ctx, func() {
