@@ -14,7 +14,11 @@ import (
 	"github.com/rejudge/rejudge/catalogue"
 )
 
-func main() { os.Exit(runUntilStopped(newRoot())) }
+func main() {
+	root := newRoot()
+	refuseRepeatedFlags(root, os.Args[1:])
+	os.Exit(runUntilStopped(root))
+}
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
