@@ -78,6 +78,7 @@ func (r *Judged) describeRules(rows *report.Rows) {
 	for _, rule := range selection.All {
 		byID[rule.ID] = rule
 		row := report.Rule{ID: rule.ID, Severity: rule.Severity, Title: rule.Title, Advice: rule.Advice, Code: rule.Code, What: rule.What, State: report.Ran}
+		row.Fix = rule.Fix()
 		chosen := slices.Contains(selection.Chosen, rule)
 		switch obstacle := rule.Obstacle(situation); {
 		case !chosen && rule.Since != "" && rule.Number(r.judge.Catalogue) == 0:

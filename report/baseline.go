@@ -139,9 +139,8 @@ func (r *Report) unexercised(key pair, now, before Operation) string {
 		return "no reply could be checked"
 	case r.uncheckedReplies(key, "shapeUnusable") > 0:
 		return "a flaw in the document kept some replies from being checked"
-	// Being turned away is the very fix for a kind about access.
-	case turnedAway(now) && !turnedAway(before) && !isAboutAccess(key.id):
-		return "every request was turned away with 401, 403 or 429"
+	case !anyReaches(check.Fix, before.Statuses, now.Statuses):
+		return "every request was turned away, or did not get as far as before"
 	}
 	return ""
 }
@@ -158,13 +157,15 @@ func (r *Report) uncheckedReplies(key pair, reason string) (count int64) {
 	return count
 }
 
-func turnedAway(o Operation) bool {
-	return len(o.Statuses) > 0 && !slices.ContainsFunc(o.Statuses, func(s int) bool { return s != 401 && s != 403 && s != 429 })
-}
-
-func isAboutAccess(id string) bool {
-	return slices.Contains([]string{
-		"SECURITY_EXISTENCE_LEAKAGE", "SECURITY_INCONSISTENT_WRITE_AUTHORIZATION", "SECURITY_IGNORE_ANONYMOUS",
-		"SECURITY_ANONYMOUS_MODIFICATIONS", "SECURITY_DECLARED_AUTH_NOT_ENFORCED",
-	}, id)
+// anyReaches reports whether some reply of an operation shows that a request got as far as the
+// baseline's best one. A report does not say which reply each fault was on.
+func anyReaches(fix Fix, before, now []int) bool {
+	// Where the baseline gives no statuses, any reply that comes from the operation itself will do.
+	was := 500
+	if best := slices.IndexFunc(before, func(status int) bool { return !circumstantial(status) }); best >= 0 {
+		was = before[best]
+	} else if len(before) > 0 {
+		was = before[0]
+	}
+	return slices.ContainsFunc(now, func(status int) bool { return fix.Reaches(was, status) })
 }

@@ -54,6 +54,7 @@ func TestAbsenceIsNotAlwaysAFix(t *testing.T) {
 		"fixed":                  answering(200),
 		"never answered":         answering(0),
 		"turned away":            answering(401),
+		"as far as before":       answering(503),
 		"was not called":         func(rows *report.Rows) { rows.Attempts = rows.Attempts[:1] },
 		"no such operation":      func(rows *report.Rows) { rows.Attempts, rows.Operations = rows.Attempts[:1], rows.Operations[:1] },
 		"no rule looked":         func(rows *report.Rows) { rows.Rules[2].State = report.SwitchedOff },

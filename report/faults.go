@@ -117,6 +117,7 @@ type Check struct {
 	Kind
 	State CheckState `json:"state"`
 	Why   string     `json:"why,omitempty"`
+	Fix   Fix        `json:"-"`
 }
 
 // CheckState is what became of a rule.

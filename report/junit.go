@@ -111,11 +111,17 @@ func junitCases(r *Report) []junitCase {
 			c.Skipped = &junitProblem{Message: "no request was sent to it"}
 		} else if c.Failure == nil && len(o.Statuses) == 0 {
 			c.Skipped = &junitProblem{Message: "it never answered"}
+		} else if c.Failure == nil && r.Verdict == AllTurnedAway {
+			c.Skipped = &junitProblem{Message: "every request to it was turned away"}
 		}
 		cases = append(cases, c)
 	}
 	if r.Unmatched.Requests > 0 {
-		cases = append(cases, newJUnitCase(r, "", faults[""], advice))
+		c := newJUnitCase(r, "", faults[""], advice)
+		if c.Failure == nil && r.Verdict.isVoid() {
+			c.Skipped = &junitProblem{Message: "nothing was tested"}
+		}
+		cases = append(cases, c)
 	}
 	return cases
 }

@@ -61,6 +61,7 @@ type Rule struct {
 	Code int
 	// What completes "could not check ...", such as "the shape".
 	What  string
+	Fix   Fix
 	State CheckState
 	// Why says what kept it from running.
 	Why string

@@ -35,8 +35,21 @@ type sarifRun struct {
 }
 
 type sarifInvocation struct {
-	// ExecutionSuccessful is false when nothing answered, so that no results is not read as all fixed.
-	ExecutionSuccessful bool `json:"executionSuccessful"`
+	// ExecutionSuccessful is false when nothing was tested, so that no results is not read as all fixed.
+	ExecutionSuccessful bool                `json:"executionSuccessful"`
+	Notifications       []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Level   Severity  `json:"level"`
+	Message sarifText `json:"message"`
+}
+
+func newSARIFInvocation(r *Report) sarifInvocation {
+	if r.Verdict.isVoid() {
+		return sarifInvocation{Notifications: []sarifNotification{{Error, sarifMessage(r.Headline())}}}
+	}
+	return sarifInvocation{ExecutionSuccessful: true}
 }
 
 type sarifText struct {
@@ -100,7 +113,7 @@ func writeSARIF(w *bufio.Writer, reports []*Report, _ Options) error {
 
 func newSARIFRun(r *Report) sarifRun {
 	run := sarifRun{Results: []sarifResult{}}
-	run.Invocations = []sarifInvocation{{!r.Verdict.isVoid()}}
+	run.Invocations = []sarifInvocation{newSARIFInvocation(r)}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = r.Tool.Name, r.Tool.Version, []sarifRule{}
 	operations, fallback := r.operationsByName(), fallbackFile(r)

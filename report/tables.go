@@ -71,7 +71,7 @@ func (r *Report) countFaults(rows *Rows, k kinds) {
 	r.Suppressed = suppressed(rows.Suppressed, k)
 	r.Checks = []Check{}
 	for _, rule := range rows.Rules {
-		r.Checks = append(r.Checks, Check{k.category(rule.ID).Kind(), cmp.Or(rule.State, Ran), rule.Why})
+		r.Checks = append(r.Checks, Check{k.category(rule.ID).Kind(), cmp.Or(rule.State, Ran), rule.Why, rule.Fix})
 	}
 }
 

@@ -13,12 +13,57 @@ const (
 	NothingTested    Verdict = "nothingTested"
 	NothingAnswered  Verdict = "nothingAnswered"
 	ErrorsFound      Verdict = "errorsFound"
+	NothingFits      Verdict = "nothingFits"
+	AllTurnedAway    Verdict = "allTurnedAway"
 	FailedOnWarnings Verdict = "failedOnWarnings"
 	NoErrorsFound    Verdict = "noErrorsFound"
 )
 
-// isVoid means that there was no reply to judge, so finding no fault says nothing.
-func (v Verdict) isVoid() bool { return v == NothingTested || v == NothingAnswered }
+// isVoid means that the API was not put to the test, so finding no error says nothing.
+func (v Verdict) isVoid() bool {
+	return slices.Contains([]Verdict{NothingTested, NothingAnswered, NothingFits, AllTurnedAway}, v)
+}
+
+// voidText says why a void verdict is one.
+func (r *Report) voidText() string {
+	requests := Counted(r.Totals.Requests, "request")
+	switch r.Verdict {
+	case NothingTested:
+		return "Nothing was recorded."
+	case NothingAnswered:
+		return fmt.Sprintf("Nothing answered: of %s, %s sat on an open connection.",
+			requests, Number(r.Unanswered.OnOpenConnection))
+	case NothingFits:
+		return fmt.Sprintf("Nothing was tested: of %s, none fits an operation of the document. "+
+			"Check --spec and --base-path.", requests)
+	}
+	which := "every request"
+	if r.hasDocument() && r.Unmatched.Requests > 0 {
+		which = "every request that fits the document"
+	}
+	if r.Unanswered.Requests > 0 {
+		which += " got no reply or"
+	}
+	return "Nothing was tested: " + which + " was turned away with 401, 403, 407 or 429. " +
+		"Check the credentials and the rate limit."
+}
+
+func (r *Report) hasDocument() bool { return r.Provenance.Document != "" }
+
+// anyLetIn reports whether some request got past the API's door. With a document, only those that
+// fit it count: a health check that needs no token tests nothing.
+func (r *Report) anyLetIn() bool {
+	if !r.hasDocument() {
+		// Commonest lists more statuses than there are ways to be turned away, so it shows any other.
+		return slices.ContainsFunc(r.Replies.Commonest, func(c StatusCount) bool { return !TurnedAway(c.Status) })
+	}
+	for _, o := range r.Operations {
+		if slices.ContainsFunc(o.Statuses, func(status int) bool { return !TurnedAway(status) }) {
+			return true
+		}
+	}
+	return false
+}
 
 // FailOn is the least severity that fails a run. It can be the value of a command-line flag.
 type FailOn string
@@ -44,7 +89,7 @@ func (f *FailOn) Set(name string) error {
 	return nil
 }
 
-// ExitCode is 3 when nothing was recorded or answered, 1 when the faults fail the run, and else 0.
+// ExitCode is 3 when nothing was tested, 1 when the faults fail the run, and else 0.
 func (r *Report) ExitCode() int {
 	switch {
 	case r.Verdict.isVoid():
@@ -68,6 +113,10 @@ func (r *Report) decide() {
 		r.Verdict = NothingAnswered
 	case errs > 0:
 		r.Verdict = ErrorsFound
+	case r.hasDocument() && r.Unmatched.Requests == r.Totals.Requests:
+		r.Verdict = NothingFits
+	case !r.anyLetIn():
+		r.Verdict = AllTurnedAway
 	case warnings > 0 && r.FailOn == FailOnWarning:
 		r.Verdict = FailedOnWarnings
 	default:

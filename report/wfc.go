@@ -116,6 +116,9 @@ func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 			out.NotInCatalogue = append(out.NotInCatalogue, wfcUnnumbered{g.ID, len(faults), faults})
 		}
 	}
+	if r.Verdict.isVoid() {
+		out.Warnings = append(out.Warnings, wfcWarning{r.Headline(), string(r.Verdict)})
+	}
 	for _, line := range r.noteLines() {
 		out.Warnings = append(out.Warnings, wfcWarning{line, "recording"})
 	}

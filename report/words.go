@@ -54,11 +54,8 @@ func (r *Report) Headline() string {
 func (r *Report) verdictText() string {
 	t := r.Totals
 	switch {
-	case r.Verdict == NothingTested:
-		return "Nothing was recorded."
-	case r.Verdict == NothingAnswered:
-		return fmt.Sprintf("Nothing answered: of %s, %s sat on an open connection.",
-			Counted(t.Requests, "request"), Number(r.Unanswered.OnOpenConnection))
+	case r.Verdict.isVoid():
+		return r.voidText()
 	case r.Baseline != nil:
 		b := r.Baseline
 		return fmt.Sprintf("%s and %s. By operation and kind: %s new, %s still present, %s fixed, %s not exercised.",

@@ -62,6 +62,10 @@ func analyseCommand() *cobra.Command {
 			if err := writeReports(c, destinations, force, reports); err != nil {
 				return err
 			}
+			// In a study, a run that tested nothing is a result like any other, and the next job must start.
+			if shard.N > 0 && judging.FailOn == report.FailNever {
+				return nil
+			}
 			return worstExit(reports)
 		},
 	}

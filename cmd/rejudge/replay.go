@@ -6,18 +6,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/proof"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/report"
 )
 
 type replayFlags struct {
 	judging judgeFlags
-	analyse.ReplayOptions
+	proof.Options
 	host, format string
 }
 
 func replayCommand() *cobra.Command {
-	f := replayFlags{ReplayOptions: analyse.ReplayOptions{OneCore: true}}
+	f := replayFlags{Options: proof.Options{OneCore: true}}
 	c := &cobra.Command{
 		Use:   "replay RUN --target URL -o RUN",
 		Short: "Send a run's requests again, and say which faults are reproduced or fixed",
@@ -45,7 +46,7 @@ func replayCommand() *cobra.Command {
 	flags.DurationVar(&f.Send.Timeout, "timeout", replay.DefaultTimeout, "how long a reply may take")
 	flags.DurationVar(&f.Send.MaxWait, "max-wait", replay.DefaultMaxWait, "the longest wait that a 429 or Retry-After can ask for")
 	f.judging.FailOn = report.FailOnError
-	flags.Var(&f.judging.FailOn, "fail-on", "exit with 1 if a fault of this severity is reproduced: error, warning or never")
+	flags.Var(&f.judging.FailOn, "fail-on", "exit with 1 if a fault of this severity is reproduced or new: error, warning or never")
 	flags.StringVar(&f.format, "format", "text", "text or json")
 	offer(c, "format", "text", "json")
 	offer(c, "fail-on", "error", "warning", "never")
@@ -60,9 +61,9 @@ func (f *replayFlags) run(c *cobra.Command, args []string) error {
 	if f.Send.KeepHost = f.host == "keep"; !f.Send.KeepHost && f.host != "target" {
 		return fmt.Errorf("--host is %q, and must be keep or target", f.host)
 	}
-	var replayed *analyse.Replayed
+	var replayed *proof.Result
 	err := f.judging.open(c, args[0], func(r *analyse.Judged) (err error) {
-		replayed, err = r.Replay(c.Context(), f.ReplayOptions)
+		replayed, err = proof.Replay(c.Context(), r, f.Options)
 		return err
 	})
 	if err == nil {

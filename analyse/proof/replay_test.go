@@ -1,16 +1,19 @@
-package analyse_test
+package proof_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/proof"
 	"github.com/rejudge/rejudge/capture/fixture"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/record"
@@ -44,15 +47,15 @@ func capturedDemo(t *testing.T, switches []string) (dir string, auth []string) {
 	return dir, auth
 }
 
-func replayed(t *testing.T, path string, judging analyse.Options, o analyse.ReplayOptions) *analyse.Replayed {
+func replayed(t *testing.T, path string, judging analyse.Options, o proof.Options) *proof.Result {
 	t.Helper()
 	r := must(must(analyse.NewJudge(t.Context(), judging)).Open(t.Context(), must(analyse.FindOne(path))))
 	defer func() { _ = r.Close() }()
 	o.Dir = filepath.Join(t.TempDir(), "replay")
-	return must(r.Replay(t.Context(), o))
+	return must(proof.Replay(t.Context(), r, o))
 }
 
-func verdictsOf(r *analyse.Replayed) (verdicts []string, summary string) {
+func verdictsOf(r *proof.Result) (verdicts []string, summary string) {
 	for _, g := range r.Groups {
 		verdicts = append(verdicts, fmt.Sprint(g.Verdict, " F", g.Code, " ", g.Operation))
 	}
@@ -63,7 +66,7 @@ func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	dir, auth := capturedDemo(t, demo.Everyday())
 	left := slices.DeleteFunc(demo.Everyday(), func(name string) bool { return name == "crash" || name == "days-as-text" })
 	var sent []int64
-	for _, o := range []analyse.ReplayOptions{{}, {Findings: true}} {
+	for _, o := range []proof.Options{{}, {Findings: true}} {
 		o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, left...))
 		r := replayed(t, dir, analyse.Options{}, o)
 		got, summary := verdictsOf(r)
@@ -78,10 +81,10 @@ func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	}
 
 	// With no credentials most requests are answered 401, which proves nothing.
-	var o analyse.ReplayOptions
+	var o proof.Options
 	o.Send.Target.URL = must(demo.Serve(t.Context(), 0))
 	r := replayed(t, dir, analyse.Options{}, o)
-	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") || !strings.Contains(summary, "--auth") || r.ExitCode() != 0 {
+	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") || !strings.Contains(summary, "--auth") || r.ExitCode() == 0 {
 		t.Errorf("with no credentials:\n%s", summary)
 	}
 }
@@ -90,13 +93,13 @@ func TestAGatewayThatRefusesEverythingFixesNoFinding(t *testing.T) {
 	dir, auth := capturedDemo(t, []string{"crash"})
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) }))
 	defer gateway.Close()
-	o := analyse.ReplayOptions{Findings: true}
+	o := proof.Options{Findings: true}
 	o.Send.Auth, o.Send.Target.URL = auth, gateway.URL
 	if got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !slices.Equal(got, []string{"inconclusive F100 createTool"}) {
 		t.Error(summary)
 	}
 	o.Findings, o.Where = false, "status = 500"
-	if _, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !strings.Contains(summary, "a target that refuses everything") {
+	if _, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !strings.Contains(summary, "the target accepts nothing") {
 		t.Error(summary)
 	}
 }
@@ -108,11 +111,15 @@ func TestReplayTellsFaultsOfManyKindsFromTheirFixes(t *testing.T) {
 		"stale-etag", "mass-assignment", "token-forgotten", "foreign-delete", "anonymous-report", "hidden-method",
 	}
 	dir, auth := capturedDemo(t, switches)
-	for want, on := range map[analyse.ReplayVerdict][]string{analyse.Reproduced: switches, analyse.Fixed: nil} {
-		o := analyse.ReplayOptions{Findings: true}
+	for want, on := range map[proof.Verdict][]string{proof.Reproduced: switches, proof.Fixed: nil} {
+		o := proof.Options{Findings: true}
 		o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, on...))
 		r := replayed(t, dir, analyse.Options{Checks: []string{"all"}, Catalogue: "0.10.0"}, o)
-		if len(r.Groups) < len(switches) || slices.ContainsFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Verdict != want }) {
+		// A PUT with a stale ETag is now refused, and so proves nothing of what a PUT does.
+		otherwise := func(g *proof.Group) bool {
+			return g.Verdict != want && !slices.ContainsFunc(g.Findings, func(f proof.Finding) bool { return f.Now == 412 })
+		}
+		if len(r.Groups) < len(switches) || slices.ContainsFunc(r.Groups, otherwise) {
 			t.Errorf("want all %s:\n%s", want, r)
 		}
 	}
@@ -125,21 +132,99 @@ func TestARuleThatNeedsMoreThanWasSentShowsNoFix(t *testing.T) {
 	if err := os.WriteFile(rule, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	o := analyse.ReplayOptions{Findings: true}
+	o := proof.Options{Findings: true}
 	o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0))
 	r := replayed(t, dir, analyse.Options{Rules: []string{rule}, Checks: []string{"LONG_RUN"}}, o)
-	if len(r.Groups) != 1 || r.Groups[0].Verdict != analyse.Inconclusive || !strings.Contains(r.String(), "more of the run") {
+	if len(r.Groups) != 1 || r.Groups[0].Verdict != proof.Inconclusive || !strings.Contains(r.String(), "more of the run") {
 		t.Error(r)
 	}
 }
 
 func TestReplayReproducesAlertmanagersServerErrors(t *testing.T) {
 	shared := fixture.Shared(t, "runs", "alertmanager-schemathesis")
-	var o analyse.ReplayOptions
+	var o proof.Options
 	o.Send.Target.URL, o.Send.Concurrency = fixture.Alertmanager(t), 2
 	r := replayed(t, filepath.Join(shared, "schemathesis.ndjson.gz"), analyse.Options{Spec: filepath.Join(shared, "openapi.yaml")}, o)
-	at := slices.IndexFunc(r.Groups, func(g *analyse.ReplayGroup) bool { return g.Code == 100 })
+	at := slices.IndexFunc(r.Groups, func(g *proof.Group) bool { return g.Code == 100 })
 	if r.Sent != 2296 || at < 0 || r.Groups[at].Reproduced != 105 || r.ExitCode() != 1 {
 		t.Error(r)
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// recorded stores a run of exchanges such as `POST /pets {"a":1} -> 201 {"id":1}`.
+func recorded(t *testing.T, lines ...string) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "run")
+	recorder := must(record.Begin(dir, record.Options{}))
+	for _, line := range lines {
+		request, reply, _ := strings.Cut(line, " -> ")
+		words := append(strings.SplitN(request, " ", 3), "")
+		status, body, _ := strings.Cut(reply, " ")
+		message := func(body string) run.Message {
+			headers := run.AppendHeader(nil, "Content-Type", "application/json")
+			return run.Message{Headers: headers, HeadersState: run.Whole, Body: []byte(body), BodyState: run.Whole}
+		}
+		recorder.Add(&run.Exchange{
+			Method: words[0], Origin: "http://shop.test", Target: words[1], Request: message(words[2]),
+			Outcome: run.Answered, Status: must(strconv.Atoi(status)), Reply: message(body),
+		})
+	}
+	if err := recorder.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// answering starts a server that gives the reply, such as `201 {"id":1}`, of the longest key that the
+// method, path and body begin with.
+func answering(t *testing.T, replies map[string]string) string {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := r.Method + " " + r.RequestURI + " " + string(must(io.ReadAll(r.Body)))
+		for request != "" && replies[request] == "" {
+			request = request[:len(request)-1]
+		}
+		status, body, _ := strings.Cut(replies[request], " ")
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(must(strconv.Atoi(status)))
+		_, _ = io.WriteString(w, body)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestExitCodes(t *testing.T) {
+	const read, sound, crash = "GET /shelf -> 200", `POST /jars {"size":1} -> 201`, `POST /jars {"size":-1} -> 500`
+	mended := map[string]string{"": "200", `POST /jars {"size":-`: "400"}
+	findings, where := proof.Options{Findings: true}, proof.Options{Where: "status = 500"}
+	for name, c := range map[string]struct {
+		run     []string
+		replies map[string]string
+		options proof.Options
+		want    int
+	}{
+		"all is as it was":             {[]string{read}, mended, proof.Options{}, 0},
+		"a new error":                  {[]string{read}, map[string]string{"": "500"}, proof.Options{}, 1},
+		"all turned away":              {[]string{read}, map[string]string{"": "401"}, proof.Options{}, 3},
+		"nothing served":               {[]string{read}, map[string]string{"": "404"}, proof.Options{}, 3},
+		"nothing chosen":               {[]string{read}, mended, where, 3},
+		"fixed, with a write as proof": {[]string{sound, crash}, mended, findings, 0},
+		"fixed, under where":           {[]string{sound, crash}, mended, where, 0},
+		"a gateway refuses the writes": {[]string{sound, crash}, map[string]string{"": "400"}, findings, 3},
+		"the same under where":         {[]string{sound, crash}, map[string]string{"": "400"}, where, 3},
+		"only reads get through":       {[]string{read, sound, crash}, map[string]string{"": "400", "GET": "200"}, findings, 3},
+		"the run has no control":       {[]string{crash}, mended, findings, 3},
+	} {
+		c.options.Send.Target.URL = answering(t, c.replies)
+		if r := replayed(t, recorded(t, c.run...), analyse.Options{}, c.options); r.ExitCode() != c.want {
+			t.Errorf("%s: the exit code is %d, want %d\n%s", name, r.ExitCode(), c.want, r)
+		}
 	}
 }

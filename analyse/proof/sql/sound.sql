@@ -1,0 +1,14 @@
+-- For each route with a finding, the first request that it served with none. A route is an operation, or else a
+-- method and path.
+WITH routed AS (
+    SELECT
+        seq,
+        coalesce(operation, method || ' ' || path, '') AS route,
+        status BETWEEN 200 AND 299 AND outcome = 'answered' AS served,
+        seq IN (SELECT seq FROM findings) AS faulty
+    FROM exchanges
+)
+SELECT route, min(seq)
+FROM routed
+WHERE served AND NOT faulty AND route IN (SELECT route FROM routed WHERE faulty)
+GROUP BY route
