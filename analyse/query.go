@@ -9,7 +9,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/queries"
-	"github.com/rejudge/rejudge/report/result"
+	"github.com/rejudge/rejudge/analyse/internal/result"
 )
 
 // Query is a user's question.
@@ -30,7 +30,7 @@ func (j *Judge) Query(ctx context.Context, inputs []Input, q Query, w io.Writer)
 	if !known {
 		return fmt.Errorf("there is no format %q: use table, csv, json or parquet", q.Format)
 	}
-	return j.withSession(ctx, inputs, q.SQL, func(s *Session) error {
+	return j.withSession(ctx, inputs, func(s *Session) error {
 		statement, err := s.Check(ctx, q.SQL)
 		if err == nil {
 			err = s.Prepare(ctx, statement)
@@ -70,7 +70,7 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 		}
 	}
 	const everything = "FROM exchanges, findings"
-	err = j.withSession(ctx, inputs, everything, func(s *Session) error {
+	err = j.withSession(ctx, inputs, func(s *Session) error {
 		for _, r := range s.runs {
 			if r.Cache.Dir == r.scratch {
 				return fmt.Errorf("there is nowhere to keep the facts of %s: it is still being captured, or neither it nor the cache folder can be written", r.Input.Path)
@@ -82,20 +82,20 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 		}
 		views, err := s.derive(ctx, statement)
 		if err == nil {
-			script = views.Script()
+			script, err = s.Script(ctx, views)
 		}
 		return err
 	})
 	return script, err
 }
 
-func (j *Judge) withSession(ctx context.Context, inputs []Input, sql string, use func(*Session) error) (err error) {
+func (j *Judge) withSession(ctx context.Context, inputs []Input, use func(*Session) error) (err error) {
 	runs, err := j.OpenAll(ctx, inputs)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, CloseAll(runs)) }()
-	s, err := j.sessionFor(ctx, runs, queries.Trusted(sql))
+	s, err := j.SQL(ctx, runs)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,12 +32,7 @@ const queryBytesEach = 64
 
 // SQL opens the views over several runs. The caller closes the session, and then the runs.
 func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
-	return j.sessionFor(ctx, runs, queries.Statement{})
-}
-
-// sessionFor checks the facts that a statement is likely to read while DuckDB starts, which takes one core.
-func (j *Judge) sessionFor(ctx context.Context, runs []*Judged, likely queries.Statement) (*Session, error) {
-	access := queries.Access{OnePass: len(runs) > 1, For: likely}
+	access := queries.Access{OnePass: len(runs) > 1}
 	var exchanges int64
 	for _, r := range runs {
 		own := r.access()
@@ -46,34 +40,25 @@ func (j *Judge) sessionFor(ctx context.Context, runs []*Judged, likely queries.S
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
 	access.Memory = cmp.Or(j.Options.Memory, max(queries.UsualMemory, exchanges*queryBytesEach))
-	var finding sync.WaitGroup
-	finding.Go(func() { findAllFacts(runs, likely) })
-	defer finding.Wait()
 	db, err := queries.Open(ctx, access)
 	return &Session{db, j, runs}, err
 }
 
 func tierOf(statement queries.Statement) facts.Tier {
-	if statement.Names("exchanges") {
+	if statement.ReadsTable("exchanges") {
 		return facts.TierFor(statement.Reads)
 	}
 	return facts.Core
 }
 
 // findAllFacts checks what is already kept, which is most of the wait before a query over a study.
-func findAllFacts(runs []*Judged, statement queries.Statement) {
-	if len(runs) < 2 {
-		return
+func findAllFacts(runs []*Judged, tier facts.Tier) {
+	var finders errgroup.Group
+	finders.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range runs {
+		finders.Go(func() error { r.findFacts(tier); return nil })
 	}
-	if needsFacts, _ := statement.Needs(facts.Columns()); needsFacts {
-		tier := tierOf(statement)
-		var finders errgroup.Group
-		finders.SetLimit(runtime.GOMAXPROCS(0))
-		for _, r := range runs {
-			finders.Go(func() error { r.findFacts(tier); return nil })
-		}
-		_ = finders.Wait()
-	}
+	_ = finders.Wait()
 }
 
 // Prepare derives what a statement reads, and defines the views that it names.
@@ -86,13 +71,15 @@ func (s *Session) Prepare(ctx context.Context, statement queries.Statement) erro
 }
 
 func (s *Session) derive(ctx context.Context, statement queries.Statement) (*queries.Views, error) {
-	needsFacts, needsVerdicts := statement.Needs(facts.Columns())
+	needsFacts := statement.ReadsFacts(facts.Columns())
 	tier := tierOf(statement)
-	findAllFacts(s.runs, statement)
+	if needsFacts {
+		findAllFacts(s.runs, tier)
+	}
 	for _, r := range s.runs {
 		var err error
 		switch {
-		case needsVerdicts:
+		case statement.ReadsVerdicts():
 			err = r.judgeAll(ctx, tier)
 		case needsFacts || r.Run.Manifest.Source.Browser && r.DocumentHash != "":
 			// Which of a browser's exchanges are set aside is a fact too.
@@ -108,14 +95,17 @@ func (s *Session) derive(ctx context.Context, statement queries.Statement) (*que
 	return s.judge.views(s.runs), nil
 }
 
-// Select runs SQL of our own, which names every column that it reads, and returns its rows. fields
-// points at where each column goes.
-func Select[T any](ctx context.Context, s *Session, sql string, fields func(*T) []any) ([]T, error) {
-	statement := queries.Trusted(sql)
+// Select runs SQL of our own, and returns its rows. fields points at where each column goes, and the arguments are
+// the values of the query's parameters.
+func Select[T any](ctx context.Context, s *Session, sql string, fields func(*T) []any, arguments ...any) ([]T, error) {
+	statement, err := s.Check(ctx, sql)
+	if err != nil {
+		return nil, queries.Own(err)
+	}
 	if err := s.Prepare(ctx, statement); err != nil {
 		return nil, err
 	}
-	rows, err := queries.Collect(ctx, s.DB, statement.SQL, fields)
+	rows, err := queries.Collect(ctx, s.DB, statement.SQL, fields, arguments...)
 	return rows, queries.Own(err)
 }
 

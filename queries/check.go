@@ -10,59 +10,103 @@ import (
 	"strings"
 )
 
-// Check has DuckDB's own parser confirm that a user's SQL is exactly one SELECT, which can change nothing.
+// Check has DuckDB's own parser confirm that some SQL is exactly one SELECT, which can change nothing, and finds what
+// it reads.
 func (d *DB) Check(ctx context.Context, sql string) (Statement, error) {
-	if err := d.parse(ctx, sql, &Statement{}); err != nil {
+	tree, err := d.parseSelect(ctx, sql)
+	if err != nil {
 		return Statement{}, err
 	}
-	// What will run is parsed again, so that nothing rests on how the semicolons were found.
-	s := Trusted(sql)
-	err := d.parse(ctx, s.SQL, &s)
+	t := newSyntax()
+	t.visit(tree, scope{})
+	if t.refused != "" {
+		return Statement{}, fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", t.refused)
+	}
+	s := Statement{
+		Variables:  t.variables,
+		tables:     t.tables,
+		columns:    t.columns,
+		parameters: slices.Sorted(maps.Keys(t.parameters)),
+		// The view's name in the place of a column stands for its whole row.
+		wide: t.wide || slices.ContainsFunc(t.exchangesAs, func(name string) bool { return t.rows[name] }),
+	}
+	if t.indirect {
+		for _, view := range viewNames {
+			s.tables[view] = true
+		}
+	}
+	if err := d.followNamed(ctx, &s); err != nil {
+		return Statement{}, err
+	}
+	s.SQL, err = d.withoutSemicolons(ctx, sql)
 	return s, err
 }
 
-func (d *DB) parse(ctx context.Context, sql string, s *Statement) error {
-	serialised, err := Values[string](ctx, d, "SELECT json_serialize_sql("+Literal(sql)+")::VARCHAR")
-	if err != nil {
-		return placed(err)
-	}
-	var parsed struct {
-		Type       string `json:"error_type"`
-		Message    string `json:"error_message"`
-		Position   int    `json:"position,string"`
-		Statements []any
-	}
-	if err := json.Unmarshal([]byte(serialised[0]), &parsed); err != nil {
-		return err
-	}
-	switch {
-	case parsed.Type == "parser":
-		return &Error{Line: 1 + strings.Count(sql[:min(parsed.Position, len(sql))], "\n"), Message: parsed.Message}
-	case parsed.Type == "" && len(parsed.Statements) == 0:
-		return errors.New("there is no query in it")
-	case len(parsed.Statements) != 1:
-		return errors.New("only one SELECT can be run, since a query changes nothing (a PIVOT needs its IN list)")
-	}
-	tree := syntax{filtered: map[string]bool{}, tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}}
-	tree.visit(parsed.Statements[0], scope{})
-	for table := range tree.tables {
-		if s.words != nil {
-			// A table's name may be written as a string, which is no word.
-			s.words[table] = true
+// followNamed adds what a statement reads through named queries.
+func (d *DB) followNamed(ctx context.Context, s *Statement) error {
+	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
+		sql, isNamed := FindNamed(name)
+		if !isNamed {
+			continue
 		}
-	}
-	// The view's name in the place of a column stands for its whole row.
-	s.wide = s.wide || slices.ContainsFunc(tree.exchangesAs, func(name string) bool { return tree.columns[name] })
-	if tree.refused != "" {
-		return fmt.Errorf("a query reads the views and nothing else, so it cannot call %s()", tree.refused)
-	}
-	s.wide, s.parameters = s.wide || tree.wide, slices.Sorted(maps.Keys(tree.parameters))
-	maps.DeleteFunc(tree.tables, func(name string, _ bool) bool { return slices.Contains(tree.own, name) })
-	s.filtered, s.Variables, s.tables = tree.filtered, tree.variables, tree.tables
-	if tree.indirect && s.words != nil {
-		for _, view := range viewNames() {
-			s.words[view] = true
+		named, err := d.Check(ctx, sql)
+		if err != nil {
+			return err
 		}
+		maps.Copy(s.tables, named.tables)
+		maps.Copy(s.columns, named.columns)
+		s.named = append(append(s.named, named.named...), name)
 	}
 	return nil
+}
+
+// parsed is what DuckDB's parser makes of some SQL. Position counts bytes.
+type parsed struct {
+	ErrorType  string `json:"error_type"`
+	Message    string `json:"error_message"`
+	Position   int    `json:"position,string"`
+	Statements []any
+}
+
+func (d *DB) parse(ctx context.Context, sql string) (p parsed, err error) {
+	serialised, err := Values[string](ctx, d, "SELECT json_serialize_sql("+Literal(sql)+")::VARCHAR")
+	if err != nil {
+		return p, placed(err)
+	}
+	err = json.Unmarshal([]byte(serialised[0]), &p)
+	return p, err
+}
+
+func (d *DB) parseSelect(ctx context.Context, sql string) (tree any, err error) {
+	p, err := d.parse(ctx, sql)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.ErrorType == "parser":
+		return nil, &Error{Line: 1 + strings.Count(sql[:min(p.Position, len(sql))], "\n"), Message: p.Message}
+	case p.ErrorType == "" && len(p.Statements) == 0:
+		return nil, errors.New("there is no query in it")
+	case len(p.Statements) != 1:
+		return nil, errors.New("only one SELECT can be run, since a query changes nothing (a PIVOT needs its IN list)")
+	}
+	return p.Statements[0], nil
+}
+
+// withoutSemicolons blanks the semicolons around a single statement. In brackets they are syntax errors, so the parser
+// itself tells them from those in strings and comments.
+func (d *DB) withoutSemicolons(ctx context.Context, sql string) (string, error) {
+	const opening = "FROM ("
+	sql = strings.TrimRight(storable(sql), "; \t\r\n")
+	for strings.Contains(sql, ";") {
+		p, err := d.parse(ctx, opening+sql+"\n)")
+		if err != nil || p.ErrorType == "" {
+			return sql, err
+		}
+		at := p.Position - len(opening)
+		if at < 0 || at >= len(sql) || sql[at] != ';' {
+			return "", &Error{Message: p.Message}
+		}
+		sql = sql[:at] + " " + sql[at+1:]
+	}
+	return sql, nil
 }

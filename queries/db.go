@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -32,8 +33,6 @@ type Access struct {
 	OnePass bool
 	// Bulky means that bodies are so large that DuckDB must not gather thousands of them.
 	Bulky bool
-	// For is the one statement that will be run, if that is known.
-	For Statement
 }
 
 // DB is one connection. It is for one goroutine.
@@ -61,7 +60,7 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 		d.conn, err = d.pool.Conn(ctx)
 	}
 	if err == nil {
-		err = d.Exec(ctx, lockDown(access, scratch))
+		err = d.Exec(ctx, lockDown(access, scratch)+file("views/macros.sql"))
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("DuckDB did not start: %w", err), d.Close())
@@ -72,21 +71,24 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 // lockDown keeps to an order, since each of the last three settings forbids those before it.
 func lockDown(access Access, scratch string) string {
 	memory := cmp.Or(access.Memory, UsualMemory)
-	var thrift string
-	if access.Bulky {
-		thrift = "SET enable_caching_operators = false; "
+	threads := max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread))
+	settings := []string{
+		"autoinstall_known_extensions = false",
+		"autoload_known_extensions = false",
+		"TimeZone = 'UTC'",
+		"Calendar = 'gregorian'",
+		"enable_external_file_cache = false",
+		fmt.Sprintf("enable_caching_operators = %t", !access.Bulky),
+		fmt.Sprintf("parquet_metadata_cache = %t", !access.OnePass),
+		fmt.Sprintf("memory_limit = '%dB'", memory),
+		fmt.Sprintf("threads = %d", threads),
+		"temp_directory = " + Literal(filepath.Join(scratch, "spill")),
+		"allowed_paths = " + List(bothSpellings(access.Files)),
+		"allowed_directories = " + List(bothSpellings(append([]string{scratch}, access.Folders...))),
+		"enable_external_access = false",
+		"lock_configuration = true",
 	}
-	// DuckDB takes every text for short, and would hash the bodies in place of the facts.
-	if access.Bulky && access.For.namesOnly("exchanges") {
-		thrift += "SET disabled_optimizers = 'build_side_probe_side'; "
-	}
-	return thrift + fmt.Sprintf(`SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
-		SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_external_file_cache = false;
-		SET parquet_metadata_cache = %t; SET memory_limit = '%dB'; SET threads = %d; SET temp_directory = %s;
-		SET allowed_paths = %s; SET allowed_directories = %s;
-		SET enable_external_access = false; SET lock_configuration = true`,
-		!access.OnePass, memory, max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread)), Literal(filepath.Join(scratch, "spill")),
-		List(bothSpellings(access.Files)), List(bothSpellings(append([]string{scratch}, access.Folders...))))
+	return "SET " + strings.Join(settings, "; SET ") + ";\n"
 }
 
 // DuckDB reads every path as a glob, and checks access both before and after expanding it.
@@ -141,9 +143,10 @@ func (d *DB) SaveParquet(ctx context.Context, query, path string) error {
 	return d.execOver(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, PRESERVE_ORDER false, USE_TMP_FILE false, WRITE_BLOOM_FILTER false)", given, Literal(absolute(path))), query)
 }
 
-// Collect runs a query and returns its rows. fields points at where each column goes.
-func Collect[T any](ctx context.Context, d *DB, query string, fields func(*T) []any) ([]T, error) {
-	rows, err := d.conn.QueryContext(ctx, query)
+// Collect runs a query and returns its rows. fields points at where each column goes, and the arguments
+// are the values of the query's parameters.
+func Collect[T any](ctx context.Context, d *DB, query string, fields func(*T) []any, arguments ...any) ([]T, error) {
+	rows, err := d.conn.QueryContext(ctx, query, arguments...)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,7 @@ package queries
 
 import "strings"
 
-// Named is a query that comes with rejudge.
+// Named is a query that comes with rejudge. Other queries can read it as a view of the same name.
 type Named struct {
 	Name, Doc, SQL string
 }
@@ -19,9 +19,8 @@ func AllNamed() (all []Named) {
 	return all
 }
 
-// FindNamed returns the SQL of a named query. In its file, {attempts} and {faults} stand for those
-// two queries, so that each count is made in one place.
+// FindNamed returns the SQL of a named query.
 func FindNamed(name string) (sql string, found bool) {
 	data, err := files.ReadFile("named/" + name + ".sql")
-	return strings.NewReplacer("{attempts}", file("named/attempts.sql"), "{faults}", file("named/faults.sql")).Replace(string(data)), err == nil
+	return string(data), err == nil
 }

@@ -2,92 +2,49 @@ package queries
 
 import (
 	"context"
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 )
 
-// Statement is one SELECT, and what it can be seen to read.
+// Statement is one SELECT, and what DuckDB's parse of it shows that it reads. Check makes one.
 type Statement struct {
 	// SQL has no closing semicolon, so that it can stand in brackets.
 	SQL string
-	// Variables are the names, in lower case, that it passes to getvariable. Only Check finds them.
+	// Variables are the names, in lower case, that it passes to getvariable.
 	Variables []string
-	// words are the names in it, in lower case; wide means that it may read columns that it does not name.
-	words map[string]bool
-	wide  bool
-	// tables are those that a FROM names and no WITH defines.
-	tables map[string]bool
-	// filtered holds the columns that a WHERE names.
-	filtered map[string]bool
+	// tables are those that a FROM names and no WITH defines. Like columns, they are in lower case, and take in
+	// what is read through a named query.
+	tables, columns map[string]bool
+	// wide means that it may read columns of the exchanges that it does not name.
+	wide bool
+	// named lists the named queries that it reads, each after those that it reads itself.
+	named []string
 	// parameters are the names written as $name.
 	parameters []string
 }
 
-// token finds line comments, strings, quoted names, words and semicolons, and the starts of block
-// comments and of $tag$ strings, whose ends no regular expression can find.
-var token = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`--[^\r\n]*|/\*|[eE]'(?:[^'\\]|\\(?s:.)|'')*'|'[^']*'|\$(?:[\pL_][\pL\w]*)?\$|"[^"]*"|\w[\w$]*|;`)
-})
-
-// Trusted makes a statement of our own SQL, which names every column that it reads.
-func Trusted(sql string) Statement {
-	s, text := Statement{words: map[string]bool{}}, []byte(sql)
-	for at := 0; ; {
-		found := token().FindStringIndex(sql[at:])
-		if found == nil {
-			s.SQL = string(text)
-			return s
-		}
-		t := sql[at+found[0] : at+found[1]]
-		switch at += found[1]; {
-		case t == ";":
-			text[at-1] = ' '
-		case t == "/*":
-			at = commentEnd(sql, at)
-		case t[0] == '$':
-			_, after, _ := strings.Cut(sql[at:], t)
-			at = len(sql) - len(after)
-		default:
-			s.words[strings.ToLower(strings.Trim(t, `"`))] = true
-		}
-	}
-}
-
-// commentEnd finds the end of a block comment that is open at the given place. Such comments nest.
-func commentEnd(sql string, at int) int {
-	for depth := 1; depth > 0 && at < len(sql); at++ {
-		switch sql[at:min(at+2, len(sql))] {
-		case "/*":
-			depth, at = depth+1, at+1
-		case "*/":
-			depth, at = depth-1, at+1
-		}
-	}
-	return at
-}
-
-// Without is the statement as if it did not have this name in it.
-func (s Statement) Without(name string) Statement {
-	s.words = maps.Clone(s.words)
-	delete(s.words, name)
-	return s
-}
-
-// Names reports whether the statement has this name in it.
-func (s Statement) Names(name string) bool { return s.words[name] }
-
-// ReadsTable reports whether a checked statement has this view in a FROM.
+// ReadsTable reports whether the statement reads a view or table of this name.
 func (s Statement) ReadsTable(name string) bool { return s.tables[name] }
 
-func (s Statement) namesOnly(view string) bool {
-	return s.Names(view) && !slices.ContainsFunc(viewNames(), s.Without(view).Names)
+// Reads reports whether the statement may read a column of this name.
+func (s Statement) Reads(column string) bool { return s.wide || s.columns[column] }
+
+// ReadsVerdicts reports whether the statement cannot do without the rules having been run.
+func (s Statement) ReadsVerdicts() bool {
+	return slices.ContainsFunc(verdictViews, s.ReadsTable)
 }
 
-// Reads reports whether the statement may read a column of this name.
-func (s Statement) Reads(column string) bool { return s.wide || s.words[column] }
+// ReadsFacts reports whether the statement cannot do without the facts, which have the given columns.
+func (s Statement) ReadsFacts(facts []Column) bool {
+	if s.ReadsVerdicts() || s.ReadsTable("operations") || s.ReadsTable("runs") {
+		return true
+	}
+	return s.ReadsTable("exchanges") && len(s.among(addedFacts(facts))) > 0
+}
+
+// among returns those of the columns that the statement may read.
+func (s Statement) among(columns []Column) []Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c Column) bool { return !s.Reads(c.Name) })
+}
 
 // Describe binds a statement to the views, and returns the columns of its result.
 func (d *DB) Describe(ctx context.Context, s Statement, arguments map[string]string) ([]Column, error) {

@@ -8,16 +8,22 @@ import (
 
 // syntax gathers what matters from DuckDB's syntax tree.
 type syntax struct {
-	tables, columns, filtered, parameters map[string]bool
+	tables, columns, parameters map[string]bool
+	// rows are the names that may stand for a whole row, as e does in to_json(e) and e.to_json().
+	rows map[string]bool
 	// variables are the names that getvariable is given.
 	variables []string
-	// own are the names that a WITH defines.
-	own []string
 	// exchangesAs lists the names that the view exchanges goes by.
 	exchangesAs []string
 	// indirect means that views may be reached other than by their names.
 	wide, indirect bool
 	refused        string
+}
+
+func newSyntax() *syntax {
+	return &syntax{
+		tables: map[string]bool{}, columns: map[string]bool{}, parameters: map[string]bool{}, rows: map[string]bool{},
+	}
 }
 
 // harmless lists the table functions that a user's SQL may call. Others read files, run SQL that has
@@ -28,7 +34,16 @@ var harmless = []string{
 }
 
 // scope is where in a statement a node stands.
-type scope struct{ overExchanges, inWhere, isModifier bool }
+type scope struct {
+	overExchanges, isModifier bool
+	// defined are the names that a WITH has given a meaning here.
+	defined []string
+}
+
+func (in scope) defining(name string) scope {
+	in.defined = append(slices.Clip(in.defined), name)
+	return in
+}
 
 func (t *syntax) visit(node any, in scope) {
 	switch node := node.(type) {
@@ -40,14 +55,23 @@ func (t *syntax) visit(node any, in scope) {
 		if in.isModifier && ordersByAll(node) {
 			return
 		}
-		in.overExchanges = in.overExchanges || joinsExchanges(node["from_table"])
-		t.note(node, in)
+		// A name is not yet defined within its own definition, so "WITH findings AS (FROM findings)" reads the view.
 		definitions, _ := within(node, "cte_map", "map").([]any)
 		for _, definition := range definitions {
-			t.own = append(t.own, text(within(definition, "key")))
+			t.visit(within(definition, "value"), in)
+			in = in.defining(text(within(definition, "key")))
 		}
+		in.overExchanges = in.overExchanges || joinsExchanges(node["from_table"])
+		t.note(node, in)
 		for name, child := range node {
-			t.visit(child, scope{in.overExchanges, in.inWhere || name == "where_clause", name == "modifiers"})
+			in.isModifier = name == "modifiers"
+			switch {
+			case name == "cte_map":
+			case name == "right" && text(node["type"]) == "recursive_cte_node":
+				t.visit(child, in.defining(text(node["cte_name"])))
+			default:
+				t.visit(child, in)
+			}
 		}
 	}
 }
@@ -81,6 +105,7 @@ func (t *syntax) note(node map[string]any, in scope) {
 		t.wide, t.indirect = true, t.indirect || node["query"] == nil
 	case "join":
 		t.wide = t.wide || text(node["ref_type"]) == "natural"
+		t.noteColumns(node["using_columns"])
 	case "table_function":
 		switch name := text(within(node, "function", "function_name")); {
 		case !slices.Contains(harmless, name):
@@ -89,22 +114,13 @@ func (t *syntax) note(node map[string]any, in scope) {
 			t.wide, t.indirect = true, true
 		}
 	case "base_table":
-		t.tables[text(node["table_name"])] = true
-		if schema := text(node["schema_name"]); schema == "information_schema" || schema == "pg_catalog" || strings.HasPrefix(text(node["table_name"]), "duckdb_") {
-			t.wide, t.indirect = true, true
-		}
-		if text(node["table_name"]) == "exchanges" {
-			renamed, _ := node["column_name_alias"].([]any)
-			t.wide, t.exchangesAs = t.wide || len(renamed) > 0, append(t.exchangesAs, cmp.Or(text(node["alias"]), "exchanges"))
-		}
+		t.noteTable(node, in)
 	case "column_ref":
-		if names, _ := node["column_names"].([]any); len(names) > 0 {
-			name := text(names[len(names)-1])
-			t.columns[name], t.filtered[name] = true, t.filtered[name] || in.inWhere
-		}
+		// In e.labels.seed, any of the three may be a column.
+		t.noteColumns(node["column_names"])
 	case "function":
-		// In e.to_json(), the row stands where a schema would.
-		t.columns[text(node["schema"])] = true
+		// In e.path.upper(), the row and the column stand where a catalogue and a schema would.
+		t.noteColumns([]any{node["catalog"], node["schema"]})
 		if arguments, _ := node["arguments"].([]any); text(node["function_name"]) == "getvariable" && len(arguments) == 1 {
 			if name := text(within(arguments[0], "expression", "literal", "text")); name != "" {
 				t.variables = append(t.variables, name)
@@ -113,6 +129,32 @@ func (t *syntax) note(node map[string]any, in scope) {
 	case "value_parameter":
 		name, _ := node["identifier"].(string)
 		t.parameters[name] = true
+	}
+}
+
+func (t *syntax) noteColumns(names any) {
+	list, _ := names.([]any)
+	for _, name := range list {
+		t.columns[text(name)] = true
+	}
+	if len(list) > 0 {
+		t.rows[text(list[len(list)-1])] = true
+	}
+}
+
+func (t *syntax) noteTable(node map[string]any, in scope) {
+	name, schema := text(node["table_name"]), text(node["schema_name"])
+	if schema == "" && slices.Contains(in.defined, name) {
+		return
+	}
+	t.tables[name] = true
+	if schema == "information_schema" || schema == "pg_catalog" || strings.HasPrefix(name, "duckdb_") {
+		t.wide, t.indirect = true, true
+	}
+	if name == "exchanges" {
+		renamed, _ := node["column_name_alias"].([]any)
+		t.wide = t.wide || len(renamed) > 0
+		t.exchangesAs = append(t.exchangesAs, cmp.Or(text(node["alias"]), "exchanges"))
 	}
 }
 

@@ -8,13 +8,6 @@ import (
 	"time"
 )
 
-// Column describes one column of a view or a result.
-type Column struct {
-	Name, Type, Doc string
-	// expression reads it from its file.
-	expression string
-}
-
 // Run is a row of the view runs, with the files and rows behind the other views.
 type Run struct {
 	Name             string            `json:"run" doc:"The run, as it was named on the command line."`
@@ -42,8 +35,6 @@ type Run struct {
 	Segments []string `json:"-"`
 	Facts    string   `json:"-"`
 	Verdicts string   `json:"-"`
-	// Bulky is as in Access.
-	Bulky bool `json:"-"`
 	// SetAside are the origins whose traffic is in no view.
 	SetAside   []string    `json:"-"`
 	Operations []Operation `json:"-"`
@@ -73,6 +64,12 @@ type Kind struct {
 	Chosen   bool   `json:"chosen" doc:"Whether its rule is switched on."`
 }
 
+// numbered keeps a suppression's place in the settings.
+type numbered struct {
+	Suppression
+	Position int `json:"position"`
+}
+
 // Suppression takes the faults of one kind out of the findings, on one operation or, with none, on all.
 type Suppression struct {
 	ID        string `json:"id"`
@@ -86,7 +83,7 @@ func columnsOf[T any]() (columns []Column) {
 		"[]string": "VARCHAR[]", "map[string]string": "MAP(VARCHAR, VARCHAR)",
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "-" && !field.Anonymous {
 			columns = append(columns, Column{Name: name, Type: types[field.Type.String()], Doc: field.Tag.Get("doc")})
 		}
 	}

@@ -1,5 +1,4 @@
 -- The report's faultsByStatus: faults by kind and class of status.
-WITH faults AS ({faults})
 SELECT run, code, id, severity, status_class, sum(faults)::BIGINT AS faults
 FROM faults
 GROUP BY ALL

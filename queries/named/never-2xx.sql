@@ -1,5 +1,4 @@
 -- Declared operations that never answered 2xx, with how often they were tried and what they did answer.
-WITH attempts AS ({attempts})
 SELECT
     run, operation, method, template,
     coalesce(sum(attempts), 0)::BIGINT AS attempts,

@@ -1,5 +1,4 @@
 -- The report's replies.byClass: attempts, not faults, by class of status.
-WITH attempts AS ({attempts})
 SELECT run, status_class, sum(attempts)::BIGINT AS attempts
 FROM attempts
 GROUP BY ALL

@@ -1,6 +1,5 @@
 -- The report's serverErrors: operations that answered 500, and any 5xx, whichever rules ran.
-WITH attempts AS ({attempts}),
-counted AS (
+WITH counted AS (
     SELECT
         run,
         count(operation) > 0 AS named,

@@ -4,7 +4,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/rejudge/rejudge/report/result"
+	"github.com/rejudge/rejudge/analyse/internal/result"
 )
 
 func ExampleRows_WriteTable() {

@@ -1,0 +1,1 @@
+FROM charged WHERE reason IS NOT NULL
