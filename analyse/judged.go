@@ -181,7 +181,6 @@ const largeRun = 4_000_000
 func (r *Judged) access() queries.Access {
 	access := queries.Access{Folders: append(r.Cache.Folders(), r.scratch), Memory: r.judge.Options.Memory}
 	if r.Run != nil {
-		access.Bulky = r.Run.Bulky()
 		if access.Files = r.Run.SegmentPaths(); access.Memory == 0 && r.Run.Len() > largeRun && r.rulesTier() > facts.Core {
 			access.Memory = 2 * queries.UsualMemory
 		}

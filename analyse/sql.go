@@ -36,7 +36,7 @@ func (j *Judge) SQL(ctx context.Context, runs []*Judged) (*Session, error) {
 	var exchanges int64
 	for _, r := range runs {
 		own := r.access()
-		exchanges, access.Bulky = exchanges+r.Run.Len(), access.Bulky || own.Bulky
+		exchanges += r.Run.Len()
 		access.Files, access.Folders = append(access.Files, own.Files...), append(access.Folders, own.Folders...)
 	}
 	access.Memory = cmp.Or(j.Options.Memory, max(queries.UsualMemory, exchanges*queryBytesEach))

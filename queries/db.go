@@ -31,8 +31,6 @@ type Access struct {
 	Memory int64
 	// OnePass means that most files are read once, so that their footers are not worth keeping.
 	OnePass bool
-	// Bulky means that bodies are so large that DuckDB must not gather thousands of them.
-	Bulky bool
 }
 
 // DB is one connection. It is for one goroutine.
@@ -78,7 +76,8 @@ func lockDown(access Access, scratch string) string {
 		"TimeZone = 'UTC'",
 		"Calendar = 'gregorian'",
 		"enable_external_file_cache = false",
-		fmt.Sprintf("enable_caching_operators = %t", !access.Bulky),
+		// These would gather 2,048 rows before passing any on, however large their bodies.
+		"enable_caching_operators = false",
 		fmt.Sprintf("parquet_metadata_cache = %t", !access.OnePass),
 		fmt.Sprintf("memory_limit = '%dB'", memory),
 		fmt.Sprintf("threads = %d", threads),

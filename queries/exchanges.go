@@ -15,15 +15,31 @@ func (v *Views) exchanges(s Statement) string {
 	}
 	haveFacts := !slices.ContainsFunc(runs, func(r Run) bool { return r.Facts == "" })
 	if haveFacts && v.FactsSuffice(s) {
-		return withoutNumber(v.facts(runs, v.factColumns(), 0))
+		return withoutNumber(v.facts(runs, v.factColumns()))
 	}
 	stored := with("segments", segments(runs), file("views/stored.sql"))
+	stored = keepStreaming(stored, s, storedColumns())
 	added := addedFacts(v.Facts)
 	if len(s.among(added)) == 0 {
 		return withoutNumber(stored)
 	}
-	facts := v.facts(runs, append(added, Column{Name: "seq"}), claimedJoinedRows)
-	return with("stored", stored, with("facts", facts, file("views/exchanges.sql")))
+	facts := v.facts(runs, append(added, Column{Name: "seq"}))
+	joined := with("stored", stored, with("facts", facts, file("views/exchanges.sql")))
+	return keepStreaming(joined, s, exchangeColumns(v.Facts))
+}
+
+var bodyColumns = []string{"request_body", "request_bytes", "response_body", "response_bytes"}
+
+// keepStreaming keeps the bodies out of the hash table of any join, where a few thousand large ones would fill the
+// memory. DuckDB builds that table from the side that it expects to be smaller, and takes every text for short. So the
+// query gets a part that has no rows, but that the planner takes for larger than any table. Its values are casts and
+// not NULL, or the planner would see that a filter rules it out.
+func keepStreaming(query string, s Statement, columns []Column) string {
+	if !slices.ContainsFunc(bodyColumns, s.Reads) {
+		return query
+	}
+	values := selectList(s.among(columns), func(c Column) string { return "range::VARCHAR::" + c.Type })
+	return fmt.Sprintf("FROM (%s\n)\nUNION ALL BY NAME SELECT %s FROM (%s)", query, values, file("views/ballast.sql"))
 }
 
 // FactsSuffice reports whether the facts have every column of the exchanges that a statement reads.
@@ -38,7 +54,7 @@ func (v *Views) FactsSuffice(s Statement) bool {
 // to plan a rule over the whole view goes on the columns that it does not read.
 func (v *Views) OverFacts(s Statement) string {
 	read := slices.DeleteFunc(v.factColumns(), func(c Column) bool { return c.Name != "seq" && !s.Reads(c.Name) })
-	return with("exchanges", v.facts(v.Runs, read, 0), s.SQL)
+	return with("exchanges", v.facts(v.Runs, read), s.SQL)
 }
 
 // computed are the stored columns that the facts can give as well, though they hold no copy of them.
@@ -51,7 +67,7 @@ func (v *Views) factColumns() []Column {
 	})
 }
 
-func (v *Views) facts(runs []Run, columns []Column, claimedRows int64) string {
+func (v *Views) facts(runs []Run, columns []Column) string {
 	list := selectList(columns, func(c Column) string {
 		switch {
 		case slices.Contains(v.Lacking, c.Name):
@@ -61,7 +77,7 @@ func (v *Views) facts(runs []Run, columns []Column, claimedRows int64) string {
 		}
 		return identifier(c.Name)
 	})
-	return scan(runs, func(r Run) []string { return []string{r.Facts} }, list, claimedRows)
+	return scan(runs, func(r Run) []string { return []string{r.Facts} }, list)
 }
 
 func withoutNumber(query string) string {

@@ -6,17 +6,9 @@ import (
 	"strings"
 )
 
-// DuckDB builds a join's hash table from the side that it expects to be smaller, and takes every text for short. It
-// would therefore hold the bodies in memory, or spill them, to join them to a few findings. These row counts, which
-// serve its planner alone, keep the segments on the side that streams.
-const (
-	claimedSegmentRows = 1e15
-	claimedJoinedRows  = 1e12
-)
-
 // segments reads what was stored, without the origins that are set aside.
 func segments(runs []Run) string {
-	query := scan(runs, func(r Run) []string { return r.Segments }, "*", claimedSegmentRows)
+	query := scan(runs, func(r Run) []string { return r.Segments }, "*")
 	conditions := []string{"true"}
 	for number, r := range runs {
 		if len(r.SetAside) > 0 {
@@ -28,12 +20,12 @@ func segments(runs []Run) string {
 }
 
 func (v *Views) verdicts() string {
-	return scan(v.Runs, func(r Run) []string { return []string{r.Verdicts} }, "*", 0)
+	return scan(v.Runs, func(r Run) []string { return []string{r.Verdicts} }, "*")
 }
 
 // scan reads some columns from the files of many runs in one pass. Each row also gets its run's name, as run, and its
-// position in runs, as run_number. claimedRows is 0 to have DuckDB count them.
-func scan(runs []Run, paths func(Run) []string, columns string, claimedRows int64) string {
+// position in runs, as run_number.
+func scan(runs []Run, paths func(Run) []string, columns string) string {
 	var globs, names, numbers []string
 	for number, r := range runs {
 		for _, path := range paths(r) {
@@ -42,12 +34,8 @@ func scan(runs []Run, paths func(Run) []string, columns string, claimedRows int6
 			numbers = append(numbers, fmt.Sprint(number))
 		}
 	}
-	options := "hive_partitioning = false"
-	if claimedRows > 0 {
-		options += fmt.Sprintf(", explicit_cardinality = %d", claimedRows)
-	}
-	return fmt.Sprintf("SELECT %s AS run_number, %s AS run, %s\nFROM read_parquet(%s, %s)",
-		byFile(numbers), byFile(names), columns, List(globs), options)
+	return fmt.Sprintf("SELECT %s AS run_number, %s AS run, %s\nFROM read_parquet(%s, hive_partitioning = false)",
+		byFile(numbers), byFile(names), columns, List(globs))
 }
 
 // byFile is an expression that gives each row the value that belongs to its file.
