@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -71,17 +69,16 @@ func TestEachWayToTheExchangesAgrees(t *testing.T) {
 	}
 }
 
-// With more runs than cores the two sides are read in step, and a filter on seq has them joined.
 func TestManyRunsGetTheirOwnFacts(t *testing.T) {
 	t.Parallel()
 	var runs []analyse.Input
-	for i := range max(runtime.GOMAXPROCS(0), 9) {
+	for i := range 9 {
 		runs = append(runs, storeAt(t, fmt.Sprint(i), strings.Repeat(fmt.Sprintf("GET /pets/%d -> 200\nGET /keys -> 404\n", i), i%4)))
 	}
 	const query = "SELECT run, seq, path, target, operation, caller FROM exchanges WHERE %s ORDER BY ALL"
-	inStep, joined := must(ask(t, fmt.Sprintf(query, "path = target"), runs...)), must(ask(t, fmt.Sprintf(query, "seq > 0"), runs...))
-	if inStep != joined || !strings.Contains(inStep, "7,5,/pets/7,/pets/7,") {
-		t.Errorf("in step:\n%sjoined:\n%s", inStep, joined)
+	matching, all := must(ask(t, fmt.Sprintf(query, "path = target"), runs...)), must(ask(t, fmt.Sprintf(query, "seq > 0"), runs...))
+	if matching != all || !strings.Contains(matching, "7,5,/pets/7,/pets/7,") {
+		t.Errorf("with their own facts:\n%sall:\n%s", matching, all)
 	}
 }
 
@@ -89,10 +86,10 @@ func TestLargeBodiesAreQueriedInLittleMemory(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "run")
 	w := must(run.Create(dir, run.Options{Scratch: true}))
-	noise, body := rand.NewChaCha8([32]byte{}), bytes.Repeat([]byte("a"), 1<<20)
-	for range 300 {
-		_, _ = noise.Read(body[:8<<10])
-		x := run.Exchange{Method: "GET", Target: "/a", Status: 200, Outcome: run.Answered, Reply: run.Message{Body: body, BodyState: run.Whole}}
+	body := bytes.Repeat([]byte("a"), 1<<19)
+	for i := range 300 {
+		copy(body, fmt.Sprint(i))
+		x := run.Exchange{Method: "GET", Target: "/a", Status: 500, Outcome: run.Answered, Reply: run.Message{Body: body, BodyState: run.Whole}}
 		if err := w.Add(&x); err != nil {
 			t.Fatal(err)
 		}
@@ -100,11 +97,33 @@ func TestLargeBodiesAreQueriedInLittleMemory(t *testing.T) {
 	if err := w.Close(run.Source{}); err != nil {
 		t.Fatal(err)
 	}
-	var out bytes.Buffer
-	query := analyse.Query{SQL: "SELECT path, count(DISTINCT hash(response_bytes)) FROM exchanges WHERE status = 200 GROUP BY ALL", Format: "csv"}
-	err := must(analyse.NewJudge(t.Context(), analyse.Options{Memory: 128 << 20})).Query(t.Context(), []analyse.Input{{Path: dir}}, query, &out)
-	if err != nil || !strings.HasSuffix(out.String(), "/a,300\n") {
-		t.Errorf("%s, %v", &out, err)
+	judge := must(analyse.NewJudge(t.Context(), analyse.Options{Checks: []string{"restest"}, Memory: 128 << 20}))
+	for _, from := range []string{
+		"exchanges WHERE status = 500",
+		"findings JOIN exchanges USING (run, seq)",
+		"findings LEFT JOIN exchanges e USING (seq) JOIN catalogue USING (id) WHERE e.method = 'GET'",
+		"exchanges WHERE seq IN (SELECT seq FROM findings)",
+	} {
+		var out bytes.Buffer
+		query := analyse.Query{SQL: "SELECT path, count(DISTINCT left(response_body, 30)) FROM " + from + " GROUP BY ALL"}
+		query.Format = "csv"
+		err := judge.Query(t.Context(), []analyse.Input{{Path: dir}}, query, &out)
+		if err != nil || !strings.HasSuffix(out.String(), "/a,300\n") {
+			t.Errorf("%s: %s, %v", from, &out, err)
+		}
+	}
+}
+
+func TestAQueryDerivesOnlyWhatItReads(t *testing.T) {
+	t.Parallel()
+	in := storeAt(t, "a", oddTraffic)
+	if got := must(ask(t, "SELECT count(*) AS findings, max(status) AS operation FROM exchanges", in)); got != "3,500\n" {
+		t.Errorf("got %s", got)
+	}
+	for _, entry := range must(os.ReadDir(filepath.Join(in.Path, "derived"))) {
+		if strings.HasSuffix(entry.Name(), ".parquet") {
+			t.Errorf("the query derived %s", entry.Name())
+		}
 	}
 }
 

@@ -6,13 +6,51 @@ import (
 	"testing"
 )
 
+func open(t *testing.T) *DB {
+	t.Helper()
+	db, err := Open(t.Context(), Access{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
 func TestOnlySemicolonsOutsideTextAreDropped(t *testing.T) {
+	db := open(t)
 	for _, text := range []string{
-		`';'`, `$$;'$$`, `$a$;$$;'$a$`, `$é$;$é$`, `E'a''b\';'`, `"a;"`, `/* /* */ it's; */`, "-- it's;\n", `a$b$`, `$1, $name`, `date'\'`,
+		`';'`, `$$;'$$`, `$a$;$$;'$a$`, `'é;'`, `E'a''b\';'`, `"a;"`, `/* /* */ it's; */ 1`, "-- it's;\n 1", `date'\'`,
 	} {
-		s := Trusted("SELECT " + text + " operation, 'x';")
-		if want := "SELECT " + text + " operation, 'x' "; s.SQL != want || !s.Names("operation") {
-			t.Errorf("%q became %q, with the words %v", want, s.SQL, s.words)
+		s, err := db.Check(t.Context(), "; SELECT "+text+", operation; /* ; */ ;")
+		if want := "  SELECT " + text + ", operation  /* ; */"; err != nil || s.SQL != want || !s.Reads("operation") {
+			t.Errorf("%q became %q, %v", want, s.SQL, err)
+		}
+	}
+}
+
+func TestAStatementGoesByItsParseAndNotItsWords(t *testing.T) {
+	db := open(t)
+	facts := []Column{{Name: "operation"}}
+	for _, c := range []struct {
+		sql             string
+		facts, verdicts bool
+	}{
+		{"SELECT count(*) AS findings FROM exchanges", false, false},
+		{"SELECT count(*) AS operation, 'findings' FROM exchanges runs -- findings", false, false},
+		{"WITH findings AS (SELECT seq FROM exchanges) FROM findings", false, false},
+		{"WITH RECURSIVE findings AS (SELECT 1 UNION FROM findings) FROM findings", false, false},
+		{"SELECT e.operation.upper() FROM exchanges e", true, false},
+		{"SELECT 1 FROM exchanges JOIN (VALUES ('a')) t(operation) USING (operation)", true, false},
+		{"FROM attempts", true, false},
+		{"WITH findings AS (FROM findings) FROM findings", true, true},
+		{"FROM (WITH findings AS (SELECT 1) FROM findings), findings", true, true},
+		{"WITH findings AS (SELECT 1) FROM temp.findings", true, true},
+		{`FROM "FINDINGS"`, true, true},
+		{`FROM "faults-by-status"`, true, true},
+	} {
+		s, err := db.Check(t.Context(), c.sql)
+		if err != nil || s.ReadsFacts(facts) != c.facts || s.ReadsVerdicts() != c.verdicts {
+			t.Errorf("%s: facts %t, verdicts %t, %v", c.sql, s.ReadsFacts(facts), s.ReadsVerdicts(), err)
 		}
 	}
 }
@@ -46,11 +84,7 @@ func FuzzCheck(f *testing.F) {
 }
 
 func TestOnlyAStarOverTheExchangesReadsEveryColumn(t *testing.T) {
-	db, err := Open(t.Context(), Access{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = db.Close() }()
+	db := open(t)
 	for sql, want := range map[string]bool{
 		"SELECT status FROM exchanges GROUP BY ALL ORDER BY ALL DESC":                false,
 		"WITH s AS (SELECT status FROM exchanges) FROM s JOIN findings ON true":      false,
