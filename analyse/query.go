@@ -8,8 +8,8 @@ import (
 	"regexp"
 
 	"github.com/rejudge/rejudge/analyse/internal/facts"
-	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/analyse/internal/result"
+	"github.com/rejudge/rejudge/queries"
 )
 
 // Query is a user's question.
