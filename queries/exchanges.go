@@ -14,7 +14,7 @@ func (v *Views) exchanges(s Statement) string {
 		return "SELECT " + selectList(exchangeColumns(v.Facts), null) + " WHERE false"
 	}
 	haveFacts := !slices.ContainsFunc(runs, func(r Run) bool { return r.Facts == "" })
-	if haveFacts && v.FactsSuffice(s) {
+	if haveFacts && v.factsSuffice(s) {
 		return withoutNumber(v.facts(runs, v.factColumns()))
 	}
 	stored := with("segments", segments(runs), file("views/stored.sql"))
@@ -42,17 +42,23 @@ func keepStreaming(query string, s Statement, columns []Column) string {
 	return fmt.Sprintf("FROM (%s\n)\nUNION ALL BY NAME SELECT %s FROM (%s)", query, values, file("views/ballast.sql"))
 }
 
-// FactsSuffice reports whether the facts have every column of the exchanges that a statement reads.
-func (v *Views) FactsSuffice(s Statement) bool {
+// factsSuffice reports whether the facts have every column of the exchanges that a statement reads.
+func (v *Views) factsSuffice(s Statement) bool {
 	facts := v.factColumns()
 	return !slices.ContainsFunc(s.among(storedColumns()), func(c Column) bool {
 		return c.Name != "run" && !has(facts, c.Name)
 	})
 }
 
-// OverFacts returns a query with a view exchanges to itself, which has only the facts that it reads. Most of the time
-// to plan a rule over the whole view goes on the columns that it does not read.
-func (v *Views) OverFacts(s Statement) string {
+// Over returns a query with a view exchanges to itself. If the facts suffice, it has only those that are read: most of
+// the time to plan a rule over the whole view goes on the other columns.
+func (v *Views) Over(s Statement) string {
+	if !s.ReadsTable("exchanges") {
+		return s.SQL + "\n"
+	}
+	if !v.factsSuffice(s) {
+		return with("exchanges", v.exchanges(s), s.SQL)
+	}
 	read := slices.DeleteFunc(v.factColumns(), func(c Column) bool { return c.Name != "seq" && !s.Reads(c.Name) })
 	return with("exchanges", v.facts(v.Runs, read), s.SQL)
 }
