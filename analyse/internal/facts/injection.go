@@ -56,15 +56,16 @@ var (
 )
 
 func sleepSeconds(request []byte) int64 {
-	for _, hint := range [...]string{"leep", "LEEP", "aitfor", "AITFOR"} {
-		if bytes.Contains(request, []byte(hint)) {
-			if match := sleepCall().FindSubmatch(request); match != nil {
-				seconds, _ := strconv.ParseInt(string(match[1]), 10, 64)
-				return seconds
-			}
-		}
+	// Looking for the words first is far quicker than the pattern.
+	if !holdsWord(request, "sleep", "waitfor") {
+		return 0
 	}
-	return 0
+	match := sleepCall().FindSubmatch(request)
+	if match == nil {
+		return 0
+	}
+	seconds, _ := strconv.ParseInt(string(match[1]), 10, 64)
+	return seconds
 }
 
 func mayHoldMarkup(body []byte) bool {

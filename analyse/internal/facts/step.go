@@ -2,9 +2,9 @@ package facts
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -75,21 +75,20 @@ func touched(s *subject) string {
 
 func replaces(method string) bool { return method == "PUT" || method == "PATCH" }
 
+type stepFacts struct {
+	step                         step
+	resource                     string
+	address, body, etag, ifMatch int64
+	maybeRedirected              truth
+}
+
 // stepProbe says what each step of a sequence is about. Hashes keep the ordered view narrow.
 func stepProbe(setting *setting) ([]column, func(*subject)) {
-	var (
-		f struct {
-			step                                   step
-			resource, address, body, etag, ifMatch int64
-			parents                                string
-			maybeRedirected                        truth
-		}
-		p = places{parents: map[int64]string{}}
-	)
+	var f stepFacts
+	var p places
 	return []column{
 			text("step", "The part that the exchange can play in a sequence: read, write, pending (a write that may take effect later) or refused.", (*string)(&f.step)),
-			integer("resource_key", "For a step, a hash that is the same for every spelling of its path.", &f.resource),
-			text("parent_keys", "The resource_key of each path above it, joined by commas.", &f.parents),
+			text("resource", "For a step, its path in a form that is the same for every spelling.", &f.resource),
 			integer("address_key", "For a step, a 2xx, a 401 or a 403, a hash of its origin, path, query, language and tenant. A dry run has one of its own.", &f.address),
 			integer("body_key", "For a PUT, a hash of the request's body.", &f.body),
 			integer("etag_key", "For a step, a hash of the reply's ETag.", &f.etag),
@@ -97,14 +96,14 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 			flag("maybe_redirected", "Whether a step got a page of HTML from a client that hides redirects.", &f.maybeRedirected),
 		}, func(s *subject) {
 			s.step = stepOf(s.Exchange)
-			f.step, f.resource, f.address, f.body, f.etag, f.ifMatch, f.parents, f.maybeRedirected = s.step, 0, 0, 0, 0, 0, "", unknown
+			f = stepFacts{step: s.step}
 			if s.step == "" {
 				if s.Status/100 == 2 || s.Status == 401 || s.Status == 403 {
 					f.address = p.address(s, s.Target)
 				}
 				return
 			}
-			f.resource, f.parents = p.resource(touched(s))
+			f.resource = p.resource(touched(s))
 			if f.address = p.address(s, s.Target); standsApart(s) {
 				f.address = key(binary.AppendVarint(p.buffer[:0], s.Seq))
 			}
@@ -124,8 +123,7 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 		}
 }
 
-// key is a positive, odd hash, so that SQL can give other meanings to its negative and to the number before it.
-func key(text []byte) int64 { return int64(xxh3.Hash(text)>>1 | 1) }
+func key(text []byte) int64 { return int64(xxh3.Hash(text)) }
 
 // standsApart finds a request that may not be about what its address names: a dry run, a DELETE
 // whose body says what to delete, and a path with a mask that hides which one it is. So does a path
@@ -158,8 +156,7 @@ func tagKey(header []byte) int64 {
 
 // places hashes paths and addresses.
 type places struct {
-	buffer  []byte
-	parents map[int64]string
+	buffer []byte
 }
 
 const (
@@ -170,38 +167,17 @@ const (
 )
 
 // resource takes spellings for the same if a server might: a write under any of them spoils a sequence.
-func (p *places) resource(path string) (resource int64, parents string) {
-	plain, parentEnd := p.buffer[:0], -1
+func (p *places) resource(path string) string {
+	plain := p.buffer[:0]
 	for segment := range strings.SplitSeq(path, "/") {
-		if segment != "" {
-			parentEnd = len(plain)
-			plain = httptext.AppendDecoded(append(plain, '/'), strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"))
+		if segment == "" {
+			continue
 		}
+		segment = cmp.Or(strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"), "0")
+		plain = httptext.AppendDecoded(append(plain, '/'), segment)
 	}
-	for i, c := range plain {
-		if 'A' <= c && c <= 'Z' {
-			plain[i] = c | 0x20
-		}
-	}
-	if p.buffer = plain; parentEnd < 0 {
-		return key(plain), ""
-	}
-	parent := key(plain[:parentEnd])
-	parents, found := p.parents[parent]
-	if !found {
-		var keys []string
-		for i := 0; i <= parentEnd && len(keys) < maxParents; i++ {
-			if plain[i] == '/' {
-				keys = append(keys, strconv.FormatInt(key(plain[:i]), 10))
-			}
-		}
-		if len(p.parents) == maxRemembered {
-			clear(p.parents)
-		}
-		parents = strings.Join(keys, ",")
-		p.parents[parent] = parents
-	}
-	return key(plain), parents
+	p.buffer = plain
+	return cmp.Or(strings.ToLower(readable(string(plain))), "/")
 }
 
 // address is exact, but for percent-encoding, the order of the query and credentials in it. It takes in the request's

@@ -15,7 +15,7 @@
 -- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
 WITH broken AS (
     FROM sequences
-    WHERE place = 'own' AND method <> 'DELETE' AND after.reads AND after.status BETWEEN 500 AND 599
+    WHERE place = 'own' AND changes AND method <> 'DELETE' AND after.reads AND after.status BETWEEN 500 AND 599
 ),
 history AS (
     SELECT

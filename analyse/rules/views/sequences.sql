@@ -1,6 +1,6 @@
 -- What the sequence rules read: a write, the steps before and after it, and why each may prove nothing.
 -- doubt is about the write alone. doubt_before and doubt_after take in that neighbour too.
--- views: neighbours steps
+-- views: steps neighbours quiet
 WITH beside AS MATERIALIZED (
     SELECT seq, began, ended, reads FROM steps WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
 ),
@@ -17,11 +17,11 @@ written AS MATERIALIZED (
     SELECT seq, address_key AS sent_to, method, status, caller, declared, request_has_body, body_key, location_key, created_key,
         if_match_key, maybe_redirected, body_doubt, sent_members, expected_members, read_only_members, writable_members, merges, renames
     FROM exchanges
-    WHERE seq IN (SELECT seq FROM neighbours)
+    WHERE seq IN (SELECT seq FROM neighbours) AND outcome = 'answered' AND step <> 'pending'
 ),
 joined AS (
     SELECT
-        n.* EXCLUDE (before_seq, after_seq), x.* EXCLUDE (seq),
+        n.* EXCLUDE (before_seq, after_seq, last_write), quiet_since, quiet_until, x.* EXCLUDE (seq),
         CASE WHEN b.seq IS NOT NULL THEN b END AS before,
         CASE WHEN a.seq IS NOT NULL THEN a END AS after,
         CASE
@@ -30,7 +30,11 @@ joined AS (
         END AS doubt,
         -- A source that leaves exchanges out is trusted across a tenth of the usual gap.
         (SELECT getvariable('step_gap_seconds') * if(incomplete OR skipped > 0, 1e5, 1e6) FROM runs) AS reach
-    FROM neighbours n JOIN written x USING (seq) LEFT JOIN wanted b ON b.seq = before_seq LEFT JOIN wanted a ON a.seq = after_seq
+    FROM neighbours n
+    JOIN quiet USING (seq, resource_key)
+    JOIN written x USING (seq)
+    LEFT JOIN wanted b ON b.seq = before_seq
+    LEFT JOIN wanted a ON a.seq = after_seq
 )
 SELECT
     * EXCLUDE (reach),

@@ -13,9 +13,8 @@ WITH clock AS (
     FROM runs
 )
 SELECT
-    seq, resource_key, address_key, location_key, created_key, body_key,
-    method = 'DELETE' AS deletes, method = 'POST' AS posts, if_match_key IS NOT NULL AS conditional,
-    step <> 'read' AND step <> 'refused' AS changes,
+    seq, method, hash(resource) AS resource_key, address_key, location_key, created_key, body_key,
+    step IN ('write', 'pending') AS changes,
     step = 'read' AS reads,
     CASE WHEN outcome = 'answered' AND step <> 'pending' THEN status::SMALLINT END AS status,
     -- With no duration, the time may be that of either end. With no time, it may have been at any.
