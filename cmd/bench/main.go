@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command bench times rejudge as users run it, beside its peers, and prints Markdown tables.
 // docs/performance.md has the method and the current figures. From the root of a checkout:
 //

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command formats times `rejudge import` of each format on the same generated traffic, and prints a Markdown table.
 //
 //	go run ./cmd/bench/formats -rejudge ./rejudge -n 1000000

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command studybench generates a study and times what a researcher does with it: the first and second
 // compare, adding a run, and query against the same SQL straight on the Parquet files. It also times
 // RESTgym's bucketing against a direct Python version of its definition.
