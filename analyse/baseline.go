@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/migrate"
@@ -53,13 +54,13 @@ func (j *Judge) ReportsAgainst(ctx context.Context, inputs []Input, b Baseline) 
 
 func (j *Judge) earlier(ctx context.Context, b Baseline) (report.Earlier, error) {
 	// A folder with both a recording and a report is judged again, by the same rules as the run.
-	if importer.IsFile(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
+	if discover.IsFile(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
 		if b.Spec != "" {
 			return report.Earlier{}, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
 		}
 		return earlierReport(b.Path)
 	}
-	in, err := FindOne(b.Path)
+	in, err := discover.One(ctx, b.Path)
 	if err != nil {
 		return report.Earlier{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path"
 
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -27,7 +28,7 @@ func (r *Judged) Export(ctx context.Context, w io.Writer, format, condition stri
 
 // ExportRun is Export to a new run, which has the document that r is judged against.
 func (r *Judged) ExportRun(ctx context.Context, dir, condition string, force bool) error {
-	if importer.Within(r.Input.Path, dir) {
+	if discover.Within(r.Input.Path, dir) {
 		return fmt.Errorf("%s is, or holds, what is being exported; choose another name for the copy", dir)
 	}
 	traffic, err := r.traffic(ctx, condition)
@@ -57,6 +58,7 @@ func (r *Judged) ExportRun(ctx context.Context, dir, condition string, force boo
 		}
 	}
 	if condition == "" {
+		w.SourceHashes = r.Run.Manifest.SourceHashes
 		if err := r.copyAttachments(w); err != nil {
 			return err
 		}

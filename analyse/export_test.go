@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/fixture"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/catalogue"
@@ -18,7 +19,7 @@ import (
 
 func opened(t *testing.T, path string, o analyse.Options) *analyse.Judged {
 	t.Helper()
-	r, err := must(analyse.NewJudge(t.Context(), o)).Open(t.Context(), must(analyse.FindOne(path)))
+	r, err := must(analyse.NewJudge(t.Context(), o)).Open(t.Context(), must(discover.One(t.Context(), path)))
 	if err != nil {
 		t.Fatal(err)
 	}

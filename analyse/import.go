@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -57,8 +59,15 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 		return err
 	}
 	one := func(paths []string, n NewRun) (err error) {
+		if paths, err = recordingsFor(n.Dir, paths, o.From); err != nil {
+			return err
+		}
 		if len(paths) == 1 {
-			n.Spec = cmp.Or(n.Spec, importer.DocumentBeside(paths[0]))
+			n.Spec = cmp.Or(n.Spec, discover.DocumentBeside(paths[0]))
+			labels := map[string]string{}
+			maps.Copy(labels, discover.NamedLabels(paths[0]))
+			maps.Copy(labels, n.Labels)
+			n.Labels = labels
 		}
 		if o.Run, o.Mask, err = n.Options(ctx); err != nil {
 			return err
@@ -88,10 +97,28 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 	return nil
 }
 
+// recordingsFor returns the recording that each path is or holds, and refuses one that the run at dir would replace.
+func recordingsFor(dir string, paths []string, format string) (recordings []string, err error) {
+	if err := importer.CheckFormat(format); err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		recording, err := discover.Recording(path, format)
+		if err != nil {
+			return nil, err
+		}
+		if discover.Within(recording, dir) {
+			return nil, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder", recording, dir)
+		}
+		recordings = append(recordings, recording)
+	}
+	return recordings, nil
+}
+
 // studyMembers is empty unless the paths are a study's folder, or the recordings of its runs.
-func studyMembers(paths []string, spec string) ([]importer.Member, error) {
-	members, err := importer.Study(paths)
-	if spec != "" && slices.ContainsFunc(members, func(m importer.Member) bool { return m.API != members[0].API }) {
+func studyMembers(paths []string, spec string) ([]discover.Member, error) {
+	members, err := discover.Study(paths)
+	if spec != "" && slices.ContainsFunc(members, func(m discover.Member) bool { return m.API != members[0].API }) {
 		return nil, errors.New("the study has several APIs and --spec names one document; import each API's folder with its own")
 	}
 	return members, err

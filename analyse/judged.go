@@ -16,9 +16,13 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/analyse/internal/facts"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
+
+// Input is a run or a recording to judge, as package discover finds it.
+type Input = discover.Input
 
 // Judged is one run under one Judge. Each thing is worked out when it is first asked for, and kept
 // in the run's cache. It is for one goroutine, and must be closed.
@@ -43,8 +47,8 @@ type Judged struct {
 
 // Open opens a run and checks its files, or imports a recording into a run that lasts until Close.
 func (j *Judge) Open(ctx context.Context, in Input) (*Judged, error) {
-	for _, path := range in.Doubtful {
-		j.Options.Note(DoubtfulNote + ": " + path + ".")
+	for _, note := range in.Notes {
+		j.Options.Note(note.Text + ": " + note.Path + ".")
 	}
 	scratch, err := os.MkdirTemp("", "rejudge-")
 	if err != nil {

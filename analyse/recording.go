@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -11,9 +12,9 @@ import (
 
 // importRecording stores the recording as a run that is quick to write.
 func (r *Judged) importRecording(ctx context.Context, dir string, document *contract.Document) (err error) {
-	options, stored := r.judge.Options, run.Options{Scratch: true}
+	options, stored := r.judge.Options, run.Options{Scratch: true, Labels: discover.NamedLabels(r.Input.Path)}
 	if document == nil {
-		if beside := importer.DocumentBeside(r.Input.Path); beside != "" {
+		if beside := discover.DocumentBeside(r.Input.Path); beside != "" {
 			if document, err = contract.Load(ctx, beside, contract.Options{AllowOutside: options.AllowOutsideRefs}); err != nil {
 				return err
 			}

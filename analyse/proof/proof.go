@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -37,7 +37,7 @@ type Options struct {
 // Replay sends exchanges of the run again, stores what comes back as a new run, judges that alike,
 // and says what became of each fault.
 func Replay(ctx context.Context, r *analyse.Judged, o Options) (*Result, error) {
-	if importer.Within(r.Input.Path, o.Dir) {
+	if discover.Within(r.Input.Path, o.Dir) {
 		return nil, fmt.Errorf("%s is, or holds, what is to be replayed; store the replay in another folder", o.Dir)
 	}
 	source, err := describe(ctx, r)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/proof"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/fixture"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/record"
@@ -49,7 +50,7 @@ func capturedDemo(t *testing.T, switches []string) (dir string, auth []string) {
 
 func replayed(t *testing.T, path string, judging analyse.Options, o proof.Options) *proof.Result {
 	t.Helper()
-	r := must(must(analyse.NewJudge(t.Context(), judging)).Open(t.Context(), must(analyse.FindOne(path))))
+	r := must(must(analyse.NewJudge(t.Context(), judging)).Open(t.Context(), must(discover.One(t.Context(), path))))
 	defer func() { _ = r.Close() }()
 	o.Dir = filepath.Join(t.TempDir(), "replay")
 	return must(proof.Replay(t.Context(), r, o))

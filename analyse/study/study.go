@@ -17,6 +17,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/internal/derived"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report/comparison"
 )
@@ -27,6 +28,8 @@ type Options struct {
 	Judging analyse.Options
 	// Specs gives an API's document, in place of Judging's and its runs' own.
 	Specs map[string]string
+	// Layout says which labels the paths give.
+	Layout discover.Layout
 	// By names the labels that tell the compared things apart, in place of "tool".
 	By     []string
 	Budget Budget
@@ -64,6 +67,8 @@ type entry struct {
 	labels map[string]string
 	// ownDocument is the hash of the document that the run was stored with.
 	ownDocument string
+	// identity tells copies of one run from repetitions.
+	identity identity
 
 	measures *measures
 	timeline timeline
@@ -118,7 +123,7 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 			return nil, err
 		}
 	}
-	if err := s.find(paths, from); err != nil {
+	if err := s.find(ctx, paths, from); err != nil {
 		return nil, err
 	}
 	// What can be refused from the manifests is, before any run is judged. A recording shows its
@@ -131,6 +136,9 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 	}
 	c, err := s.group()
 	if err != nil {
+		return nil, err
+	}
+	if err := s.checkCopies(); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(s.entries, func(e *entry) bool { return e.claim != nil || e.measures.Answered }) {
@@ -193,6 +201,9 @@ func (s *study) load(ctx context.Context, e *entry) (err error) {
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	e.labels, e.Hash, e.Document, e.ownDocument = r.Labels, r.Run.Hash(), r.DocumentHash, r.Run.DocumentHash()
+	if e.identity, err = identityOf(r.Run); err != nil {
+		return err
+	}
 	key := derived.Key(r.Key(), fmt.Sprint(restgymRules(r.Labels["api"])))
 	m, found := derived.Load[*measures](r.Cache, "measures", key)
 	if found && s.Budget.given() {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report/comparison"
@@ -237,7 +238,7 @@ func TestAShardLeavesAllThatCompareNeeds(t *testing.T) {
 	for _, name := range []string{"shop/x/1", "shop/x/2", "shop/y/1"} {
 		usual("0 /a 200", "1 /c 500 "+name).store(t, filepath.Join(dir, name))
 	}
-	inputs, err := analyse.Find([]string{dir})
+	inputs, err := discover.Find(t.Context(), []string{dir}, discover.Options{})
 	for k := 1; k <= 2; k++ {
 		err = errors.Join(err, Prepare(t.Context(), Shard{k, 2}.Of(inputs), quick(Options{}).Judging))
 	}

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 // catsNumber reads the name Test12.json, or Test12.json.gz.
@@ -37,7 +39,7 @@ func readCATS(s *session, in *stream) error {
 	}
 	numbers, err := catsNumbers(s.file)
 	if err != nil {
-		return unreadable(s.file, err)
+		return disk.ReadError(s.file, err)
 	}
 	// Opening a file costs more than parsing it, so the workers do both. Files that are asked for together keep a disk busy.
 	const filesPerBatch, readers, openAtOnce = 64, 4, 16
@@ -65,7 +67,7 @@ func readCATS(s *session, in *stream) error {
 }
 
 func catsNumbers(dir string) (numbers []int64, err error) {
-	err = eachName(dir, func(name string) bool {
+	err = disk.EachName(dir, func(name string) bool {
 		if number, ok := catsNumber(name); ok {
 			numbers = append(numbers, number)
 		}

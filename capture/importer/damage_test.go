@@ -57,25 +57,6 @@ func TestACutInsideTheLastLine(t *testing.T) {
 	}
 }
 
-func TestADamagedRecordingDoesNotDropOutOfAStudy(t *testing.T) {
-	for name, content := range map[string]string{
-		"a__t__1__minlog.csv": "500,/a,GET\n", "a__t__2__minlog.csv.gz": gzipped(wfdSample)[:12], "TRAFFIC.HAR": "", "traffic.flows": "\x00",
-		"pets/tool/run-1/started.txt": "",
-	} {
-		dir := t.TempDir()
-		write(t, filepath.Join(dir, name), content)
-		write(t, filepath.Join(dir, "notes.txt"), content)
-		all, err := Find(dir)
-		found := all.Recordings
-		if err != nil || len(found) != 1 {
-			t.Fatalf("%s: %v, %v", name, found, err)
-		}
-		if _, err := tryImport(t, Options{}, found[0].Path); err == nil || !strings.HasPrefix(err.Error(), found[0].Path) {
-			t.Errorf("%s gave %v", name, err)
-		}
-	}
-}
-
 func TestCATSFilesThatAreCompressedOrZeroed(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
@@ -128,21 +109,5 @@ func TestAMissingRESTlerLogIsNamed(t *testing.T) {
 	got := mustImport(t, dir)
 	if gaps := fmt.Sprint(got.Source.Gaps); !got.Source.Incomplete || strings.Count(gaps, "is missing") != 2 || !strings.Contains(gaps, "before network.testing.7.4.txt") {
 		t.Error(gaps)
-	}
-}
-
-func TestFindFollowsLinksOnce(t *testing.T) {
-	dir, elsewhere := t.TempDir(), t.TempDir()
-	write(t, filepath.Join(dir, "a", "run-1", "started.txt"), "")
-	write(t, filepath.Join(dir, "a", "run-1", "traffic"), harSample)
-	write(t, filepath.Join(elsewhere, "traffic"), harSample)
-	for link, target := range map[string]string{"b": elsewhere, "c": elsewhere, "loop": dir} {
-		if err := os.Symlink(target, filepath.Join(dir, link)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	all, err := Find(dir)
-	if found := all.Recordings; err != nil || len(found) != 2 || found[0].Format != harName || found[1].Path != filepath.Join(dir, "b", "traffic") {
-		t.Errorf("%v, %v", found, err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rejudge/rejudge/capture/internal/disk"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -70,10 +71,10 @@ func formatOfName(path string) string {
 	return ""
 }
 
-// Unreadable reports whether a file's start shows nothing of what it was: it cannot be opened or
+// IsBlank reports whether a file's start shows nothing of what it was: it cannot be opened or
 // unpacked, or is empty or zeroed.
-func Unreadable(path string) bool {
-	if !IsFile(path) {
+func IsBlank(path string) bool {
+	if !disk.IsFile(path) {
 		return false
 	}
 	in, err := open(context.Background(), []string{path}, nil)
@@ -91,19 +92,18 @@ func IsRecording(path string) bool {
 	return ok
 }
 
-// Names yields those that a run made from the recording, or from some of its files, may have in its Source.Files.
-func (r Recording) Names(yield func(string) bool) {
-	if !yield(filepath.Base(r.Path)) || IsFile(r.Path) {
-		return
+// Names lists those that a run made from the recording, or from some of its files, may have in its Source.Files.
+func (r Recording) Names() []string {
+	names := []string{filepath.Base(r.Path), filepath.Base(disk.RealPath(r.Path))}
+	for _, path := range r.files {
+		names = append(names, filepath.Base(path))
 	}
-	if yield(filepath.Base(RealPath(r.Path))) {
-		_ = eachName(r.Path, yield)
-	}
+	return names
 }
 
-// IsMoreThan reports whether the recording is a folder, and the source only a choice among its files.
-func (r Recording) IsMoreThan(source run.Source) bool {
-	return !IsFile(r.Path) && !source.Excerpt && (source.Format != r.Format || len(source.Files) < len(r.files))
+// Covers reports whether a file in the recording's folder shows the same traffic, as RESTler's trace does.
+func (r Recording) Covers(file Recording) bool {
+	return r.Format == restlerName && file.Format == restlerTraceName
 }
 
 // Size is 0 for a pipe, and for a folder that is read as a whole.
@@ -119,8 +119,8 @@ func sizeOf(files []string) (size int64) {
 	return size
 }
 
-// holds reports whether a name in the recording's folder is one of the tool's own files.
-func (r Recording) holds(name string) bool {
+// Holds reports whether a name in the recording's folder is one of the tool's own files.
+func (r Recording) Holds(name string) bool {
 	switch r.Format {
 	case "":
 		return false
@@ -140,7 +140,7 @@ func detectFolder(dir string) (Recording, bool) {
 		return Recording{}, false
 	}
 	found := Recording{Path: dir}
-	_ = eachName(dir, func(name string) bool {
+	_ = disk.EachName(dir, func(name string) bool {
 		// A CATS folder may hold a million files, and any one of them settles it.
 		if _, isTest := catsNumber(name); isTest {
 			if test, _ := Detect(filepath.Join(dir, name)); test.Format == catsName {
@@ -163,15 +163,21 @@ func detectFolder(dir string) (Recording, bool) {
 	return found, found.Format != ""
 }
 
+// IsRESTgymFolder reports whether dir is the folder of one run of RESTgym.
+func IsRESTgymFolder(dir string) bool {
+	found, _ := detectFolder(dir)
+	return found.Format == restgymName
+}
+
 // isRESTgymRun is true even of a run that failed before it had a database.
 func isRESTgymRun(dir string) bool {
-	if !IsFile(filepath.Join(dir, "started.txt")) || !strings.HasPrefix(filepath.Base(RealPath(dir)), "run-") {
+	if !disk.IsFile(filepath.Join(dir, "started.txt")) || !strings.HasPrefix(filepath.Base(disk.RealPath(dir)), "run-") {
 		return false
 	}
 	entries, _ := os.ReadDir(dir)
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		path := filepath.Join(dir, e.Name())
-		return run.IsRun(path) || IsFile(path) && IsRecording(path)
+		return run.IsRun(path) || disk.IsFile(path) && IsRecording(path)
 	})
 }
 

@@ -52,6 +52,12 @@ func (f *format) isBinary() bool {
 	return f.name == restestName || f.name == restgymName || f.name == flowsName
 }
 
+// CheckFormat refuses a name that Options.From does not take.
+func CheckFormat(name string) error {
+	_, err := formatNamed(name)
+	return err
+}
+
 func formatNamed(name string) (*format, error) {
 	if f := mustFormat(name); f != nil || name == "" {
 		return f, nil

@@ -144,7 +144,7 @@ func TestRESTlerLogs(t *testing.T) {
 	write(t, filepath.Join(logs, "network.testing.7.9.txt"), restlerSample[:cut])
 	write(t, filepath.Join(logs, "network.testing.7.10.txt.gz"), gzipped(restlerSample[cut:]))
 	write(t, filepath.Join(logs, "network.gc.8.1.txt"), "")
-	got := mustImport(t, dir)
+	got := mustImport(t, logs)
 	got.want(t, "PUT /a lossy:_OMITTED_BINARY_DATA_ > 200 answered whole:'é", "GET /slow whole: > 0 failed reply -",
 		"GET /lost whole: > 0 failed -", "GET /packed whole: > 500 answered lossy:x")
 	if got.exchanges[0].Origin != "http://h" || got.exchanges[1].Elapsed != 30*time.Second || got.Source.Credentials != run.CredentialsAlike {
@@ -193,11 +193,8 @@ const wfdSample = `"status_code","path","method"
 `
 
 func TestWebFuzzingDataset(t *testing.T) {
-	got := mustImport(t, write(t, filepath.Join(t.TempDir(), "pets__tool__8081__minlog.csv"), wfdSample))
+	got := mustImport(t, file(t, wfdSample))
 	got.want(t, `POST /a?q="x,y"&token=REDACTED-AUTH.1 - > 500 answered -`, "GET /c?page=2 - > 404 answered -", "Skipped 1, no HTTP status: line 3")
-	if labels := fmt.Sprint(got.run.Manifest.Labels); labels != "map[api:pets repetition:8081 tool:tool]" {
-		t.Error(labels)
-	}
 	if want := (&run.Exchange{Seq: 2, Method: "GET", Target: "/c?page=2", Outcome: run.Answered, Status: 404}); !reflect.DeepEqual(got.exchanges[1], want) {
 		t.Errorf("a row with nothing to mask became %+v", got.exchanges[1])
 	}

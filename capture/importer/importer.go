@@ -10,17 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/rejudge/rejudge/capture/internal/disk"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
 // Stdin is the path that stands for standard input.
-const Stdin = "-"
+const Stdin = disk.Stdin
 
 // Options configure an import.
 type Options struct {
@@ -44,7 +44,7 @@ type Progress struct {
 }
 
 // Import stores one recording, or several parts of one, as a run at dest. A path is a file, a
-// folder that holds one recording, or Stdin. If Import fails, dest is left as it was.
+// folder that Detect accepts, or Stdin. If Import fails, dest is left as it was.
 func Import(ctx context.Context, paths []string, dest string, o Options) (Summary, error) {
 	from, err := formatNamed(o.From)
 	if err != nil {
@@ -54,17 +54,6 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 	if err != nil {
 		return Summary{}, err
 	}
-	for _, p := range parts {
-		if Within(p.paths[0], dest) {
-			return Summary{}, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder", p.paths[0], dest)
-		}
-	}
-	labels := map[string]string{}
-	if len(parts) == 1 {
-		maps.Copy(labels, Labels(parts[0].paths[0]))
-	}
-	maps.Copy(labels, o.Run.Labels)
-	o.Run.Labels = labels
 	writer, err := run.Create(dest, o.Run)
 	if err != nil {
 		return Summary{}, err
@@ -107,15 +96,15 @@ func resolve(paths []string, from *format) (parts []part, err error) {
 		}
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, unreadable(path, err)
+			return nil, disk.ReadError(path, err)
 		}
 		if !info.IsDir() {
 			files = append(files, path)
 			continue
 		}
-		found, err := onlyRecording(path, from)
-		if err != nil {
-			return nil, err
+		found, isRecording := detectFolder(path)
+		if !isRecording {
+			return nil, fmt.Errorf("%s holds no recording in a format that rejudge reads", path)
 		}
 		if found.Format == catsName && len(found.files) == 0 {
 			parts = append(parts, part{[]string{found.Path}, mustFormat(catsName)})
@@ -124,10 +113,10 @@ func resolve(paths []string, from *format) (parts []part, err error) {
 	}
 	seen := map[string]bool{}
 	for _, path := range files {
-		if seen[RealPath(path)] {
+		if seen[disk.RealPath(path)] {
 			return nil, fmt.Errorf("%s is named twice, which would count its exchanges twice", path)
 		}
-		seen[RealPath(path)] = true
+		seen[disk.RealPath(path)] = true
 	}
 	for _, group := range joinRestlerLogs(files) {
 		p := part{group, from}
@@ -163,7 +152,7 @@ func (s *session) read(p part) error {
 	source.Format = s.format.name
 	for _, path := range p.paths {
 		if name := filepath.Base(path); name == "." || name == ".." {
-			path = RealPath(path)
+			path = disk.RealPath(path)
 		}
 		source.Files = append(source.Files, filepath.Base(path))
 	}

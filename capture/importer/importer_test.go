@@ -243,12 +243,10 @@ func TestSeveralFiles(t *testing.T) {
 	if one, both := mustImport(t, a), mustImport(t, a, b); both.Stored != 2*one.Stored {
 		t.Errorf("%d and %d", one.Stored, both.Stored)
 	}
-	write(t, filepath.Join(filepath.Dir(b), "other"), wfdSample)
 	for want, paths := range map[string][]string{
-		"named twice":        {a, a},
-		"is a copy of " + a:  {a, b, file(t, gzipped(harSample))},
-		"a run of its own":   {a, file(t, vcrSample)},
-		"holds 2 recordings": {filepath.Dir(b)},
+		"named twice":       {a, a},
+		"is a copy of " + a: {a, b, file(t, gzipped(harSample))},
+		"a run of its own":  {a, file(t, vcrSample)},
 	} {
 		if _, err := tryImport(t, Options{}, paths...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -79,7 +79,7 @@ func joinRestlerLogs(paths []string) (groups [][]string) {
 func (s *session) noteMissingLogs(paths []string) {
 	for i := 1; i < len(paths); i++ {
 		_, before, _ := restlerLogName(filepath.Base(paths[i-1]))
-		if _, number, _ := restlerLogName(filepath.Base(paths[i])); number > before+1 || Unreadable(paths[i-1]) {
+		if _, number, _ := restlerLogName(filepath.Base(paths[i])); number > before+1 || IsBlank(paths[i-1]) {
 			s.summary.Source.Incomplete = true
 			s.gap("The log that comes before " + filepath.Base(paths[i]) + " is missing or empty, and its exchanges with it.")
 		}

@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	_ "github.com/mattn/go-sqlite3" // It is the driver "sqlite3".
+
+	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
@@ -22,7 +24,7 @@ func isSQLite(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite fo
 // sniffDatabase tells the format from the statement that made its table, which is on the first
 // page, or still only in the log.
 func sniffDatabase(path string, head []byte) string {
-	if log, err := os.Open(RealPath(path) + "-wal"); err == nil {
+	if log, err := os.Open(disk.RealPath(path) + "-wal"); err == nil {
 		more, _ := io.ReadAll(io.LimitReader(log, 4*headSize))
 		head = slices.Concat(head, more)
 		_ = log.Close()
@@ -57,11 +59,11 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 	}
 	in.isDatabase = true
 	logs := logsOf(in.origin)
-	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !IsFile(in.origin) {
+	if keepsLog := len(in.pending) > 18 && in.pending[18] == 2; keepsLog && !disk.IsFile(in.origin) {
 		s.gap("It came through a pipe, so any rows that are only in its -wal file are missing.")
 	}
 	pageSize, wholeSize := databaseSize(in.pending)
-	path, options := RealPath(in.path), "mode=ro&immutable=1"
+	path, options := disk.RealPath(in.path), "mode=ro&immutable=1"
 	if in.path == "" || len(logs) > 0 {
 		dir, err := os.MkdirTemp("", "rejudge-import-")
 		if err != nil {
@@ -73,7 +75,7 @@ func (s *session) openDatabase(in *stream) (*database, error) {
 		defer remove()
 		in.closers = append(in.closers, remove)
 		// The copy need not outlive a crash, so it is never forced to the disk.
-		path, options = filepath.Join(RealPath(dir), "copy"), "_sync=OFF"
+		path, options = filepath.Join(disk.RealPath(dir), "copy"), "_sync=OFF"
 		if err := s.copyDatabase(in, path, logs); err != nil {
 			return nil, err
 		}

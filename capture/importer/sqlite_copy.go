@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+
+	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 const logMagic = "\x37\x7F\x06"
@@ -17,7 +19,7 @@ func logsOf(path string) map[string]string {
 	if path == Stdin {
 		return nil
 	}
-	logs, source := map[string]string{}, RealPath(path)
+	logs, source := map[string]string{}, disk.RealPath(path)
 	plain := PlainName(source)
 	for _, ending := range logEndings {
 		for _, log := range []string{source + ending, plain + ending + source[len(plain):], plain + ending} {

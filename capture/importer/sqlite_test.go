@@ -192,7 +192,7 @@ func TestSQLiteCompressedOrCut(t *testing.T) {
 	}
 }
 
-func TestRESTgymTree(t *testing.T) {
+func TestRESTgymFolder(t *testing.T) {
 	root := t.TempDir()
 	first, second := filepath.Join(root, "results", "pets", "a", "run-1"), filepath.Join(root, "results", "pets", "b", "run-2")
 	const rows = `CREATE TABLE interactions (id INTEGER PRIMARY KEY, request_method, request_path, request_headers, request_content,
@@ -204,22 +204,15 @@ func TestRESTgymTree(t *testing.T) {
 		"INSERT INTO code_coverage VALUES (1, '2027-01-01T00:00:05', 0.25, 0.5, 1)")
 	write(t, filepath.Join(first, "started.txt"), "")
 	write(t, filepath.Join(first, "code-coverage", "jacoco_2027-01-01T00.00.05.csv"), "G,P,C,a,b,c,d,e,f,g,h,i,j\ng,p,A,0,0,3,0,1,1,9,9,0,1\ng,p,B,0,0,0,1,1,1,9,9,0,1\n")
-	document := write(t, filepath.Join(root, "apis", "pets", "specifications", "pets-openapi.json"), "{}")
 
-	members, err := Study([]string{filepath.Join(root, "results")})
-	if want := []Member{{first, filepath.Join("pets", "a", "run-1"), "pets"}, {second, filepath.Join("pets", "b", "run-2"), "pets"}}; err != nil || !reflect.DeepEqual(members, want) {
-		t.Fatalf("%v, %v", members, err)
-	}
-	for _, m := range members {
-		got := mustImport(t, m.Path)
+	for _, path := range []string{first, second} {
+		got := mustImport(t, path)
 		got.want(t, "PUT /a whole:a\x00b > 500 answered decoded:x", "GET /b whole: > 204 answered whole:")
 		samples, err := Coverage(got.run)
 		if want := "[{2027-01-01 00:00:05 +0000 UTC 0.25 0.5 1}]"; err != nil || fmt.Sprint(samples) != want {
 			t.Errorf("coverage %v, %v", samples, err)
 		}
-		labels := got.run.Manifest.Labels
-		if filepath.Join(labels["api"], labels["tool"], labels["repetition"]) != m.Dir || got.run.Manifest.CutShort != (m.Path == first) ||
-			DocumentBeside(m.Path) != document || got.exchanges[0].Origin != "http://h" {
+		if got.run.Manifest.CutShort != (path == first) || got.exchanges[0].Origin != "http://h" {
 			t.Errorf("%+v", got.run.Manifest)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 // MaxRecord is how many bytes one entry or line of a recording may take, as it is held in memory.
@@ -67,7 +69,7 @@ func (in *stream) begin(path string) error {
 	if path != Stdin {
 		file, err := os.Open(path)
 		if err != nil {
-			return unreadable(path, err)
+			return disk.ReadError(path, err)
 		}
 		in.closers = append(in.closers, func() { _ = file.Close() })
 		info, err := file.Stat()
@@ -203,7 +205,7 @@ func (s *session) brokenInput(in *stream, seen *Damage) error {
 		return seen
 	}
 	if _, fromDisk := errors.AsType[*os.PathError](in.broken); fromDisk {
-		return unreadable(s.file, in.broken)
+		return disk.ReadError(s.file, in.broken)
 	}
 	if errors.Is(in.broken, errRatio) {
 		return fmt.Errorf("%s %w", s.file, errRatio)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/study"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -31,7 +32,7 @@ func analyseCommand() *cobra.Command {
   rejudge analyse runs/b --baseline runs/a -o - -o report.html -o junit.xml -o report.sarif`,
 		Args: atLeast(1, "a run, a recording or a folder of them"),
 		RunE: func(c *cobra.Command, paths []string) error {
-			inputs, err := analyse.Find(paths)
+			inputs, err := discover.Find(c.Context(), paths, judging.finding)
 			if err != nil {
 				return err
 			}
@@ -70,6 +71,7 @@ func analyseCommand() *cobra.Command {
 		},
 	}
 	judging.add(c)
+	judging.addLayout(c)
 	judging.FailOn = report.FailOnError
 	c.Flags().Var(&judging.FailOn, "fail-on", "exit with 1 on an error, on a warning too, or never")
 	offer(c, "fail-on", "error", "warning", "never")

@@ -30,7 +30,7 @@ func compareCommand() *cobra.Command {
 		Short: "Compare tools over many runs, or set two runs side by side",
 		Long: `Judges every run with the same rules, and compares the tools on each API. A PATH is a run, a recording,
 a tool's own report, or a folder of them. Labels come from a run's manifest, else from its path as
-<api>/<tool>/<repetition>.`,
+<api>/<tool>/<repetition>, or as --layout says.`,
 		Example: `  rejudge compare runs/before runs/after
   rejudge compare study/ --checks restest --budget 10m
   rejudge compare study/ -o study.html --figures figures/
@@ -39,6 +39,7 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 		RunE: f.run,
 	}
 	f.judging.add(c)
+	f.judging.addLayout(c)
 	flags := c.Flags()
 	flags.StringArrayVar(&f.specs, "api-spec", nil, "judge one API's runs against a document, as `API=DOC`")
 	flags.StringSliceVar(&f.study.By, "by", nil, "compare, on each API, what these `labels` tell apart (default tool)")
@@ -62,6 +63,7 @@ func (f *compareFlags) settle(c *cobra.Command) (err error) {
 	if f.study.OldRESTgym = f.restgym == "2.0.1"; !f.study.OldRESTgym && f.restgym != "later" {
 		return fmt.Errorf("--restgym %s: use 2.0.1 or later", f.restgym)
 	}
+	f.study.Layout = f.judging.finding.Layout
 	f.study.Specs = map[string]string{}
 	for _, spec := range f.specs {
 		api, document, _ := strings.Cut(spec, "=")

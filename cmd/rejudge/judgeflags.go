@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/catalogue"
 )
 
@@ -18,6 +19,7 @@ type judgeFlags struct {
 	analyse.Options
 	basePath, memory string
 	thresholds       []string
+	finding          discover.Options
 }
 
 // leastMemory is what the program needs with the smallest useful share for DuckDB.
@@ -33,6 +35,12 @@ func (f *judgeFlags) add(c *cobra.Command) {
 	flags.StringArrayVar(&f.thresholds, "threshold", nil, "change a rule's threshold, as `NAME=NUMBER`")
 	flags.StringVar(&f.memory, "memory", "", "keep to about this `size` of memory, such as 512MB, by spilling to disk")
 	offer(c, "checks", "default", "restest", "all")
+}
+
+// addLayout adds the flag of the commands that take a study.
+func (f *judgeFlags) addLayout(c *cobra.Command) {
+	c.Flags().Var(&f.finding.Layout, "layout", "the labels that a run's path ends in (default api/tool/repetition)")
+	offer(c, "layout", "api/tool/repetition", "tool/api/repetition")
 }
 
 // addRules adds only the flags that say which rules there are and how they are numbered.
@@ -81,7 +89,7 @@ func (f *judgeFlags) options(c *cobra.Command) (analyse.Options, error) {
 
 // open hands use the one run or recording that path names, and closes it.
 func (f *judgeFlags) open(c *cobra.Command, path string, use func(*analyse.Judged) error) error {
-	in, err := analyse.FindOne(path)
+	in, err := discover.One(c.Context(), path)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
 )
@@ -22,7 +22,7 @@ func checkOutput(c *cobra.Command, path string, force bool) error {
 		return nil
 	}
 	runs, others := pathsRead(c)
-	if err := analyse.CheckResultPath(path, runs, others); err != nil {
+	if err := discover.CheckResultPath(path, runs, others); err != nil {
 		return err
 	}
 	switch info, err := os.Stat(path); {

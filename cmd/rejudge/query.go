@@ -13,6 +13,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/rules"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/queries"
 )
 
@@ -35,6 +36,7 @@ func queryCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.judging.add(c)
+	f.judging.addLayout(c)
 	flags := c.Flags()
 	flags.StringVarP(&f.file, "file", "f", "", "read the SQL from this `file`")
 	flags.StringArrayVar(&f.parameters, "param", nil, "give $NAME a value, as `NAME=VALUE`")
@@ -63,9 +65,12 @@ func (f *queryFlags) run(c *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := analyse.Find(paths)
+	inputs, err := discover.Find(c.Context(), paths, f.judging.finding)
 	if err != nil {
 		return err
+	}
+	if err := discover.CheckLabels(inputs); err != nil {
+		statusOf(c).note("The labels in the view runs may be wrong, since " + err.Error() + ".")
 	}
 	judge, err := f.judging.judge(c)
 	if err != nil {

@@ -1,13 +1,16 @@
-package importer
+// Package disk holds the few questions about paths that both importing and finding inputs ask.
+package disk
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
 
 // RealPath is the absolute path with its links followed, as far as it exists.
 func RealPath(path string) string {
@@ -26,33 +29,14 @@ func IsFile(path string) bool {
 	return path != Stdin && err == nil && info.Mode().IsRegular()
 }
 
-// Within reports whether path is dir or lies below it.
-func Within(path, dir string) bool {
-	if path == Stdin {
-		return false
-	}
-	// A bind mount, or a file system that ignores case, gives one folder two real paths.
-	own, errOwn := os.Stat(path)
-	other, errOther := os.Stat(dir)
-	if errOwn == nil && errOther == nil && os.SameFile(own, other) {
-		return true
-	}
-	relative, err := filepath.Rel(RealPath(dir), RealPath(path))
-	return err == nil && filepath.IsLocal(relative)
+// IsFolder reports whether path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return path != Stdin && err == nil && info.IsDir()
 }
 
-// Forbidden is the error for a file or folder that the user may not read, and nil for any other.
-func Forbidden(path string) error {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrPermission) {
-		return unreadable(path, err)
-	} else if err == nil {
-		_ = file.Close()
-	}
-	return nil
-}
-
-func unreadable(path string, err error) error {
+// ReadError says in plain words why a path cannot be read.
+func ReadError(path string, err error) error {
 	if errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("%s does not exist", path)
 	}
@@ -62,8 +46,8 @@ func unreadable(path string, err error) error {
 	return fmt.Errorf("%s cannot be read: %w", path, err)
 }
 
-// eachName gives the names in a folder, in no order and without holding them all, until more is false.
-func eachName(dir string, more func(name string) bool) error {
+// EachName gives the names in a folder, in no order and without holding them all, until more is false.
+func EachName(dir string, more func(name string) bool) error {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return err

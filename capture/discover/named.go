@@ -1,10 +1,13 @@
-package importer
+package discover
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rejudge/rejudge/capture/importer"
+	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 // Member is one run of a study that another tool recorded.
@@ -18,17 +21,17 @@ type Member struct {
 // Study lists the runs of a RESTgym results tree or of a folder of Web Fuzzing Dataset logs, or those
 // of them that are named one by one. It is nil for one recording, and when no name gives labels.
 func Study(paths []string) ([]Member, error) {
-	var found []Recording
+	var found []importer.Recording
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			found = append(found, Recording{Path: path})
+		if !disk.IsFolder(path) {
+			found = append(found, importer.Recording{Path: path})
 			continue
 		}
-		below, err := Find(path)
+		below, err := walkDown(path)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, below.Recordings...)
+		found = append(found, below.recordings...)
 	}
 	if len(found) == 1 && found[0].Path == paths[0] {
 		return nil, nil
@@ -36,7 +39,7 @@ func Study(paths []string) ([]Member, error) {
 	var members []Member
 	taken, unlabelled := map[string]string{}, ""
 	for _, r := range found {
-		labels := Labels(r.Path)
+		labels := NamedLabels(r.Path)
 		dir := filepath.Join(labels["api"], labels["tool"], labels["repetition"])
 		if labels == nil || !filepath.IsLocal(dir) {
 			unlabelled = r.Path
@@ -56,12 +59,12 @@ func Study(paths []string) ([]Member, error) {
 
 // DocumentBeside returns the document of a RESTgym run that still lies in its checkout, or "".
 func DocumentBeside(path string) string {
-	labels := Labels(path)
+	labels := NamedLabels(path)
 	if labels == nil {
 		return ""
 	}
 	dir, _ := filepath.Abs(path)
-	if databaseFiles[PlainName(filepath.Base(dir))] != "" {
+	if !disk.IsFolder(dir) {
 		dir = filepath.Dir(dir)
 	}
 	document := filepath.Join(dir, "..", "..", "..", "..", "apis", labels["api"], "specifications", labels["api"]+"-openapi.json")
@@ -71,20 +74,20 @@ func DocumentBeside(path string) string {
 	return document
 }
 
-// Labels returns the api, tool and repetition that RESTgym puts in the names of its folders, and the
+// NamedLabels returns the api, tool and repetition that RESTgym puts in the names of its folders, and the
 // Web Fuzzing Dataset in the names of its files. It is nil for other paths.
-func Labels(path string) map[string]string {
+func NamedLabels(path string) map[string]string {
 	label := func(api, tool, repetition string) map[string]string {
 		return map[string]string{"api": api, "tool": tool, "repetition": repetition}
 	}
 	path, _ = filepath.Abs(path)
-	name := PlainName(filepath.Base(path))
+	name := importer.PlainName(filepath.Base(path))
 	if parts := strings.Split(name, "__"); len(parts) == 4 && parts[3] == "minlog.csv" {
 		return label(parts[0], parts[1], parts[2])
 	}
-	if databaseFiles[name] == restgymName {
+	if name == "results.db" {
 		path = filepath.Dir(path)
-	} else if r, _ := detectFolder(path); r.Format != restgymName {
+	} else if !importer.IsRESTgymFolder(path) {
 		return nil
 	}
 	tool := filepath.Dir(path)
