@@ -188,6 +188,7 @@ func (j *Judge) views(runs []*Judged) *queries.Views {
 		}
 		if e := r.facts; e != nil {
 			row.Title, row.BasePath, row.DeclaresSecurity, row.Operations = e.Title, e.BasePath, e.DeclaresSecurity, e.Operations
+			row.HasOperations = row.HasDocument || e.HasNames
 			row.Facts, row.SetAside = e.path, slices.Sorted(maps.Keys(e.SetAside))
 			lowest = min(lowest, e.tier)
 		}

@@ -101,7 +101,8 @@ func verdictsOn(ctx context.Context, s *Session, seq int64) (map[string]report.C
 		report.Conclusion
 		evidence []byte
 	}
-	rows, err := Select(ctx, s, fmt.Sprintf(ownSQL("explain"), seq), func(v *row) []any { return []any{&v.ID, &v.Result, &v.Why, &v.evidence} })
+	rows, err := Select(ctx, s, ownSQL("explain"),
+		func(v *row) []any { return []any{&v.ID, &v.Result, &v.Why, &v.evidence} }, sql.Named("seq", seq))
 	verdicts := map[string]report.Conclusion{}
 	for _, v := range rows {
 		v.Evidence = evidenceList(v.evidence)

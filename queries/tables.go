@@ -29,6 +29,7 @@ type Run struct {
 	Title            string            `json:"title,omitempty" doc:"The document's title."`
 	BasePath         string            `json:"base_path" doc:"The prefix under which requests were routed."`
 	HasDocument      bool              `json:"has_document" doc:"Whether it is judged against a document."`
+	HasOperations    bool              `json:"has_operations" doc:"Whether a document or the recording names the operations."`
 	DeclaresSecurity bool              `json:"declares_security" doc:"Whether the document defines a security scheme."`
 
 	// Segments, Facts and Verdicts are Parquet files. The last two are empty until they are made.

@@ -53,12 +53,14 @@ func (r *Report) countAttempts(rows *Rows) {
 		position[string(operation.Name)] = i
 	}
 	r.Replies.ByClass = ByClass{}
+	maps.Copy(r.Replies.ByClass, rows.RepliesByClass)
+	r.ServerErrors = rows.ServerErrors
+	r.ServerErrors.CountedOver, r.ServerErrors.DistinctBy = "replies", "operation"
 	r.Unmatched = Unmatched{ByClass: ByClass{}, Commonest: shareRequests(rows.UnmatchedCommonest)}
 	byStatus := map[int]int64{}
 	for _, row := range rows.Attempts {
 		class := Class(row.Status)
 		r.Replies.Total += row.Count
-		r.Replies.ByClass[class] += row.Count
 		r.Unanswered.Requests += row.Unanswered
 		r.Unanswered.OnOpenConnection += row.OnOpenConnection
 		if row.Status != 0 {
@@ -80,25 +82,10 @@ func (r *Report) countAttempts(rows *Rows) {
 	r.Replies.WithNothingWrong = r.Replies.Total - rows.FaultyExchanges
 	r.Replies.Commonest = commonest(byStatus)
 	r.Totals.Requests, r.Totals.Elapsed = r.Replies.Total, Duration(rows.Elapsed)
-	r.countOperations(rows.HasDocument)
-}
-
-func (r *Report) countOperations(hasDocument bool) {
-	var with500, with5xx int
 	for _, operation := range r.Operations {
 		if operation.State == Tested {
 			r.Totals.Operations++
 		}
-		if slices.Contains(operation.Statuses, 500) {
-			with500++
-		}
-		if operation.Replies.ByClass["5xx"] > 0 {
-			with5xx++
-		}
-	}
-	r.ServerErrors = ServerErrors{CountedOver: "replies", DistinctBy: "operation"}
-	if hasDocument || len(r.Operations) > 0 {
-		r.ServerErrors.OperationsAnswering500, r.ServerErrors.OperationsAnsweringAny5xx = &with500, &with5xx
 	}
 }
 

@@ -29,7 +29,10 @@ type Rows struct {
 	// Schemes are the document's, whose keys a run stored without it has not masked.
 	Schemes []mask.Scheme
 
-	Attempts []AttemptRow
+	Attempts       []AttemptRow
+	RepliesByClass ByClass
+	// ServerErrors has only its two counts.
+	ServerErrors ServerErrors
 	// FaultyExchanges counts the distinct exchanges behind Faults.
 	FaultyExchanges int64
 	Faults          []FaultRow

@@ -1,6 +1,6 @@
 -- Every verdict on one exchange.
-SELECT id, 'fault', coalesce(summary, ''), to_json(coalesce(evidence, []))::VARCHAR FROM findings WHERE seq = %[1]d
+SELECT id, 'fault', coalesce(summary, ''), to_json(coalesce(evidence, []))::VARCHAR FROM findings WHERE seq = $seq
 UNION ALL
-SELECT id, 'suppressed', concat(summary, ' Suppressed: ', reason), to_json(coalesce(evidence, []))::VARCHAR FROM suppressed WHERE seq = %[1]d
+SELECT id, 'suppressed', concat(summary, ' Suppressed: ', reason), to_json(coalesce(evidence, []))::VARCHAR FROM suppressed WHERE seq = $seq
 UNION ALL
-SELECT id, 'notChecked', reason, '[]' FROM not_checked WHERE seq = %[1]d
+SELECT id, 'notChecked', reason, '[]' FROM not_checked WHERE seq = $seq

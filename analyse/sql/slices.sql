@@ -1,4 +1,4 @@
--- Attempts by status in each slice of the timeline, given its start, the slices' length and the last one's number.
-SELECT least(greatest((epoch_us(sent_at) - %d) // %d, 0), %d), coalesce(status, 0), count(*)
+-- Attempts by class of status in each slice of the timeline. $start and $length are in microseconds.
+SELECT least(greatest((epoch_us(sent_at) - $start) // $length, 0), $last), status_class, count(*)
 FROM exchanges
-GROUP BY ALL
+GROUP BY 1, 2

@@ -90,38 +90,41 @@ func (l limit) admits(at curve.Moment, start int64) bool {
 // extent is how much of a run counts.
 type extent struct {
 	Requests int64
-	// Micros runs from the first request being sent to the last.
-	Micros int64
-	// Replies counts them by the first digit of their status.
-	Replies [classes]int64
+	// Micros runs from the first request being sent until the last exchange ended or, in a run that is cut, until the
+	// last request that counts was sent.
+	Micros  int64
+	Replies report.ByClass
 }
 
-// classes has room for no reply, 1xx to 5xx, and any other.
-const classes = 7
-
-func (e *extent) add(class int, micros int64) {
-	e.Requests++
-	e.Replies[class]++
-	e.Micros = max(e.Micros, micros)
-}
-
-// timeline holds every exchange's class of status and the time since the one before, in about three
-// bytes. It is all that is needed to cut a run's requests to any budget.
+// timeline holds every exchange's status and the time since the one before, in about four bytes. It is all that is
+// needed to cut a run's requests to any budget.
 type timeline []byte
 
-func (t timeline) add(class int, step int64) timeline {
-	return binary.AppendVarint(t, step<<3|int64(class))
+func (t timeline) add(status int, step int64) timeline {
+	return binary.AppendVarint(binary.AppendUvarint(t, uint64(status)), step)
 }
 
 // within returns the extent of the exchanges that the limit admits.
-func (t timeline) within(l limit, start int64) (e extent) {
+func (t timeline) within(l limit, m *measures) extent {
+	e := extent{Replies: report.ByClass{}}
+	byStatus := map[int]int64{}
 	var at curve.Moment
 	for len(t) > 0 {
-		entry, size := binary.Varint(t)
-		t, at = t[size:], curve.Moment{Request: at.Request + 1, Micros: at.Micros + entry>>3}
-		if l.admits(at, start) {
-			e.add(int(entry&7), at.Micros-start)
+		status, statusSize := binary.Uvarint(t)
+		step, stepSize := binary.Varint(t[statusSize:])
+		t = t[statusSize+stepSize:]
+		at = curve.Moment{Request: at.Request + 1, Micros: at.Micros + step}
+		if l.admits(at, m.Start) {
+			e.Requests++
+			e.Micros = max(e.Micros, at.Micros-m.Start)
+			byStatus[int(status)]++
 		}
+	}
+	if e.Requests == m.Whole.Requests {
+		e.Micros = min(m.Whole.Micros, l.micros)
+	}
+	for status, count := range byStatus {
+		e.Replies[report.Class(status)] += count
 	}
 	return e
 }

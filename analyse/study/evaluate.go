@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 
@@ -39,7 +40,7 @@ func (s *study) cut(entries []*entry) (runs []*entry, f frame) {
 			continue
 		}
 		if e.extent = m.Whole; s.Budget.given() {
-			e.extent, e.timeline = e.timeline.within(f.limit, m.Start), nil
+			e.extent, e.timeline = e.timeline.within(f.limit, m), nil
 		}
 		// A tool's last request always comes a little before its time is up.
 		if s.Budget.Requests > m.Whole.Requests || s.Budget.Time.Microseconds()*9/10 > m.Whole.Micros {
@@ -83,7 +84,7 @@ func (s *study) evaluate(e *entry, f frame, metrics []metric, draw func(id strin
 		e.Values[duration] = comparison.Number(seconds(e.extent.Micros))
 	}
 	for _, class := range []int{2, 4, 5} {
-		e.Values[replies(class)] = comparison.Number(e.extent.Replies[class])
+		e.Values[replies(class)] = comparison.Number(e.extent.Replies[report.Class(100*class)])
 	}
 	unknown := map[string][]string{}
 	for _, metric := range metrics {

@@ -2,7 +2,6 @@ package study
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"slices"
 	"time"
@@ -67,19 +66,12 @@ func (o operation) String() string {
 	return o.Method + " " + o.Template
 }
 
-var (
-	//go:embed faults.sql
-	faultsSQL string
-	//go:embed unchecked.sql
-	uncheckedSQL string
-)
-
 func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, timeline, error) {
-	firsts, unchecked, err := s.verdicts(ctx, r)
+	c, err := s.count(ctx, r)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := s.newPass(ctx, r)
+	p, err := s.newPass(ctx, r, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,7 +80,7 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	}
 	m := p.measures
 	shown := map[string]bool{}
-	for _, f := range firsts {
+	for _, f := range c.faults {
 		if shown[f.Fault.ID] = true; f.Fault.Operation == "" {
 			m.Unplaced = append(m.Unplaced, f.Fault.ID)
 		} else {
@@ -100,7 +92,7 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	// sequences were all too quick for a coarse clock.
 	blind, coarse := !p.sawBody || !p.sawHeaders, r.Run.Manifest.Source.ClockStep > time.Millisecond
 	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool {
-		return !shown[id] && slices.ContainsFunc(unchecked, func(u unjudged) bool { return u.id == id && (blind || coarse && u.unordered) })
+		return !shown[id] && slices.ContainsFunc(c.unchecked, func(u unjudged) bool { return u.id == id && (blind || coarse && u.unordered) })
 	})
 	if len(m.Kinds) == 0 && m.Unknown[faults] == "" {
 		delete(m.Series, faults)
@@ -108,23 +100,6 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	}
 	m.CutShort = r.Run.Manifest.CutShort
 	return m, p.timeline, m.readCode(r)
-}
-
-// verdicts returns the first of each fault, by Seq and by the name of its operation.
-func (s *study) verdicts(ctx context.Context, r *analyse.Judged) (faults []firstFault, unchecked []unjudged, err error) {
-	s.judging <- struct{}{}
-	defer func() { err = errors.Join(err, r.Release()); <-s.judging }()
-	session, err := r.SQL(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	faults, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFault) []any {
-		return []any{&f.Fault.Operation, &f.Fault.ID, &f.At.Request, &f.At.Micros}
-	})
-	if err == nil {
-		unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(u *unjudged) []any { return []any{&u.id, &u.unordered} })
-	}
-	return faults, unchecked, err
 }
 
 func (m *measures) readCode(r *analyse.Judged) error {

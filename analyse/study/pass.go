@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
@@ -16,6 +15,7 @@ import (
 // pass is one reading of a run, for all that needs no rule.
 type pass struct {
 	*measures
+	counts   *counts
 	timeline timeline
 	scope    analyse.Scope
 	// plan and tally are nil with no document.
@@ -23,7 +23,7 @@ type pass struct {
 	tally *coverage.Tally
 
 	// operations holds those that were requested, by name.
-	operations map[string]*requested
+	operations map[string]operation
 	credited   []curve.Moment
 	similar    []*unique.Similar
 	keyed      unique.Keyed
@@ -32,23 +32,17 @@ type pass struct {
 	// setAside lists the Seq of each exchange that does not count.
 	setAside                           []int64
 	last                               curve.Moment
-	end                                int64
 	sawBody, sawHeaders, errorsUnheard bool
 }
 
-// requested is an operation, and when it first gave each answer of interest.
-type requested struct {
-	operation
-	with2xx, with500, with5xx curve.Moment
-}
-
-func (s *study) newPass(ctx context.Context, r *analyse.Judged) (*pass, error) {
+func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pass, error) {
 	scope, err := r.Scope(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{scope: scope, operations: map[string]*requested{}, measures: &measures{
+	p := &pass{counts: c, scope: scope, operations: map[string]operation{}, measures: &measures{
 		Timed: r.Run.Manifest.Source.ClockStep > 0, Series: map[string]series{}, Unknown: map[string]string{},
+		Start: c.start.UnixMicro(), Whole: extent{Micros: c.length.Microseconds(), Replies: c.replies},
 		BasePath: scope.BasePath, Notes: scope.Notes(),
 	}}
 	for _, rule := range restgymRules(r.Labels["api"]) {
@@ -98,25 +92,16 @@ func (p *pass) add(x *run.Exchange) error {
 	}
 	at := p.advance(x)
 	path, declared, name := p.scope.Locate(x)
-	o := p.operations[name]
-	if o == nil {
-		if o = (&requested{operation: operation{Name: name}}); declared != nil {
-			o.Method, o.Template = declared.Method, declared.Template
-		}
-		p.operations[name] = o
+	o := operation{Name: name}
+	if declared != nil {
+		o.Method, o.Template = declared.Method, declared.Template
 	}
+	p.operations[name] = o
 	if p.tally != nil {
 		p.tally.Add(x, path, declared, at)
 	}
-	switch {
-	case x.Status/100 == 2:
-		o.with2xx.See(at)
+	if x.Status/100 == 2 {
 		p.credit(x, at)
-	case x.Status == 500:
-		o.with500.See(at)
-		fallthrough
-	case x.Status/100 == 5:
-		o.with5xx.See(at)
 	}
 	// A reply that broke off has no message, and the proxies of RESTgym and ARAT-RL never log one.
 	if x.Status >= 500 && x.Outcome == run.Answered {
@@ -134,13 +119,8 @@ func (p *pass) advance(x *run.Exchange) curve.Moment {
 	} else if at.Request == 1 {
 		p.Timed = false
 	}
-	if at.Request == 1 {
-		p.Start, p.end = at.Micros, at.Micros
-	}
-	class := min(x.Status/100, classes-1)
-	p.Start, p.end = min(p.Start, at.Micros), max(p.end, at.Micros)
-	p.Whole.add(class, p.end-p.Start)
-	p.timeline, p.last = p.timeline.add(class, at.Micros-p.last.Micros), at
+	p.timeline = p.timeline.add(x.Status, at.Micros-p.last.Micros)
+	p.last = at
 	if at.Request%curve.Stride == 0 {
 		p.Checkpoints = append(p.Checkpoints, checkpoint{at.Micros, at.Micros + x.Elapsed.Microseconds()/2})
 	}
@@ -196,16 +176,16 @@ func unless(known bool, why string) string {
 }
 
 func (p *pass) finish() error {
-	var with2xx, with500, with5xx []curve.Moment
-	for _, name := range slices.Sorted(maps.Keys(p.operations)) {
-		if o := p.operations[name]; name != "" {
-			with2xx, with500, with5xx = append(with2xx, o.with2xx), append(with500, o.with500), append(with5xx, o.with5xx)
-		}
+	p.Whole.Requests = p.last.Request
+	answered := map[string][]curve.Moment{}
+	for _, a := range p.counts.answered {
+		at := curve.Moment{Request: p.position(a.seq), Micros: max(a.micros, p.Start)}
+		answered[a.answer] = append(answered[a.answer], at)
 	}
 	unnamed := unless(p.plan != nil || p.scope.HasNames, "neither a document nor the recording names the operations; give a document with --spec")
-	p.keep(operations2xx, with2xx, 0, unnamed)
-	p.keep(operations500, with500, 0, unnamed)
-	p.keep(operations5xx, with5xx, 0, unnamed)
+	p.keep(operations2xx, answered["2xx"], 0, unnamed)
+	p.keep(operations500, answered["500"], 0, unnamed)
+	p.keep(operations5xx, answered["5xx"], 0, unnamed)
 	p.keep(faults, nil, 0, unnamed)
 	p.finishCoverage()
 

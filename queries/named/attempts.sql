@@ -1,4 +1,4 @@
--- Attempts by operation and status. The report's tables of replies and server errors are sums of these rows.
+-- Attempts by operation and status. The report's tables of replies are sums of these rows.
 SELECT
     run, operation, status, status_class,
     count(*) AS attempts,

@@ -1,0 +1,1 @@
+SELECT coalesce(operation, ''), coalesce(status, 0), attempts, unanswered, on_open_connection FROM attempts

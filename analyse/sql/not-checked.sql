@@ -1,0 +1,1 @@
+SELECT id, coalesce(operation, ''), reason, replies FROM "not-checked"

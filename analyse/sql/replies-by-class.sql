@@ -1,0 +1,1 @@
+SELECT status_class, attempts FROM "replies-by-class"

@@ -1,0 +1,71 @@
+package study
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"time"
+
+	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/report"
+)
+
+var (
+	//go:embed answered.sql
+	answeredSQL string
+	//go:embed faults.sql
+	faultsSQL string
+	//go:embed unchecked.sql
+	uncheckedSQL string
+)
+
+// counts is what a study takes from the queries that also make a run's report. Exchanges go by Seq here, and
+// operations by name.
+type counts struct {
+	start     time.Time
+	length    time.Duration
+	replies   report.ByClass
+	answered  []firstAnswer
+	faults    []firstFault
+	unchecked []unjudged
+}
+
+// firstAnswer is when an operation first answered 2xx, 500 or 5xx.
+type firstAnswer struct {
+	answer      string
+	seq, micros int64
+}
+
+func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err error) {
+	s.judging <- struct{}{}
+	defer func() { err = errors.Join(err, r.Release()); <-s.judging }()
+	session, err := r.SQL(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c = &counts{}
+	// The faults come first, since they need the most facts, and those serve the other queries too.
+	c.faults, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFault) []any {
+		return []any{&f.Fault.Operation, &f.Fault.ID, &f.At.Request, &f.At.Micros}
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(u *unjudged) []any {
+		return []any{&u.id, &u.unordered}
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.answered, err = analyse.Select(ctx, session, answeredSQL, func(a *firstAnswer) []any {
+		return []any{&a.answer, &a.seq, &a.micros}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.replies, err = session.RepliesByClass(ctx); err != nil {
+		return nil, err
+	}
+	c.start, c.length, err = session.Length(ctx)
+	return c, err
+}
