@@ -1,13 +1,26 @@
 package run
 
 import (
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/table"
 )
 
-// columns are the columns of a segment, as docs/run-format.md lists them.
+// ColumnTypes yields the name of each column of a segment, and the type that DuckDB gives it. A run that
+// was stored before a column was added lacks it.
+func ColumnTypes() iter.Seq2[string, string] {
+	return func(yield func(name, sqlType string) bool) {
+		for _, c := range columns() {
+			if !yield(c.Name, c.SQLType) {
+				return
+			}
+		}
+	}
+}
+
+// columns are the columns of a segment and the fields of a journal, as docs/run-format.md lists them.
 func columns() []table.Column[Exchange] {
 	return slices.Concat(
 		[]table.Column[Exchange]{

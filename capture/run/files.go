@@ -3,7 +3,6 @@ package run
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/rejudge/rejudge/capture/scratch"
 )
 
 // The names inside a run's folder.
@@ -29,18 +32,20 @@ const (
 	fileMode = 0o600
 )
 
-// folder writes the files of a run, each under another name first so that none is seen half made.
+// folder writes the files of a run. Each is made elsewhere first, so that none is seen half made.
 type folder struct {
 	dir string
-	// scratch skips the wait for the disk, for a run that will not outlive the process.
-	scratch bool
+	// pending holds the files that are being written, on the same file system as dir.
+	pending *scratch.Folder
+	// fleeting skips the wait for the disk, for a run that will not outlive the process.
+	fleeting bool
 }
 
 // pendingFile is a file being written. It gets its name from commit.
 type pendingFile struct {
 	*os.File
-	final   string
-	scratch bool
+	final  string
+	folder folder
 }
 
 func (f folder) create(sub, name string) (*pendingFile, error) {
@@ -52,25 +57,41 @@ func (f folder) create(sub, name string) (*pendingFile, error) {
 	if err := os.MkdirAll(filepath.Dir(final), dirMode); err != nil {
 		return nil, err
 	}
-	// Spark passes over names that begin with a dot.
-	pending := filepath.Join(filepath.Dir(final), "."+filepath.Base(final)+".part")
-	out, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, fileMode)
+	out, err := os.CreateTemp(f.pending.Path, "part-")
 	if err != nil {
 		return nil, err
 	}
-	return &pendingFile{out, final, f.scratch}, nil
+	return &pendingFile{out, final, f}, nil
 }
 
 func (p *pendingFile) commit() error {
-	var err error
-	if !p.scratch {
-		err = p.Sync()
-	}
-	if err = errors.Join(err, p.Close()); err != nil {
+	if err := errors.Join(p.folder.sync(p), p.Close()); err != nil {
 		_ = os.Remove(p.Name())
 		return err
 	}
-	return os.Rename(p.Name(), p.final)
+	// Windows refuses to replace a file while a reader has it open, and robustio tries again.
+	if err := robustio.Rename(p.Name(), p.final); err != nil {
+		return err
+	}
+	p.folder.syncNames(filepath.Dir(p.final))
+	return nil
+}
+
+// sync forces a file's contents to the disk.
+func (f folder) sync(file interface{ Sync() error }) error {
+	if f.fleeting {
+		return nil
+	}
+	return file.Sync()
+}
+
+// syncNames forces a folder's list of files to the disk, where that can be done. Windows and some network
+// file systems refuse it.
+func (f folder) syncNames(dir string) {
+	if opened, err := os.Open(dir); err == nil {
+		_ = f.sync(opened)
+		_ = opened.Close()
+	}
 }
 
 func (p *pendingFile) discard() {
@@ -91,9 +112,9 @@ func (f folder) write(sub, name string, data []byte) (File, error) {
 }
 
 func (f folder) writeManifest(m *Manifest) error {
-	data, err := json.MarshalIndent(m, "", "  ")
+	data, err := encodeManifest(m)
 	if err == nil {
-		_, err = f.write("", ManifestName, append(data, '\n'))
+		_, err = f.write("", ManifestName, data)
 	}
 	return err
 }
@@ -191,6 +212,7 @@ func mayWrite(dir string, force bool) error {
 	if beingWritten(dir) {
 		return errBeingWritten(dir)
 	}
+	scratch.Sweep(dir)
 	return mayReplace(dir, force)
 }
 

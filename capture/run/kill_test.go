@@ -17,7 +17,7 @@ func TestWriteUntilKilled(t *testing.T) {
 	if dir == "" {
 		t.Skip("only for TestKillsDuringSealing")
 	}
-	w, err := disk{blockBytes, createJournal}.begin(dir, Options{Scratch: true}, Source{})
+	w, err := disk{smallJournal, createJournal}.begin(dir, Options{Scratch: true}, Source{})
 	for n := int64(1); err == nil && n < 1e6; n++ {
 		if err = w.Add(numbered(n)); n == 200 {
 			fmt.Println()

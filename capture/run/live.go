@@ -11,16 +11,17 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/rejudge/rejudge/capture/scratch"
 	"github.com/rejudge/rejudge/capture/table"
 )
 
 const (
 	// flushEvery bounds what a killed process loses.
 	flushEvery = 200 * time.Millisecond
-	// blockBytes bounds what a write that is cut off loses of the bytes that it did write.
-	blockBytes = 128 << 10
-	// Each write keeps the scheduler's monitoring thread awake for a while, so as a journal file
-	// grows, more blocks go out at once, up to writeBytes.
+	// syncAfter is how long after a write the journal is forced to the disk. With flushEvery, it leaves the
+	// disk half of the second that a power cut may lose.
+	syncAfter = 300 * time.Millisecond
+	// Each write keeps the scheduler's monitoring thread awake for a while, so many blocks go out at once.
 	writeBytes = 1 << 20
 	// journalBytes makes segments large enough to compress well, and keeps a cut-short run quick to open.
 	journalBytes = 64 << 20
@@ -30,26 +31,31 @@ const (
 // killed. Exchanges go to a journal, which is sealed into segments in the background. It is safe
 // for concurrent use.
 type LiveWriter struct {
-	folder folder
-	lock   *flock.Flock
-	disk   disk
+	folder  folder
+	lock    *flock.Flock
+	disk    disk
+	columns []table.Column[Exchange]
+	reviser Reviser
 
 	mu sync.Mutex
-	// blocks are yet to be written. The last begins at lastAt, and its head is still blank.
+	// blocks are yet to be written.
 	blocks  []byte
-	lastAt  int
-	journal io.WriteCloser
+	journal journalFile
 	written int64
 	seq     int64
 	closed  bool
 	flusher *time.Timer
+	// syncDue is true from a write until the sync that it asked for begins.
+	syncDue bool
+
+	manifestMu sync.Mutex
+	manifest   Manifest
 
 	// filled has no room, so a writer that gets a whole journal file ahead of the sealing waits.
 	filled chan struct{}
-	// manifest and group belong to the sealing goroutine until it closes stopped.
-	stopped  chan struct{}
-	manifest Manifest
-	group    *table.Group[Exchange]
+	// group belongs to the sealing goroutine until it closes stopped.
+	stopped chan struct{}
+	group   *table.Group[Exchange]
 
 	failOnce sync.Once
 	failed   chan struct{}
@@ -59,10 +65,15 @@ type LiveWriter struct {
 // disk is what tests replace to make journals small, slow or full.
 type disk struct {
 	journalBytes int64
-	create       func(path string) (io.WriteCloser, error)
+	create       func(path string) (journalFile, error)
 }
 
-func createJournal(path string) (io.WriteCloser, error) {
+type journalFile interface {
+	io.WriteCloser
+	Sync() error
+}
+
+func createJournal(path string) (journalFile, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
 }
 
@@ -84,7 +95,7 @@ func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
 		return nil, err
 	}
 	w := &LiveWriter{
-		folder: folder{dir, o.Scratch}, lock: lock, disk: d, blocks: make([]byte, blockHead, 2*writeBytes),
+		folder: folder{dir: dir, fleeting: o.Scratch}, lock: lock, disk: d, columns: columns(), reviser: o.Reviser,
 		filled: make(chan struct{}), stopped: make(chan struct{}), failed: make(chan struct{}),
 		group: table.NewGroup(columns()),
 	}
@@ -92,6 +103,7 @@ func (d disk) begin(dir string, o Options, source Source) (*LiveWriter, error) {
 		if w.journal != nil {
 			_ = w.journal.Close()
 		}
+		_ = w.folder.pending.Remove()
 		_ = lock.Close()
 		return nil, err
 	}
@@ -115,15 +127,38 @@ func (w *LiveWriter) prepare(o Options, source Source) (err error) {
 	if err = errors.Join(err, os.Mkdir(filepath.Join(dir, segmentsDir), dirMode), os.Mkdir(filepath.Join(dir, journalDir), dirMode)); err != nil {
 		return err
 	}
+	if w.folder.pending, err = scratch.New(dir); err != nil {
+		return err
+	}
 	if w.manifest, err = w.folder.begin(o); err != nil {
 		return err
 	}
-	journal, err := w.disk.create(journalPath(dir, 1))
+	if err := w.startJournal(); err != nil {
+		return err
+	}
+	w.manifest.Source = source
+	w.manifest.CutShort, w.manifest.Journal = true, true
+	w.folder.syncNames(filepath.Join(dir, ".."))
+	return w.folder.writeManifest(&w.manifest)
+}
+
+// startJournal begins the file that the next exchange will be the first of.
+func (w *LiveWriter) startJournal() error {
+	path := journalPath(w.folder.dir, w.seq+1)
+	journal, err := w.disk.create(path)
 	if err != nil {
 		return err
 	}
-	w.journal, w.manifest.Source, w.manifest.CutShort, w.manifest.Journal = journal, source, true, true
-	return w.folder.writeManifest(&w.manifest)
+	w.folder.syncNames(filepath.Dir(path))
+	w.journal, w.written = journal, 0
+	return nil
+}
+
+// closeJournal forces the file to the disk, so that after a power cut only the newest file can be torn.
+func (w *LiveWriter) closeJournal() error {
+	journal := w.journal
+	w.journal = nil
+	return errors.Join(w.folder.sync(journal), journal.Close())
 }
 
 // Add copies x into the run and sets its Seq. The caller has already masked it. Add waits for a
@@ -137,21 +172,40 @@ func (w *LiveWriter) Add(x *Exchange) error {
 	if err := w.Err(); err != nil {
 		return err
 	}
+	if err := checkTime(x, w.seq+1); err != nil {
+		w.fail(err)
+		return w.err
+	}
 	w.seq++
 	x.Seq = w.seq
-	waiting := len(w.blocks) > blockHead
-	if last := w.blocks[w.lastAt:]; len(last) >= blockBytes {
-		fillHead(last)
-		w.blocks, w.lastAt = append(w.blocks, make([]byte, blockHead)...), len(w.blocks)
-	}
-	if w.blocks = appendRecord(w.blocks, x); int64(len(w.blocks)) >= min(max(blockBytes, w.written), writeBytes) {
-		w.flush()
-		return w.Err()
-	}
-	if !waiting {
+	if len(w.blocks) == 0 {
 		w.flusher.Reset(flushEvery)
+		if w.written == 0 {
+			w.blocks = append(w.blocks, headingBlock(w.columns)...)
+		}
 	}
-	return nil
+	w.blocks = appendBlock(w.blocks, w.columns, x)
+	if int64(len(w.blocks)) >= min(writeBytes, w.disk.journalBytes) {
+		w.flush()
+	}
+	return w.Err()
+}
+
+// Amend changes the manifest and writes it at once, so that the change outlives the process being killed.
+func (w *LiveWriter) Amend(change func(*Manifest)) error {
+	w.manifestMu.Lock()
+	defer w.manifestMu.Unlock()
+	if err := w.Err(); err != nil {
+		return err
+	}
+	if !w.manifest.Journal {
+		return fmt.Errorf("%s: %w", w.folder.dir, os.ErrClosed)
+	}
+	change(&w.manifest)
+	if err := w.folder.writeManifest(&w.manifest); err != nil {
+		w.fail(err)
+	}
+	return w.Err()
 }
 
 func (w *LiveWriter) flushIdle() {
@@ -164,32 +218,53 @@ func (w *LiveWriter) flushIdle() {
 
 // flush appends the blocks to the journal, and starts another file if this one is full.
 func (w *LiveWriter) flush() {
-	if len(w.blocks) == blockHead || w.journal == nil {
+	if len(w.blocks) == 0 || w.journal == nil {
 		return
 	}
-	fillHead(w.blocks[w.lastAt:])
 	n, err := w.journal.Write(w.blocks)
-	if w.blocks, w.lastAt = w.blocks[:blockHead], 0; cap(w.blocks) > 4*writeBytes {
-		w.blocks = make([]byte, blockHead, 2*writeBytes)
+	w.written += int64(n)
+	w.blocks = w.blocks[:0]
+	if cap(w.blocks) > 4*writeBytes {
+		w.blocks = nil
 	}
-	if w.written += int64(n); err == nil && (w.written < w.disk.journalBytes || w.closed) {
+	if err == nil && (w.written < w.disk.journalBytes || w.closed) {
+		w.syncSoon()
 		return
 	}
 	// Nothing may follow a block that was written in part.
-	err = errors.Join(err, w.journal.Close())
-	w.journal, w.written = nil, 0
-	var next io.WriteCloser
+	err = errors.Join(err, w.closeJournal())
 	if err == nil {
-		next, err = w.disk.create(journalPath(w.folder.dir, w.seq+1))
+		err = w.startJournal()
 	}
 	if err != nil {
 		w.fail(err)
 		return
 	}
-	w.journal = next
 	select {
 	case w.filled <- struct{}{}:
 	case <-w.stopped:
+	}
+}
+
+func (w *LiveWriter) syncSoon() {
+	if !w.syncDue && !w.closed {
+		w.syncDue = true
+		time.AfterFunc(syncAfter, w.syncJournal)
+	}
+}
+
+// syncJournal waits for the disk without the lock, so that exchanges are added meanwhile.
+func (w *LiveWriter) syncJournal() {
+	w.mu.Lock()
+	journal := w.journal
+	w.syncDue = false
+	w.mu.Unlock()
+	if journal == nil {
+		return
+	}
+	// A file that has been closed meanwhile was forced to the disk then.
+	if err := w.folder.sync(journal); err != nil && !errors.Is(err, os.ErrClosed) {
+		w.fail(err)
 	}
 }
 
@@ -200,8 +275,9 @@ func (w *LiveWriter) sealFilled(sealing func(bool)) {
 	}
 	for range w.filled {
 		sealing(true)
-		err := w.sealNext(func(*Manifest) {})
-		if sealing(false); err != nil {
+		err := w.sealNext(w.folder.writeManifest)
+		sealing(false)
+		if err != nil {
 			w.fail(err)
 			return
 		}
@@ -210,20 +286,29 @@ func (w *LiveWriter) sealFilled(sealing func(bool)) {
 
 // sealNext turns the oldest journal file into a segment. The file goes only once the manifest lists
 // the segment, so at every moment each exchange is in exactly one place that a reader looks at.
-func (w *LiveWriter) sealNext(amend func(*Manifest)) error {
-	m := w.manifest
-	in, err := os.Open(journalPath(w.folder.dir, m.rows()+1))
+func (w *LiveWriter) sealNext(writeManifest func(*Manifest) error) error {
+	w.manifestMu.Lock()
+	sealed := w.manifest
+	w.manifestMu.Unlock()
+	in, err := os.Open(journalPath(w.folder.dir, sealed.rows()+1))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(w.folder.sealJournal(in, &m, w.group), in.Close()); err != nil {
+	torn, err := w.folder.sealJournal(in, &sealed, w.group)
+	if err := errors.Join(err, in.Close()); err != nil {
 		return err
 	}
-	amend(&m)
-	if err := w.folder.writeManifest(&m); err != nil {
+	if torn > 0 {
+		return fmt.Errorf("%s does not hold what was written to it", in.Name())
+	}
+
+	w.manifestMu.Lock()
+	defer w.manifestMu.Unlock()
+	w.manifest.Segments = sealed.Segments
+	w.manifest.widen(sealed.StartedAt, sealed.EndedAt)
+	if err := writeManifest(&w.manifest); err != nil {
 		return err
 	}
-	w.manifest = m
 	// Windows refuses while a reader has it open. Readers pass over a file that is already sealed.
 	_ = os.Remove(in.Name())
 	return nil
@@ -258,18 +343,24 @@ func (w *LiveWriter) Close(cutShort bool) error {
 		return w.Err()
 	}
 	w.closed = true
-	defer func() { _ = w.lock.Close() }()
+	defer func() { _ = errors.Join(w.folder.pending.Remove(), w.lock.Close()) }()
 	w.flusher.Stop()
-	if w.flush(); w.journal != nil {
-		if err := w.journal.Close(); err != nil {
+	w.flush()
+	if w.journal != nil {
+		if err := w.closeJournal(); err != nil {
 			w.fail(err)
 		}
 	}
 	close(w.filled)
-	if <-w.stopped; w.Err() != nil {
+	<-w.stopped
+	if w.Err() != nil {
 		return w.err
 	}
-	if err := w.sealNext(func(m *Manifest) { m.CutShort, m.Journal = cutShort, false }); err != nil {
+	complete := func(m *Manifest) error {
+		m.CutShort, m.Journal = cutShort, false
+		return w.folder.commitManifest(m, w.reviser)
+	}
+	if err := w.sealNext(complete); err != nil {
 		w.fail(err)
 		return w.err
 	}

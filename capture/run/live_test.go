@@ -1,9 +1,7 @@
 package run
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,10 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 )
+
+const smallJournal = 128 << 10
 
 func begun(t *testing.T, d disk) (*LiveWriter, string) {
 	t.Helper()
@@ -52,10 +53,6 @@ func openNumbered(t *testing.T, dir string) *Run {
 }
 
 func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
-	const coded = 1 + 5 + 1 + 20 + 6 // Seq, the numbers, Timed, the texts, the byte strings
-	if n := reflect.TypeFor[Exchange]().NumField() + 2*(reflect.TypeFor[Message]().NumField()-1); n != coded {
-		t.Fatalf("an exchange has %d fields and a record %d", n, coded)
-	}
 	w, dir := begun(t, disk{1 << 20, createJournal})
 	rng := rand.New(rand.NewPCG(3, 4))
 	want := make([]*Exchange, 5000)
@@ -90,7 +87,7 @@ func TestEveryFieldPassesThroughTheJournal(t *testing.T) {
 }
 
 func TestARunIsReadWhileItGrows(t *testing.T) {
-	w, dir := begun(t, disk{blockBytes, createJournal})
+	w, dir := begun(t, disk{smallJournal, createJournal})
 	const total = 10_000
 	go func() {
 		for n := range int64(total) {
@@ -130,13 +127,13 @@ func TestOneWriterToARun(t *testing.T) {
 
 // poorFile is a journal file on a disk that makes each write wait, or has only so much room.
 type poorFile struct {
-	io.WriteCloser
+	journalFile
 	room *int
 }
 
 func (f poorFile) Write(b []byte) (int, error) {
 	time.Sleep(3 * time.Millisecond)
-	n, err := f.WriteCloser.Write(b[:min(len(b), *f.room)])
+	n, err := f.journalFile.Write(b[:min(len(b), *f.room)])
 	if *f.room -= n; n < len(b) {
 		err = syscall.ENOSPC
 	}
@@ -144,7 +141,7 @@ func (f poorFile) Write(b []byte) (int, error) {
 }
 
 func poorDisk(room int) disk {
-	return disk{4 * blockBytes, func(path string) (io.WriteCloser, error) {
+	return disk{4 * smallJournal, func(path string) (journalFile, error) {
 		f, err := createJournal(path)
 		return poorFile{f, &room}, err
 	}}
@@ -186,8 +183,8 @@ func TestAFullDiskLeavesAReadableRun(t *testing.T) {
 	}
 }
 
-func TestAWriteThatIsCutOffKeepsItsWholeBlocks(t *testing.T) {
-	const room = 3*writeBytes - blockBytes
+func TestAWriteThatIsCutOffKeepsItsWholeExchanges(t *testing.T) {
+	const room = 3*writeBytes - smallJournal
 	d := poorDisk(room)
 	d.journalBytes = journalBytes
 	w, dir := begun(t, d)
@@ -195,41 +192,70 @@ func TestAWriteThatIsCutOffKeepsItsWholeBlocks(t *testing.T) {
 		_ = w.Add(numbered(n))
 	}
 	_ = w.Close(false)
-	var kept int
-	for n := range openNumbered(t, dir).Len() {
-		kept += len(appendRecord(nil, numbered(n+1)))
-	}
-	if kept < room-2*blockBytes {
-		t.Errorf("%d bytes of exchanges are kept in %d", kept, room)
+	last := numbered(room / 1000)
+	last.Seq = room / 1000
+	longest := len(appendBlock(nil, columns(), last))
+	if kept := openNumbered(t, dir).Len(); kept < int64(room/longest)-1 {
+		t.Errorf("%d exchanges of up to %d bytes are kept in %d", kept, longest, room)
 	}
 }
 
-// threeBlocks is a journal with one exchange in each block.
-func threeBlocks() (journal []byte) {
-	for n := range int64(3) {
-		block := appendRecord(make([]byte, blockHead), &Exchange{Target: "/" + strconv.FormatInt(n+1, 10)})
-		fillHead(block)
-		journal = append(journal, block...)
+// watchedFile tells how many bytes each Sync forces to the disk.
+type watchedFile struct {
+	journalFile
+	written *atomic.Int64
+	synced  chan int64
+}
+
+func (f watchedFile) Write(b []byte) (int, error) {
+	f.written.Add(int64(len(b)))
+	return f.journalFile.Write(b)
+}
+
+func (f watchedFile) Sync() error {
+	f.synced <- f.written.Load()
+	return nil
+}
+
+func TestTheJournalIsForcedToTheDiskWithNoFurtherCall(t *testing.T) {
+	synced := make(chan int64, 8)
+	d := disk{journalBytes, func(path string) (journalFile, error) {
+		f, err := createJournal(path)
+		return watchedFile{f, new(atomic.Int64), synced}, err
+	}}
+	w, err := d.begin(t.TempDir(), Options{}, Source{})
+	if err != nil {
+		t.Fatal(err)
 	}
-	return journal
-}
-
-func countJournal(journal []byte) (n int, err error) {
-	err = readJournal(bytes.NewReader(journal), int64(len(journal)), func(*Exchange) error { n++; return nil })
-	return n, err
-}
-
-func TestACutJournalIsReadAndADamagedOneIsNot(t *testing.T) {
-	journal := threeBlocks()
-	for at := range journal {
-		if n, err := countJournal(journal[:at]); err != nil || n != at/(len(journal)/3) {
-			t.Errorf("cut at %d: %d exchanges, %v", at, n, err)
+	defer func() { _ = w.Close(false) }()
+	for n := int64(1); n <= 2; n++ {
+		if err := w.Add(numbered(n)); err != nil {
+			t.Fatal(err)
 		}
-		damaged := bytes.Clone(journal)
-		damaged[at] ^= 0x40
-		if _, err := countJournal(damaged); err == nil {
-			t.Errorf("damage at byte %d went unseen", at)
+		if bytes := <-synced; bytes < n*1000 {
+			t.Errorf("%d bytes were forced to the disk after %d exchanges", bytes, n)
 		}
+	}
+}
+
+func TestAnAmendmentIsWrittenAtOnceAndOutlivesSealing(t *testing.T) {
+	w, dir := begun(t, disk{smallJournal, createJournal})
+	for n := int64(1); n <= 500; n++ {
+		err := w.Add(numbered(n))
+		if n%50 == 0 {
+			err = errors.Join(err, w.Amend(func(m *Manifest) { m.Source.Skipped++ }))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, when := range []string{"while recording", "once closed"} {
+		if got := openNumbered(t, dir).Manifest.Source.Skipped; got != 10 || w.Close(false) != nil {
+			t.Errorf("%s, %d amendments of 10 show", when, got)
+		}
+	}
+	if err := w.Amend(func(*Manifest) {}); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("amending a closed run gave %v", err)
 	}
 }
 
@@ -243,7 +269,7 @@ func TestALostJournalFileIsNamed(t *testing.T) {
 		_ = os.Remove(journalPath(dir, 1))
 		_ = os.Remove(journalPath(dir, 4))
 		for _, first := range c.files {
-			if err := os.WriteFile(journalPath(dir, first), threeBlocks(), fileMode); err != nil {
+			if err := os.WriteFile(journalPath(dir, first), threeExchanges(), fileMode); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -251,20 +277,4 @@ func TestALostJournalFileIsNamed(t *testing.T) {
 			t.Errorf("with files %v: %v", c.files, err)
 		}
 	}
-}
-
-func FuzzJournal(f *testing.F) {
-	f.Add(appendRecord(nil, varied(rand.New(rand.NewPCG(1, 1)))))
-	f.Add(threeBlocks())
-	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = countJournal(data)
-		var x, again Exchange
-		if _, ok := cutRecord(data, &x); !ok {
-			return
-		}
-		record := appendRecord(nil, &x)
-		if rest, ok := cutRecord(record, &again); !ok || len(rest) > 0 || !bytes.Equal(record, appendRecord(nil, &again)) {
-			t.Fatalf("%+v came back as %+v", x, again)
-		}
-	})
 }

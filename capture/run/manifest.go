@@ -3,7 +3,7 @@ package run
 import "time"
 
 // Format is the version of the run format that this release writes, and the newest that it reads.
-const Format = 1
+const Format = 2
 
 // Manifest is a run's manifest.json.
 type Manifest struct {

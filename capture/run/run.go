@@ -12,7 +12,10 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rejudge/rejudge/capture/scratch"
 )
 
 // Run is a stored run, open for reading.
@@ -21,21 +24,27 @@ type Run struct {
 	Manifest Manifest
 	// Live is true if the run was still being recorded when it was opened.
 	Live bool
+	// Torn is how many bytes at the end of the journal hold no whole exchange, as after a power cut.
+	Torn int64
 
 	// The segments after the first sealed were made from the journal, and are in temporary.
 	sealed    int
-	temporary string
+	temporary *scratch.Folder
 }
 
-// Open reads a run's manifest, and does not read the segments: see Verify. It writes nothing in
+// Open reads a run's manifest, and does not read the segments: see Verify. It changes no evidence in
 // dir. The journal of a run that is being recorded, or whose recording was killed, is read as it
 // stands into temporary segments, which Manifest lists after the others and Close removes.
 func Open(dir string) (*Run, error) {
 	var missedBefore missingJournal
 	for {
 		r, err := openManifest(dir)
-		if err != nil || !r.Manifest.Journal {
-			return r, err
+		if err != nil {
+			return nil, err
+		}
+		r.clearLeftovers()
+		if !r.Manifest.Journal {
+			return r, nil
 		}
 		r.Live = beingWritten(dir)
 		if err = r.readJournals(); err == nil {
@@ -53,7 +62,7 @@ func Open(dir string) (*Run, error) {
 
 func openManifest(dir string) (*Run, error) {
 	path := filepath.Join(dir, ManifestName)
-	data, err := os.ReadFile(path)
+	data, err := robustio.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not a run: it has no %s", dir, ManifestName)
 	} else if err != nil {
@@ -67,10 +76,15 @@ func openManifest(dir string) (*Run, error) {
 }
 
 func parseManifest(data []byte) (Manifest, error) {
-	// The version is read alone first, since a newer format may give other members other shapes.
-	var version struct{ Format int }
 	var m Manifest
-	err := json.Unmarshal(data, &version)
+	// The checksum comes first, since the damage may be in the number of the format.
+	hasChecksum, err := checkManifest(data)
+	if err != nil {
+		return m, err
+	}
+	// The version is read alone, since a newer format may give other members other shapes.
+	var version struct{ Format int }
+	err = json.Unmarshal(data, &version)
 	if err == nil && version.Format > Format {
 		return m, fmt.Errorf("the run is in format %d and this rejudge reads up to format %d; install a newer rejudge", version.Format, Format)
 	}
@@ -82,6 +96,9 @@ func parseManifest(data []byte) (Manifest, error) {
 	}
 	if m.Format < 1 {
 		return m, errors.New("this is not a run's manifest: it states no format")
+	}
+	if m.Format > 1 && !hasChecksum {
+		return m, errManifestChanged
 	}
 	files, next := slices.Concat(m.Document, m.Attachments), int64(1)
 	for _, s := range m.Segments {
@@ -99,7 +116,7 @@ func parseManifest(data []byte) (Manifest, error) {
 }
 
 // Close releases what Open took.
-func (r *Run) Close() error { return os.RemoveAll(r.temporary) }
+func (r *Run) Close() error { return r.temporary.Remove() }
 
 // Len is the number of exchanges.
 func (r *Run) Len() int64 { return r.Manifest.rows() }
@@ -133,8 +150,8 @@ func (r *Run) Bulky() bool {
 func (r *Run) SegmentPaths() []string {
 	paths := make([]string, len(r.Manifest.Segments))
 	for i, s := range r.Manifest.Segments {
-		if paths[i] = r.path(segmentsDir, s.File); r.temporary != "" && i >= r.sealed {
-			paths[i] = filepath.Join(r.temporary, segmentsDir, s.Name)
+		if paths[i] = r.path(segmentsDir, s.File); r.temporary != nil && i >= r.sealed {
+			paths[i] = filepath.Join(r.temporary.Path, segmentsDir, s.Name)
 		}
 	}
 	return paths

@@ -31,7 +31,7 @@ type segmentWriter struct {
 }
 
 func (f folder) packing() table.Packing {
-	if f.scratch {
+	if f.fleeting {
 		return table.Quick
 	}
 	return table.Small

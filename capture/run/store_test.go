@@ -137,7 +137,8 @@ func TestDocumentComesBack(t *testing.T) {
 
 func TestManifestsThatAreRefused(t *testing.T) {
 	for manifest, want := range map[string]string{
-		`{"format":2,"segments":"elsewhere"}`: "install a newer rejudge",
+		`{"format":3,"segments":"elsewhere"}`: "install a newer rejudge",
+		`{"format":2}`:                        "checksum",
 		`{"name":"a web app"}`:                "states no format",
 		`{"format":1`:                         "damaged",
 		`{"format":1,"segments":[{"name":"../x","firstSeq":1,"rows":1}]}`: "not a file inside the run",
@@ -145,6 +146,43 @@ func TestManifestsThatAreRefused(t *testing.T) {
 	} {
 		if _, err := parseManifest([]byte(manifest)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", manifest, err, want)
+		}
+	}
+}
+
+func TestEveryFlippedBitOfAManifestIsSeen(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "run")
+	o := Options{Labels: map[string]string{"api": "a <b>", "checksum": strings.Repeat("0", 64)}}
+	stored(t, dir, o, varied(rand.New(rand.NewPCG(1, 1))))
+	sound, _ := os.ReadFile(filepath.Join(dir, ManifestName))
+	if _, err := parseManifest(bytes.ReplaceAll(sound, []byte("\n"), []byte("\r\n"))); err != nil {
+		t.Errorf("with other line ends: %v", err)
+	}
+	for bit := range 8 * len(sound) {
+		damaged := bytes.Clone(sound)
+		damaged[bit/8] ^= 1 << (bit % 8)
+		if _, err := parseManifest(damaged); err == nil || !strings.Contains(err.Error(), "damaged") {
+			t.Fatalf("got %v for\n%s", err, damaged)
+		}
+	}
+}
+
+func TestTimesThatCannotBeWrittenAreRefused(t *testing.T) {
+	last := &Exchange{SentAt: tooLate.Add(-time.Microsecond)}
+	if r := stored(t, filepath.Join(t.TempDir(), "run"), Options{}, last); !r.Manifest.EndedAt.Equal(last.SentAt) {
+		t.Errorf("the run ended at %v", r.Manifest.EndedAt)
+	}
+	w, err := Create(filepath.Join(t.TempDir(), "run"), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Abort()
+	for year, x := range map[string]*Exchange{
+		"year 10000": {SentAt: last.SentAt, Elapsed: time.Millisecond, Timed: true},
+		"year -1":    {SentAt: earliest.Add(-time.Hour)},
+	} {
+		if err := w.Add(x); err == nil || !strings.Contains(err.Error(), year) {
+			t.Errorf("in the %s: %v", year, err)
 		}
 	}
 }

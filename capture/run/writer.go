@@ -1,13 +1,14 @@
 package run
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
+	"github.com/rejudge/rejudge/capture/scratch"
 	"github.com/rejudge/rejudge/capture/table"
 )
 
@@ -22,6 +23,8 @@ type Options struct {
 	Scratch bool
 	// Sealing, if set, is told when a LiveWriter begins and ends a segment in the background.
 	Sealing func(begins bool)
+	// Reviser, if set, has its turn when the run is closed.
+	Reviser Reviser
 }
 
 // Writer makes a run all at once: nothing is at the destination until Close succeeds. It is for
@@ -33,6 +36,7 @@ type Writer struct {
 
 	destination string
 	force       bool
+	reviser     Reviser
 	folder      folder
 	manifest    Manifest
 	seq         int64
@@ -64,12 +68,13 @@ func Create(dir string, o Options) (*Writer, error) {
 	if err := os.MkdirAll(filepath.Dir(destination), 0o777); err != nil {
 		return nil, err
 	}
-	pending, err := os.MkdirTemp(filepath.Dir(destination), "."+filepath.Base(destination)+".part-")
+	pending, err := scratch.New(filepath.Dir(destination))
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", dir, err)
 	}
 	w := &Writer{
-		destination: destination, force: o.Force, folder: folder{pending, o.Scratch},
+		destination: destination, force: o.Force, reviser: o.Reviser,
+		folder:  folder{filepath.Join(pending.Path, "run"), pending, o.Scratch},
 		group:   table.NewGroup(columns()),
 		filled:  make(chan *table.Group[Exchange], spareGroups+1),
 		spare:   make(chan *table.Group[Exchange], spareGroups+1),
@@ -79,7 +84,7 @@ func Create(dir string, o Options) (*Writer, error) {
 		w.spare <- table.NewGroup(columns())
 	}
 	go w.store(w.filled)
-	if err = os.Mkdir(filepath.Join(pending, segmentsDir), dirMode); err == nil {
+	if err = os.MkdirAll(filepath.Join(w.folder.dir, segmentsDir), dirMode); err == nil {
 		w.manifest, err = w.folder.begin(o)
 	}
 	if err != nil {
@@ -91,6 +96,9 @@ func Create(dir string, o Options) (*Writer, error) {
 
 // Add copies x into the run and sets its Seq. The caller has already masked it.
 func (w *Writer) Add(x *Exchange) error {
+	if err := checkTime(x, w.seq+1); err != nil {
+		return err
+	}
 	w.seq++
 	x.Seq = w.seq
 	w.manifest.span(x)
@@ -109,19 +117,6 @@ func (w *Writer) makeRoom() error {
 		return nil
 	case <-w.stopped:
 		return w.err
-	}
-}
-
-// span widens the run's start and end to cover x.
-func (m *Manifest) span(x *Exchange) {
-	if x.SentAt.IsZero() {
-		return
-	}
-	if m.StartedAt.IsZero() || x.SentAt.Before(m.StartedAt) {
-		m.StartedAt = x.SentAt.UTC().Truncate(time.Microsecond)
-	}
-	if end := x.SentAt.Add(x.Elapsed); end.After(m.EndedAt) {
-		m.EndedAt = end.UTC().Truncate(time.Microsecond)
 	}
 }
 
@@ -191,14 +186,19 @@ func (w *Writer) Close(source Source) error {
 	w.manifest.CutShort = w.CutShort
 	w.manifest.SourceHashes = w.SourceHashes
 	w.manifest.Segments = append(w.manifest.Segments, w.sealed...)
-	if err := w.folder.writeManifest(&w.manifest); err != nil {
+	if err := w.folder.commitManifest(&w.manifest, w.reviser); err != nil {
 		return err
 	}
 	if err := mayWrite(w.destination, w.force); err != nil {
 		return err
 	}
-	// The old run is moved aside, not deleted, until the new one is in its place.
-	old := w.folder.dir + ".old"
+	return w.moveIntoPlace()
+}
+
+func (w *Writer) moveIntoPlace() error {
+	// The old run is moved aside, to where no sweep removes it, until the new one is in its place.
+	parent := filepath.Dir(w.destination)
+	old := filepath.Join(parent, ".rejudge-replaced-"+rand.Text())
 	if err := os.Rename(w.destination, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -206,11 +206,14 @@ func (w *Writer) Close(source Source) error {
 		_ = os.Rename(old, w.destination)
 		return err
 	}
-	return os.RemoveAll(old)
+	// It then takes the new one's place among the pending files, and goes with them.
+	_ = os.Rename(old, w.folder.dir)
+	w.folder.syncNames(parent)
+	return w.folder.pending.Remove()
 }
 
 // Abort throws the run away. After Close it does nothing.
 func (w *Writer) Abort() {
 	w.stop()
-	_ = os.RemoveAll(w.folder.dir)
+	_ = w.folder.pending.Remove()
 }

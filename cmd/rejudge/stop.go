@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rejudge/rejudge/capture/scratch"
 )
 
 // grace is how long a command has to end by itself after a signal.
@@ -30,22 +32,23 @@ func runUntilStopped(root *cobra.Command) int {
 	// With this, `rejudge export | head` fails a write, where it would have killed the program.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	var scratch string
-	defer func() { _ = os.RemoveAll(scratch) }()
+	var temporary *scratch.Folder
+	defer func() { _ = temporary.Remove() }()
 	root.PersistentPreRun = func(c *cobra.Command, _ []string) {
-		// These two store what they have when they are stopped, however long that takes.
-		if c.Name() == "capture" || c.Name() == "replay" {
+		// capture makes no temporary files, and the tool that it starts must keep its own temporary folder.
+		if c.Name() == "capture" {
+			scratch.Sweep(os.TempDir())
 			return
 		}
-		if dir, err := os.MkdirTemp("", "rejudge-"); err == nil {
-			scratch = dir
-			_ = os.Setenv("TMPDIR", dir)
-			_ = os.Setenv("TMP", dir) // the name on Windows
+		temporary = takeTemporaryFolder()
+		// Like capture, replay stores what it has when it is stopped, however long that takes.
+		if c.Name() == "replay" {
+			return
 		}
 		// No context ends a read or write that is waiting on a pipe.
 		context.AfterFunc(ctx, func() {
 			time.Sleep(grace)
-			_ = os.RemoveAll(scratch)
+			_ = temporary.Remove()
 			if path := unfinished.Load(); path != nil {
 				_ = os.Remove(*path)
 			}
@@ -53,4 +56,16 @@ func runUntilStopped(root *cobra.Command) int {
 		})
 	}
 	return execute(ctx, root)
+}
+
+// takeTemporaryFolder makes every temporary file of this process go to one folder, which the next command
+// clears if this one is killed. Where none can be made, a command that needs one fails later and says why.
+func takeTemporaryFolder() *scratch.Folder {
+	folder, err := scratch.New(os.TempDir())
+	if err != nil {
+		return nil
+	}
+	_ = os.Setenv("TMPDIR", folder.Path)
+	_ = os.Setenv("TMP", folder.Path) // the name on Windows
+	return folder
 }

@@ -39,9 +39,12 @@ func verify(in analyse.Input) (state string, err error) {
 	if err != nil {
 		return "", err
 	}
-	switch state = fmt.Sprintf("sound, %d exchanges", r.Len()); {
+	state = fmt.Sprintf("sound, %d exchanges", r.Len())
+	switch {
 	case r.Live:
 		state += " so far; it is being recorded"
+	case r.Torn > 0:
+		state += fmt.Sprintf("; it was cut short, and the last %d bytes of its journal are torn", r.Torn)
 	case r.Manifest.CutShort:
 		state += "; it was cut short"
 	}

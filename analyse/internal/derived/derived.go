@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/rejudge/rejudge/capture/scratch"
 )
 
 // Folder is the name of the cache inside a run.
@@ -40,8 +42,8 @@ type Cache struct {
 }
 
 // Open finds a place that can be written: inside the run, else in the user's cache folder under
-// the run's hash, else the scratch folder.
-func Open(runDir, runHash, scratch string) *Cache {
+// the run's hash, else the temporary folder.
+func Open(runDir, runHash, temporary string) *Cache {
 	own := filepath.Join(runDir, Folder)
 	if writable(own) {
 		return &Cache{Dir: own}
@@ -49,20 +51,20 @@ func Open(runDir, runHash, scratch string) *Cache {
 	if home, err := os.UserCacheDir(); err == nil && writable(filepath.Join(home, "rejudge", runHash)) {
 		return &Cache{Dir: filepath.Join(home, "rejudge", runHash), inherited: own}
 	}
-	return &Cache{Dir: scratch, inherited: own}
+	return &Cache{Dir: temporary, inherited: own}
 }
 
 func writable(dir string) bool {
 	if os.MkdirAll(dir, 0o700) != nil {
 		return false
 	}
-	probe, err := os.CreateTemp(dir, ".part-")
+	probe, err := scratch.New(dir)
 	if err != nil {
 		return false
 	}
 	// A full disk may still take an empty file.
-	_, err = probe.Write([]byte{0})
-	return errors.Join(err, probe.Close(), os.Remove(probe.Name())) == nil
+	err = os.WriteFile(filepath.Join(probe.Path, "probe"), []byte{0}, 0o600)
+	return errors.Join(err, probe.Remove()) == nil
 }
 
 // Restore makes the folder again if it has been deleted, and reports whether it did.
@@ -106,24 +108,26 @@ func (c *Cache) Find(name, key string) (string, bool) {
 
 // Make has write fill a file, and only then gives the file its name.
 func (c *Cache) Make(name, key string, write func(path string) error) (string, error) {
-	pending, err := os.CreateTemp(c.Dir, ".part-")
+	folder, err := scratch.New(c.Dir)
 	if err != nil {
 		return "", err
 	}
-	_ = pending.Close()
-	defer func() { _ = os.Remove(pending.Name()) }()
-	if err := write(pending.Name()); err != nil {
+	defer func() { _ = folder.Remove() }()
+	pending := filepath.Join(folder.Path, name)
+	if err := os.WriteFile(pending, nil, 0o600); err != nil {
 		return "", err
 	}
-	sum, err := checksum(pending.Name())
+	if err := write(pending); err != nil {
+		return "", err
+	}
+	sum, err := checksum(pending)
 	if err != nil {
 		return "", err
 	}
 	stem, extension, _ := strings.Cut(name, ".")
 	path := filepath.Join(c.Dir, stem+"-"+key+"-"+sum+"."+extension)
 	evict(list(c.Dir, stem+"-"), keptPerName-1)
-	evict(list(c.Dir, ".part-"), 0)
-	return path, os.Rename(pending.Name(), path)
+	return path, os.Rename(pending, path)
 }
 
 // Load reads a value that Store kept.

@@ -5,19 +5,8 @@ import (
 	"time"
 )
 
-// A record is one exchange in the journal: its numbers, its texts, then its byte strings.
-// docs/run-format.md gives the same order as the three lists here.
-
-func (x *Exchange) numbers() (n [5]int64) {
-	if !x.SentAt.IsZero() {
-		n[0] = x.SentAt.UnixMicro()
-	}
-	if n[1] = -1; x.Timed {
-		n[1] = max(0, int64(x.Elapsed))
-	}
-	n[2], n[3], n[4] = int64(x.Status), x.Request.FullLength, x.Reply.FullLength
-	return n
-}
+// A journal of format 1 has no heading. Each record is five numbers, twenty texts and six byte strings, in
+// the order of the lists here, which must never change.
 
 func (x *Exchange) setNumbers(n [5]int64) {
 	if x.SentAt = (time.Time{}); n[0] != 0 {
@@ -44,23 +33,8 @@ func (x *Exchange) byteStrings() [6]*[]byte {
 	}
 }
 
-func appendRecord(b []byte, x *Exchange) []byte {
-	for _, n := range x.numbers() {
-		b = binary.AppendVarint(b, n)
-	}
-	for _, s := range x.texts() {
-		if b = binary.AppendUvarint(b, uint64(len(*s))); *s != "" {
-			b = append(b, *s...)
-		}
-	}
-	for _, s := range x.byteStrings() {
-		b = append(binary.AppendUvarint(b, uint64(len(*s))), *s...)
-	}
-	return b
-}
-
-// cutRecord reads the first record of b into x, whose bytes then point into b.
-func cutRecord(b []byte, x *Exchange) (rest []byte, ok bool) {
+// cutFormat1Record reads the first record of b into x, whose bytes then point into b.
+func cutFormat1Record(b []byte, x *Exchange) (rest []byte, ok bool) {
 	var numbers [5]int64
 	for i := range numbers {
 		var width int
@@ -72,9 +46,7 @@ func cutRecord(b []byte, x *Exchange) (rest []byte, ok bool) {
 	x.setNumbers(numbers)
 	var value []byte
 	for _, s := range x.texts() {
-		if len(b) > 0 && b[0] < 0x80 && int(b[0]) < len(b) {
-			value, b = b[1:1+b[0]], b[1+b[0]:]
-		} else if value, b, ok = cutCounted(b); !ok {
+		if value, b, ok = cutCounted(b); !ok {
 			return nil, false
 		}
 		// Most texts are those of the record before, and then nothing is allocated.
