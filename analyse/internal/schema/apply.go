@@ -79,11 +79,18 @@ func (v *Validator) enter(a application) int {
 	if len(v.active) >= maxActive {
 		return v.giveUp(a.at, tooMuchWork)
 	}
+	// A parent that lists its subtypes in a oneOf is a loop by design, since each inherits from it.
+	inherits := false
 	for k := len(v.active) - 1; k >= 0 && v.active[k].at == a.at; k-- {
-		if v.active[k].schema == a.schema {
-			v.unsure("the schema is a loop of references")
-			return v.skip(a.at)
+		s := v.active[k].schema
+		inherits = inherits || s.logic != nil && s.logic.discriminator != nil
+		if s != a.schema {
+			continue
 		}
+		if !inherits {
+			v.unsure("the schema is a loop of references")
+		}
+		return v.skip(a.at)
 	}
 	v.active = append(v.active, a)
 	end := v.value(a.schema, a.at)

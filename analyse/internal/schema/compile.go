@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -32,15 +33,18 @@ type Flaw struct {
 type Compiler struct {
 	// Flaws lists what was wrong in the schemas compiled so far.
 	Flaws []Flaw
+	// ExcuseContradictions takes a schema that no value can fit for a flaw, where JSON Schema blames each value.
+	ExcuseContradictions bool
 
-	files    *tree.Files
-	dialect  Dialect
-	schemas  map[*tree.Node]*Schema
-	made     int
-	fresh    []*Schema
-	patterns map[string]*pattern
-	ids      identifiers
-	library  *library
+	files       *tree.Files
+	dialect     Dialect
+	schemas     map[*tree.Node]*Schema
+	made        int
+	fresh       []*Schema
+	patterns    map[string]*pattern
+	ids         identifiers
+	library     *library
+	inheritance *lineage
 }
 
 // NewCompiler returns a compiler for schemas in the given files.
@@ -53,7 +57,13 @@ func (c *Compiler) Compile(n *tree.Node) *Schema {
 	s := c.schema(n)
 	// A queue, not recursion: a chain of references can be as long as the document.
 	for i := 0; i < len(c.fresh); i++ {
-		c.fill(c.fresh[i])
+		// A family of subtypes has no keywords of its own, and comes with its logic.
+		if c.fresh[i].logic == nil {
+			c.fill(c.fresh[i])
+		}
+	}
+	if c.ExcuseContradictions {
+		c.excuseContradictions(c.fresh)
 	}
 	c.link(c.fresh)
 	c.fresh = c.fresh[:0]
@@ -65,15 +75,19 @@ func (c *Compiler) schema(n *tree.Node) *Schema {
 	if n == nil {
 		return nil
 	}
+	s := c.plain(n)
+	if s.unusable != "" || c.lineage().isInheritance(n) {
+		return s
+	}
+	return cmp.Or(c.family(s), s)
+}
+
+// plain is the schema at n as it is written, with no regard to its subtypes.
+func (c *Compiler) plain(n *tree.Node) *Schema {
 	if s := c.schemas[n]; s != nil {
 		return s
 	}
-	target, err := n, error(nil)
-	for hops := 0; err == nil && c.isBareReference(target); hops++ {
-		if target, err = c.resolve(target); hops == tree.MaxHops {
-			err = tree.ErrLoop
-		}
-	}
+	target, err := c.follow(n)
 	if err != nil {
 		return c.unusable(n, err.Error())
 	}
@@ -84,6 +98,20 @@ func (c *Compiler) schema(n *tree.Node) *Schema {
 	}
 	c.schemas[n] = s
 	return s
+}
+
+// follow returns n or, if that is a bare reference, what it leads to.
+func (c *Compiler) follow(n *tree.Node) (*tree.Node, error) {
+	for range tree.MaxHops + 1 {
+		if !c.isBareReference(n) {
+			return n, nil
+		}
+		var err error
+		if n, err = c.resolve(n); err != nil {
+			return nil, err
+		}
+	}
+	return nil, tree.ErrLoop
 }
 
 func (c *Compiler) add(n *tree.Node) *Schema {

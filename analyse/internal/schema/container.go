@@ -44,7 +44,7 @@ func (v *Validator) members(s *Schema, start int) int {
 			if m.only != 0 && m.only != v.direction {
 				// Generated clients leave a readOnly member blank, and APIs ignore it.
 				if v.marks.misplaced = cmp.Or(v.marks.misplaced, i); v.direction == Request && (hasPrefixAt(b, i, "null") || hasPrefixAt(b, i, `""`)) {
-					declared = anything
+					declared = Anything
 				}
 			}
 		}
@@ -72,7 +72,8 @@ func (v *Validator) members(s *Schema, start int) int {
 	return i
 }
 
-var anything = &Schema{types: Any, admits: Any, plain: true}
+// Anything lets any JSON value pass.
+var Anything = &Schema{types: Any, admits: Any, plain: true}
 
 func hasPrefixAt(b []byte, i int, prefix string) bool {
 	return i+len(prefix) <= len(b) && string(b[i:i+len(prefix)]) == prefix

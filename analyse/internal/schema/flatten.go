@@ -74,7 +74,8 @@ const (
 )
 
 func (l *logicRules) keywords() (set int) {
-	other := l.not != nil || l.when != nil || l.dependents != nil || l.contains != nil || l.restOfMembers != nil || l.restOfItems != nil
+	other := l.not != nil || l.when != nil || l.dependents != nil || l.contains != nil || l.restOfMembers != nil || l.restOfItems != nil ||
+		l.subtypes != nil
 	for i, used := range [...]bool{l.all != nil, l.anyOf != nil, l.oneOf != nil, other} {
 		if used {
 			set |= 1 << i

@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"fmt"
-	"slices"
 )
 
 // logic checks the keywords that read the sound value at i again. Like every check below, it
@@ -13,6 +12,9 @@ func (v *Validator) logic(s *Schema, t Type, i, end int) bool {
 	host := cmp.Or(v.hostAt(i), s)
 	if host.oneWay == nil {
 		host = nil
+	}
+	if subtype, _ := v.pick(l.subtypes, i); subtype != nil {
+		return v.apply(subtype, i, nil) >= 0
 	}
 	for _, part := range l.all {
 		if v.apply(part, i, host) < 0 {
@@ -62,7 +64,16 @@ func (v *Validator) choose(l *logicRules, i int) int {
 	return ^i
 }
 
+// named applies the one alternative that a value names.
+func (v *Validator) named(s *Schema, i int, t *tally) bool {
+	t.end = v.apply(s, i, nil)
+	return t.end >= 0
+}
+
 func (v *Validator) anyOf(l *logicRules, i int, t *tally) bool {
+	if s, _ := v.pick(l.discriminator, i); s != nil {
+		return v.named(s, i, t)
+	}
 	for _, s := range l.anyOf {
 		o := v.attempt(s, i, nil)
 		if t.add(o); t.certain > 0 {
@@ -71,20 +82,26 @@ func (v *Validator) anyOf(l *logicRules, i int, t *tally) bool {
 		}
 	}
 	v.marks.add(t.marks)
-	return t.passed > 0 || v.noneFits(l, l.anyOf, "anyOf", i)
+	return t.passed > 0 || v.noneFits(l.anyOf, "anyOf", i)
 }
 
 func (v *Validator) oneOf(l *logicRules, i int, t *tally) bool {
+	named, stated := v.pick(l.discriminator, i)
+	if named != nil {
+		return v.named(named, i, t)
+	}
 	for _, s := range l.oneOf {
 		t.add(v.attempt(s, i, nil))
 	}
 	switch {
 	case t.passed == 0:
-		return v.noneFits(l, l.oneOf, "oneOf", i)
-	case t.certain > 1 && v.direction == Request && (t.marks.doubtful || t.marks.misplaced != 0 || l.isDiscriminated()):
+		return v.noneFits(l.oneOf, "oneOf", i)
+	case t.certain > 1 && v.direction == Request && (t.marks.doubtful || t.marks.misplaced != 0 || l.discriminator != nil):
 		// An API may tell the alternatives apart by what the schema does not check.
 		t.marks.doubtful = true
-	case t.certain > 1:
+	case t.certain > 1 && stated:
+		v.unsure("the discriminator has no mapping for the value")
+	case t.certain > 1 && !v.toldApartByFormat(l, i):
 		return v.explaining && v.report(i, "oneOf", fmt.Sprintf("exactly one of %d alternatives", len(l.oneOf)),
 			fmt.Sprintf("%s, which fits %d", v.found(i), t.certain))
 	}
@@ -92,13 +109,8 @@ func (v *Validator) oneOf(l *logicRules, i int, t *tally) bool {
 	return true
 }
 
-// isDiscriminated also counts a discriminator that the alternatives inherit.
-func (l *logicRules) isDiscriminated() bool {
-	return l.discriminator != "" || slices.ContainsFunc(l.oneOf[0].parts(false), func(s *Schema) bool { return s.source.Get("discriminator") != nil })
-}
-
 // noneFits explains a failed choice by the alternative that was evidently meant, if one was.
-func (v *Validator) noneFits(l *logicRules, alternatives []*Schema, keyword string, i int) bool {
+func (v *Validator) noneFits(alternatives []*Schema, keyword string, i int) bool {
 	if !v.explaining {
 		return false
 	}
@@ -111,16 +123,10 @@ func (v *Validator) noneFits(l *logicRules, alternatives []*Schema, keyword stri
 			candidates++
 		}
 	}
-	if candidates > 1 {
-		meant = nil
-		if tag := v.memberAt(i, l.discriminator); tag > 0 && v.body[tag] == '"' {
-			meant = l.mapping[string(v.textAt(tag))]
-		}
-	}
 	switch {
 	case candidates == 0:
 		return v.report(i, keyword, types.words(), v.found(i))
-	case meant != nil && v.attempt(meant, i, nil).end < 0:
+	case candidates == 1 && v.attempt(meant, i, nil).end < 0:
 		return v.apply(meant, i, nil) >= 0
 	}
 	return v.report(i, keyword, fmt.Sprintf("one of %d alternatives", len(alternatives)), v.found(i)+", which fits none")

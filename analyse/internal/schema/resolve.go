@@ -50,7 +50,7 @@ func (c *Compiler) identified(ref *tree.Node) *tree.Node {
 			return nil
 		}
 		c.index(f)
-		resource = f.Root
+		address, resource = f.Name, f.Root
 	}
 	if fragment == "" || fragment[0] == '/' {
 		return resource.At(fragment)

@@ -156,8 +156,8 @@ type logicRules struct {
 	containsCount              span
 	restOfMembers, restOfItems *Schema
 	tag                        *tag
-	discriminator              string
-	mapping                    map[string]*Schema
+	// discriminator picks among anyOf or oneOf. subtypes picks a schema to apply in place of all.
+	discriminator, subtypes *discriminator
 }
 
 // dependent applies a schema to an object that has the named member.

@@ -91,10 +91,10 @@ func (c *Compiler) logicKeyword(s *Schema, name string, value *tree.Node) bool {
 		s.logical().all = append(s.logical().all, c.list(s, name, value)...)
 	case "anyOf":
 		s.logical().anyOf = c.list(s, name, value)
-		c.discriminator(s, value)
+		s.logic.discriminator = c.choiceDiscriminator(s, value)
 	case "oneOf":
 		s.logical().oneOf = c.list(s, name, value)
-		c.discriminator(s, value)
+		s.logic.discriminator = c.choiceDiscriminator(s, value)
 	case "not":
 		if value.Kind() != tree.Null {
 			s.logical().not = c.schema(value)
@@ -103,32 +103,6 @@ func (c *Compiler) logicKeyword(s *Schema, name string, value *tree.Node) bool {
 		return false
 	}
 	return true
-}
-
-// discriminator notes which alternative each value names. That chooses the alternative to
-// explain a failure by; as in JSON Schema, it never changes a verdict.
-func (c *Compiler) discriminator(s *Schema, alternatives *tree.Node) {
-	d := s.source.Get("discriminator")
-	if d.Get("propertyName") == nil {
-		return
-	}
-	lastStep := func(ref string) string { return ref[strings.LastIndexByte(ref, '/')+1:] }
-	byName := map[string]*Schema{}
-	for _, n := range alternatives.Items() {
-		if ref := n.Get("$ref").Text(); ref != "" {
-			byName[lastStep(ref)] = c.schema(n)
-		}
-	}
-	mapped := map[string]*Schema{}
-	for value, ref := range d.Get("mapping").Members {
-		mapped[value] = byName[lastStep(ref.Text())]
-	}
-	for name, alternative := range byName {
-		if mapped[name] == nil {
-			mapped[name] = alternative
-		}
-	}
-	s.logic.discriminator, s.logic.mapping = d.Get("propertyName").Text(), mapped
 }
 
 // modernKeyword reads what draft 4 lacks.

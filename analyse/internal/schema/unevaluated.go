@@ -42,6 +42,8 @@ func (v *Validator) inForce(list []*Schema, i int) []*Schema {
 		for _, s := range l.all {
 			add(s)
 		}
+		subtype, _ := v.pick(l.subtypes, i)
+		add(subtype)
 		for _, choice := range [...][]*Schema{l.anyOf, l.oneOf} {
 			for _, s := range choice {
 				if v.passes(s, i) {

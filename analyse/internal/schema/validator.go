@@ -92,9 +92,11 @@ type Validator struct {
 
 	body      []byte
 	direction Direction
-	depth     int
-	marks     marks
-	gaveUp    string
+	// formats means that they are asserted.
+	formats bool
+	depth   int
+	marks   marks
+	gaveUp  string
 
 	// explaining is set on the second pass over a body that failed: it notes each violation and
 	// goes on, where the first pass stops. masked is set if that body holds a masked credential.
@@ -120,6 +122,7 @@ func (v *Validator) Validate(s *Schema, body []byte, d Direction) Result {
 	}
 	v.body, v.direction, v.work = body, d, 0
 	v.marks, v.gaveUp, v.explaining, v.masked, v.violations = marks{}, "", false, false, nil
+	v.formats = d == Request
 	v.forget()
 	start := firstValue(body)
 	if !s.foreign {

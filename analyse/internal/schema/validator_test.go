@@ -168,7 +168,7 @@ oneOf: [{$ref: '#/x-pets/Cat'}, {$ref: '#/x-pets/Dog'}, {type: string, minLength
 discriminator: {propertyName: kind, mapping: {hound: '#/x-pets/Dog'}}`, map[string]string{
 		`{"kind":"Cat"}`:          "/lives: expected a required member, found none",
 		`{"kind":"hound"}`:        "/bark: expected a required member, found none",
-		`{"kind":"Cat","bark":1}`: "valid",
+		`{"kind":"Cat","bark":1}`: "/lives: expected a required member, found none",
 		`{}`:                      "the body: expected one of 3 alternatives, found an object, which fits none",
 		`{"lives":1,"bark":1}`:    "the body: expected exactly one of 3 alternatives, found an object, which fits 2",
 		`"x"`:                     "the body: expected at least 2 characters, found 1",

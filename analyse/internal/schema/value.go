@@ -19,7 +19,7 @@ func (v *Validator) value(s *Schema, i int) int {
 		if end, escaped = scanString(b, i); end < 0 {
 			return end
 		}
-		if t = String; s.types&String != 0 && (!s.plain || s.format != nil && v.direction == Request) {
+		if t = String; s.types&String != 0 && (!s.plain || s.format != nil && v.formats) {
 			end = v.text(s, i, end, escaped)
 		}
 	case '{':
@@ -99,7 +99,7 @@ func (v *Validator) text(s *Schema, i, end int, escaped bool) int {
 			return ^end
 		}
 	}
-	if f := s.format; f != nil && v.direction == Request && !v.fitsFormat(f, String, text) && !v.badContent(i, end, "format", f.words) {
+	if f := s.format; f != nil && v.formats && !v.fitsFormat(f, String, text) && !v.badContent(i, end, "format", f.words) {
 		return ^end
 	}
 	return end
@@ -134,7 +134,7 @@ func (v *Validator) number(s *Schema, i int) (Type, int) {
 			return t, ^end
 		}
 	}
-	if f := s.format; f != nil && v.direction == Request && !v.fitsFormat(f, Number, text) && !v.badContent(i, end, "format", f.words) {
+	if f := s.format; f != nil && v.formats && !v.fitsFormat(f, Number, text) && !v.badContent(i, end, "format", f.words) {
 		return t, ^end
 	}
 	return t, end

@@ -24,19 +24,46 @@ type opened struct {
 
 // NewFiles starts from a parsed root. It calls read once for each other file that is asked for.
 func NewFiles(root *File, read func(name string) ([]byte, error)) *Files {
-	return &Files{All: []*File{root}, read: read, byName: map[string]opened{root.Name: {file: root}}}
+	fs := &Files{read: read, byName: map[string]opened{root.Name: {file: root}}}
+	fs.add(root)
+	return fs
+}
+
+// add also files f under the address that it gives itself with $self.
+func (fs *Files) add(f *File) {
+	fs.All = append(fs.All, f)
+	self, _ := Join(f.Name, f.Root.Get("$self").Text())
+	if _, taken := fs.byName[self]; !taken {
+		fs.byName[self] = opened{file: f}
+	}
+}
+
+// besideRoot takes an address in the folder of the root's $self for the file in the same place beside the root.
+func (fs *Files) besideRoot(name string) string {
+	root := fs.All[0]
+	folder, _ := path.Split(root.Root.Get("$self").Text())
+	relative, inFolder := strings.CutPrefix(name, folder)
+	if !inFolder || !IsURL(folder) {
+		return name
+	}
+	name, _ = Join(root.Name, relative)
+	return name
 }
 
 // Open returns the named file.
 func (fs *Files) Open(name string) (*File, error) {
 	o, seen := fs.byName[name]
 	if !seen {
+		name = fs.besideRoot(name)
+		o, seen = fs.byName[name]
+	}
+	if !seen {
 		var data []byte
 		if data, o.err = fs.read(name); o.err == nil {
 			o.file, o.err = Parse(name, data)
 		}
 		if o.err == nil {
-			fs.All = append(fs.All, o.file)
+			fs.add(o.file)
 		}
 		fs.byName[name] = o
 	}
@@ -97,18 +124,21 @@ func Join(base, ref string) (name, fragment string) {
 }
 
 // Target returns what a reference, a string node, points at.
-func (fs *Files) Target(ref *Node) (*Node, error) {
-	name, fragment := Join(ref.File.Name, ref.Text())
+func (fs *Files) Target(ref *Node) (*Node, error) { return fs.Resolve(ref.File, ref.Text()) }
+
+// Resolve returns what a reference that stands in a file points at.
+func (fs *Files) Resolve(from *File, ref string) (*Node, error) {
+	name, fragment := Join(from.Name, ref)
 	f, err := fs.Open(name)
 	if err != nil {
-		return nil, fmt.Errorf("$ref %q cannot be read: %w", ref.Text(), err)
+		return nil, fmt.Errorf("$ref %q cannot be read: %w", ref, err)
 	}
 	if fragment == "" || fragment[0] == '/' {
 		if n := f.Root.At(fragment); n != nil {
 			return n, nil
 		}
 	}
-	return nil, fmt.Errorf("$ref %q points at nothing", ref.Text())
+	return nil, fmt.Errorf("$ref %q points at nothing", ref)
 }
 
 // MaxHops is how many references may lead straight to one another.
