@@ -11,6 +11,7 @@ package contract
 import (
 	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -24,6 +25,8 @@ type Document struct {
 	// BasePaths are those of the document's own servers, with no trailing slash: "" is the root.
 	// A server variable gives its default and, if it may take any value, a second path with braces.
 	BasePaths []string
+	// Hosts are those of all its servers, in lower case, each with its port if it names one.
+	Hosts []string
 	// Paths and Operations are in document order.
 	Paths      []*Path
 	Operations []*Operation
@@ -54,16 +57,26 @@ type Path struct {
 	Index      int
 	Template   string
 	Operations []*Operation
+
+	// query is what the template asks of a request's query, as in /boxes/{id}?view=stats.
+	query []httptext.Field
 }
 
-// Operation returns the operation declared for the method, or nil. HEAD is not GET.
+// AnyMethod is the Method of an operation that takes each method that its path declares no other for.
+const AnyMethod = "ANY"
+
+// Operation returns the operation that takes the method, or nil. HEAD is not GET.
 func (p *Path) Operation(method string) *Operation {
+	var forAny *Operation
 	for _, o := range p.Operations {
-		if o.Method == method {
+		switch o.Method {
+		case method:
 			return o
+		case AnyMethod:
+			forAny = o
 		}
 	}
-	return nil
+	return forAny
 }
 
 // Issue is a flaw in the document.

@@ -19,6 +19,10 @@ type Media struct {
 	Encodings map[string]Encoding
 	// Schema is nil if none is declared. See also its Unusable.
 	Schema *schema.Schema
+	// Item is the schema of each item of a stream. It is nil if none is declared.
+	Item *schema.Schema
+	// IsFile means that the schema describes raw bytes.
+	IsFile bool
 }
 
 // Encoding is how one member of a form or multipart body is written.
@@ -63,7 +67,10 @@ func (m *Media) rank(essence, contentType string) int {
 		return 3
 	case m.Type == anyType:
 		return 1
-	case strings.HasSuffix(m.Type, "/*") && strings.HasPrefix(essence, m.Type[:len(m.Type)-1]):
+	}
+	// As in text/* and application/*+json.
+	before, after, isRange := strings.Cut(m.Type, "*")
+	if isRange && strings.HasPrefix(essence, before) && strings.HasSuffix(essence, after) {
 		return 2
 	}
 	return 0

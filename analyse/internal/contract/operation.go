@@ -77,6 +77,8 @@ type Parameter struct {
 	Serialisation
 	// ContentType is set when the value is written in a media type, and then the style is unused.
 	ContentType string
+	// Encodings say how the members of a querystring that is a form are written.
+	Encodings map[string]Encoding
 	// Schema is nil if none is declared.
 	Schema *schema.Schema
 }

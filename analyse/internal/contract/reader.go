@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // reader fills in a Document from its files.
@@ -22,6 +21,7 @@ type reader struct {
 	document *Document
 	names    map[string]bool
 	noted    map[Issue]bool
+	schemes  map[*tree.Node]*Scheme
 }
 
 func newReader(files *tree.Files) (*reader, error) {
@@ -40,10 +40,12 @@ func newReader(files *tree.Files) (*reader, error) {
 	case minor == "0" || minor == "":
 		dialect = schema.OpenAPI30
 	}
+	schemas := schema.NewCompiler(files, dialect)
+	schemas.ExcuseContradictions = true
 	return &reader{
-		files: files, root: root, swagger: dialect == schema.Swagger2, schemas: schema.NewCompiler(files, dialect),
+		files: files, root: root, swagger: dialect == schema.Swagger2, schemas: schemas,
 		document: &Document{Version: version, Title: root.Get("info").Get("title").Text()},
-		names:    map[string]bool{}, noted: map[Issue]bool{},
+		names:    map[string]bool{}, noted: map[Issue]bool{}, schemes: map[*tree.Node]*Scheme{},
 	}, nil
 }
 
@@ -92,8 +94,12 @@ func (r *reader) read() {
 	d := r.document
 	d.BasePaths = r.documentBasePaths()
 	r.readSchemes()
-	if paths := r.root.Get("paths"); paths != nil {
-		for name, n := range r.object(paths, nil, WholeDocument, "the list of paths").Members {
+	// Azure lists apart the paths that Swagger forbids, because they hold a query.
+	for _, list := range []*tree.Node{r.root.Get("paths"), r.root.Get("x-ms-paths")} {
+		if list == nil {
+			continue
+		}
+		for name, n := range r.object(list, nil, WholeDocument, "the list of paths").Members {
 			if !strings.HasPrefix(name, "x-") {
 				r.readPath(name, n)
 			}
@@ -139,9 +145,6 @@ func isMethod(key string) bool {
 	return slices.Contains([]string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query", "connect"}, key)
 }
 
-// spansSegments finds /**, {*path}, {path+}, {+path} and {name=shelves/*}.
-var spansSegments = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/\*\*|\{[*+]|\{\w+[*+]\}|\{[\w.]+=`) })
-
 func (r *reader) readPath(name string, n *tree.Node) {
 	item := n
 	if n.Kind() != tree.Null {
@@ -152,21 +155,20 @@ func (r *reader) readPath(name string, n *tree.Node) {
 	if item != n && n.Len() > 1 {
 		item = overlay(item, n)
 	}
-	p := &Path{Index: len(r.document.Paths), Template: name}
+	_, query := splitKey(name)
+	p := &Path{Index: len(r.document.Paths), Template: name, query: slices.Collect(httptext.Fields(query))}
 	r.document.Paths = append(r.document.Paths, p)
 	switch {
 	case !strings.HasPrefix(name, "/"):
 		r.issue(n, nil, WholeDocument, "the path does not start with a slash; it is read as if it did")
 	case strings.Contains(name, "/:"):
 		r.issue(n, nil, WholeDocument, "a segment that starts with a colon is matched as written; a parameter goes in braces")
-	case spansSegments().MatchString(name):
-		r.issue(n, nil, WholeDocument, "a parameter stands for one segment and * for itself, so requests with several segments there are unmatched")
-	case strings.ContainsAny(name, "?#"):
-		r.issue(n, nil, WholeDocument, "the path holds a query or a fragment, which plays no part in matching")
 	}
 	for key, value := range item.Members {
 		if isMethod(key) {
 			r.readOperation(p, item, strings.ToUpper(key), value)
+		} else if key == "x-amazon-apigateway-any-method" {
+			r.readOperation(p, item, AnyMethod, value)
 		} else if key == "additionalOperations" {
 			for method, value := range value.Members {
 				r.readOperation(p, item, method, value)

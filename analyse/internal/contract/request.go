@@ -16,6 +16,10 @@ func (r *reader) readRequest(o *Operation, item, operation *tree.Node) {
 	var bodies, fields []*tree.Node
 	for _, n := range r.parameterNodes(o, item, operation) {
 		name, in := n.Get("name").Text(), n.Get("in").Text()
+		if in == "path" {
+			name, _ = parameterIn(name)
+			o.template.widen(name, r.declaredReach(n))
+		}
 		switch {
 		case r.swagger && in == "body":
 			bodies = append(bodies, n)
@@ -33,7 +37,7 @@ func (r *reader) readRequest(o *Operation, item, operation *tree.Node) {
 		}
 	}
 	for _, name := range o.template.names() {
-		if !slices.ContainsFunc(o.Parameters, func(p *Parameter) bool { return p.In == "path" && p.Name == name }) {
+		if name != "" && !slices.ContainsFunc(o.Parameters, func(p *Parameter) bool { return p.In == "path" && p.Name == name }) {
 			o.RequestInPart = true
 			r.issue(operation, o, Degraded, fmt.Sprintf("the path parameter %q is not declared", name))
 		}
@@ -92,6 +96,7 @@ func (r *reader) parameter(name, in string, n *tree.Node) *Parameter {
 	}
 	for _, m := range r.content(nil, n.Get("content")) {
 		p.ContentType, p.Schema = m.Type, m.Schema
+		p.Encodings = m.Encodings
 	}
 	return p
 }
@@ -201,7 +206,7 @@ func (r *reader) content(o *Operation, list *tree.Node) Content {
 			m.Schema = r.schemas.Compile(n)
 			continue
 		}
-		m.Schema = r.schemas.Compile(target.Get("schema"))
+		r.readSchemas(m, target)
 		for member, e := range target.Get("encoding").Members {
 			if m.Encodings == nil {
 				m.Encodings = map[string]Encoding{}
@@ -210,4 +215,14 @@ func (r *reader) content(o *Operation, list *tree.Node) Content {
 		}
 	}
 	return content
+}
+
+// readSchemas reads the schemas of a media type or, in Swagger, of a response.
+func (r *reader) readSchemas(m *Media, n *tree.Node) {
+	m.Schema = r.schemas.Compile(n.Get("schema"))
+	m.IsFile = m.Schema.Binary()
+	m.Item = r.schemas.Compile(n.Get("itemSchema"))
+	if declared, _ := r.files.Follow(n.Get("schema")); isGatewayStream(declared) {
+		m.Item = m.Schema
+	}
 }

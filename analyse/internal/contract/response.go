@@ -41,10 +41,16 @@ func (r *reader) readResponses(o *Operation, operation *tree.Node) {
 func (r *reader) readResponse(o *Operation, operation *tree.Node, response *Response, n *tree.Node) {
 	if !r.swagger {
 		response.Content = r.content(o, n.Get("content"))
-	} else if shape := n.Get("schema"); shape.Kind() > tree.Null {
-		response.Content = sameContent(r.swaggerTypes(operation, "produces"), Media{Schema: r.schemas.Compile(shape)})
+	} else if n.Get("schema").Kind() > tree.Null {
+		var media Media
+		r.readSchemas(&media, n)
+		response.Content = sameContent(r.swaggerTypes(operation, "produces"), media)
 	}
 	for name, declared := range n.Get("headers").Members {
+		if strings.EqualFold(name, "Content-Type") {
+			// OpenAPI says to ignore it, since the response's media types say the same.
+			continue
+		}
 		if header := r.object(declared, o, LeftOut, "the header"); header != nil {
 			response.Headers = append(response.Headers, r.parameter(name, "header", header))
 		}

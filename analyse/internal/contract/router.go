@@ -2,20 +2,25 @@ package contract
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/run"
 )
 
 // Router finds the operation of a request. It never changes, and is safe for concurrent use.
-type Router struct{ root branch }
+type Router struct {
+	root branch
+	// lowered holds the same templates in lower case. It is nil unless the server ignores case.
+	lowered *branch
+}
 
 // branch is a node in the tree of segments.
 type branch struct {
 	literals map[string]*branch
-	// patterns have parameters. The one with the most literal text is first.
+	// patterns have parameters. They are in the order of compareSegments.
 	patterns []*branch
 	segment  segment
 	leaves   []leaf
@@ -25,7 +30,9 @@ type branch struct {
 type leaf struct {
 	path      *Path
 	operation *Operation
-	depth     int
+	template  template
+	// depth is the number of segments in the base path.
+	depth int
 }
 
 // Route is where a request belongs.
@@ -37,23 +44,30 @@ type Route struct {
 	Path *Path
 	// Rest is the request's path below the base path, still percent-encoded. It is set with Path.
 	Rest string
+
+	template template
 }
 
 // Router returns a router for the document's own base paths or, if basePath is not nil, for that one.
-func (d *Document) Router(basePath *string) *Router {
+func (d *Document) Router(basePath *string) *Router { return d.RouterWith(basePath, Habits{}) }
+
+// RouterWith is Router for a server that has habits.
+func (d *Document) RouterWith(basePath *string, habits Habits) *Router {
 	r := &Router{}
+	if habits.AnyCase {
+		r.lowered = &branch{}
+	}
+	spanning := map[string]bool{}
+	for _, template := range habits.Spanning {
+		spanning[template] = true
+	}
 	add := func(bases []string, t template, l leaf) {
 		if basePath != nil {
 			bases = []string{CleanBasePath(*basePath)}
 		}
+		l.template = t.spanningAt(l.path.Template, spanning)
 		for _, base := range bases {
-			var prefix template
-			if base != "" {
-				prefix = parseTemplate(base)
-			}
-			l.depth = len(prefix)
-			b := r.root.grow(prefix).grow(t)
-			b.leaves = append(b.leaves, l)
+			r.add(base, l)
 		}
 	}
 	for _, p := range d.Paths {
@@ -67,11 +81,32 @@ func (d *Document) Router(basePath *string) *Router {
 	return r
 }
 
-func (b *branch) grow(t template) *branch {
-	for _, s := range t {
-		b = b.child(s)
+func (r *Router) add(base string, l leaf) {
+	var prefix template
+	if base != "" {
+		prefix = parseTemplate(base)
 	}
-	return b
+	l.depth = len(prefix)
+	whole := slices.Concat(prefix, l.template)
+	r.root.grow(whole, l)
+	if r.lowered != nil {
+		r.lowered.grow(whole.lowered(), l)
+	}
+}
+
+// grow adds the leaf below b.
+func (b *branch) grow(t template, l leaf) {
+	if len(t) == 0 {
+		b.leaves = append(b.leaves, l)
+		return
+	}
+	b.child(t[0]).grow(t[1:], l)
+	if t[0].shape != nil {
+		// One segment that misses the pattern is still a request to this operation, and an invalid one.
+		narrow := t[0]
+		narrow.reach = reach{}
+		b.child(narrow).grow(t[1:], l)
+	}
 }
 
 func (b *branch) child(s segment) *branch {
@@ -86,36 +121,66 @@ func (b *branch) child(s segment) *branch {
 		return b.literals[text]
 	}
 	for _, next := range b.patterns {
-		if slices.EqualFunc(next.segment.literals, s.literals, bytes.Equal) {
+		if slices.EqualFunc(next.segment.literals, s.literals, bytes.Equal) && next.segment.reach.String() == s.reach.String() {
 			return next
 		}
 	}
 	next := &branch{segment: s}
 	b.patterns = append(b.patterns, next)
-	slices.SortStableFunc(b.patterns, func(x, y *branch) int { return y.segment.literalLength() - x.segment.literalLength() })
+	slices.SortStableFunc(b.patterns, func(x, y *branch) int { return compareSegments(&x.segment, &y.segment) })
 	return next
+}
+
+// compareSegments puts first the one that fits fewer requests.
+func compareSegments(a, b *segment) int {
+	looseness := func(s *segment) int {
+		switch {
+		case s.shape != nil:
+			return 0
+		case !s.spans:
+			return 1
+		}
+		return 2
+	}
+	return cmp.Or(b.literalLength()-a.literalLength(), looseness(a)-looseness(b))
 }
 
 // Route matches a method and a target, which is a path with or without a query. The path is split
 // at its slashes and then decoded; literal segments beat parameters, from left to right; if the
 // best path lacks the method, the next that has it is taken. Route allocates nothing unless a
 // segment is longer than 256 bytes.
-func (r *Router) Route(method, target string) Route {
-	path := pathOf(target)
-	if path == "" {
-		path = "/"
+func (r *Router) Route(method, target string) Route { return r.root.route(method, target, false) }
+
+// RouteExchange is Route for a request whose reply is known. Where the server ignores case, so does
+// it, unless the reply is a 404: that may be about the path itself.
+func (r *Router) RouteExchange(x *run.Exchange) Route {
+	route := r.Route(x.Method, x.Target)
+	if route.Path == nil && r.lowered != nil && x.Status != 404 {
+		return r.lowered.route(x.Method, x.Target, true)
 	}
-	var best leaf
-	if path[0] == '/' {
-		r.root.search(method, path, &best)
+	return route
+}
+
+func (b *branch) route(method, target string, lower bool) Route {
+	path := cmp.Or(pathOf(target), "/")
+	if path[0] != '/' {
+		return Route{}
 	}
-	if best.path == nil {
+	s := search{method: method, target: target}
+	if lower {
+		s.below(b, strings.ToLower(path))
+	} else {
+		s.below(b, path)
+	}
+	best := s.best
+	// The path declares the method, but for another server. So this request shows nothing about the path.
+	if best.path == nil || best.operation == nil && best.path.Operation(method) != nil {
 		return Route{}
 	}
 	for range best.depth {
 		_, path = nextSegment(path)
 	}
-	route := Route{Operation: best.operation, Path: best.path, Rest: path}
+	route := Route{Operation: best.operation, Path: best.path, Rest: path, template: best.template}
 	if best.operation != nil && best.operation.twins != nil {
 		return route.amongTwins()
 	}
@@ -130,70 +195,72 @@ func nextSegment(path string) (segment, rest string) {
 	return path[1:], ""
 }
 
-// search reports whether it found the operation. Until then best holds the first path that fits.
-func (b *branch) search(method, path string, best *leaf) bool {
+// search is the state of routing one request.
+type search struct {
+	method, target string
+	// best holds the first path that fits, until an operation is found.
+	best leaf
+	// spans counts the ways in which parameters were tried over several segments.
+	spans int
+}
+
+// mostSpans bounds the work on a very deep path. Past it, parameters take one segment each.
+const mostSpans = 1000
+
+// below reports whether it found the operation for the rest of a path.
+func (s *search) below(b *branch, path string) bool {
 	if path == "" {
-		for _, l := range b.leaves {
-			if l.operation != nil && l.operation.Method == method {
-				*best = l
-				return true
-			}
-			if best.path == nil {
-				*best = leaf{path: l.path, depth: l.depth}
-			}
-		}
-		return false
-	}
-	end := 1
-	for end < len(path) && path[end] != '/' && path[end] != '%' {
-		end++
-	}
-	if end == len(path) || path[end] == '/' {
-		return b.descend(method, unsafe.Slice(unsafe.StringData(path), end)[1:], path[end:], best)
+		return s.among(b.leaves)
 	}
 	encoded, rest := nextSegment(path)
 	var room [256]byte
-	return b.descend(method, httptext.AppendDecoded(room[:0], encoded), rest, best)
-}
-
-// descend only reads text, which is one decoded segment.
-func (b *branch) descend(method string, text []byte, rest string, best *leaf) bool {
-	if next := b.literals[string(text)]; next != nil && next.search(method, rest, best) {
+	text := httptext.AppendDecoded(room[:0], encoded)
+	if next := b.literals[string(text)]; next != nil && s.below(next, rest) {
 		return true
 	}
 	for _, next := range b.patterns {
-		if _, ok := next.segment.find(text, 0, false); ok && next.search(method, rest, best) {
+		if next.segment.fits(text) && s.below(next, rest) {
 			return true
+		}
+	}
+	return s.spanning(b, path, rest)
+}
+
+// spanning lets each parameter that may take several segments take one more at a time. Taking few
+// leaves the most for the literal text that follows.
+func (s *search) spanning(b *branch, path, rest string) bool {
+	if !slices.ContainsFunc(b.patterns, func(next *branch) bool { return next.segment.spans }) {
+		return false
+	}
+	for rest != "" && s.spans < mostSpans {
+		s.spans++
+		_, rest = nextSegment(rest)
+		text := httptext.AppendDecoded(nil, path[1:len(path)-len(rest)])
+		for _, next := range b.patterns {
+			if next.segment.spans && next.segment.fits(text) && s.below(next, rest) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// Parameter returns the text of a path parameter, still percent-encoded. It is not certain if the
-// segment can be divided in several ways, as a.b.c can under {name}.{extension}.
-func (r Route) Parameter(name string) (value string, certain bool) {
-	if r.Operation == nil {
-		return "", false
-	}
-	rest := r.Rest
-	for _, s := range r.Operation.template {
-		var text string
-		text, rest = nextSegment(rest)
-		wanted := slices.Index(s.names, name)
-		switch {
-		case wanted < 0:
+// among takes the operation for the method whose key asks the most of the query and gets it. If no
+// key gets what it asks, the first is taken.
+func (s *search) among(leaves []leaf) bool {
+	found, bestScore := false, 0
+	for _, l := range leaves {
+		if s.best.path == nil {
+			s.best = l
+			s.best.operation = nil
+		}
+		if l.operation == nil || l.operation != l.path.Operation(s.method) {
 			continue
-		case len(s.names) == 1 && s.literalLength() == 0:
-			return text, true
 		}
-		least, ok := s.find([]byte(text), wanted, false)
-		if !ok {
-			// The request encodes the literal text too.
-			text = strings.ReplaceAll(httptext.Decoded(text), "%", "%25")
-			least, ok = s.find([]byte(text), wanted, false)
+		if score := l.path.selectedBy(s.target); !found || score > bestScore {
+			s.best = l
+			found, bestScore = true, score
 		}
-		most, _ := s.find([]byte(text), wanted, true)
-		return string(least), ok && bytes.Equal(least, most)
 	}
-	return "", false
+	return found
 }

@@ -190,11 +190,6 @@ func TestTemplatesFromOtherNotations(t *testing.T) {
 	if got := routed(declaring(t, "[{url: '/{base}', variables: {base: {default: api/v1}}}]", "GET /{id}").Router(nil), "GET /static/app.js"); got != "" {
 		t.Errorf("got %q", got)
 	}
-	for _, path := range []string{"/a/**", "/a/{*path}", "/a/{proxy+}", "/{+name}", "/v1/{name=shelves/*}"} {
-		if issues := declaring(t, "[]", "GET "+path).Issues; !strings.Contains(fmt.Sprint(issues), "several segments") {
-			t.Errorf("%s: %v", path, issues)
-		}
-	}
 }
 
 func TestParametersChooseAmongEntriesOfOneMediaType(t *testing.T) {

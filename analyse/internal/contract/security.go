@@ -56,6 +56,7 @@ func (r *reader) readSchemes() {
 		r.document.Schemes = append(r.document.Schemes, scheme)
 		if n := r.object(declared, nil, WholeDocument, "the security scheme"); n != nil {
 			r.readScheme(scheme, n)
+			r.schemes[n] = scheme
 		}
 	}
 }
@@ -79,6 +80,7 @@ func (r *reader) readScheme(scheme *Scheme, n *tree.Node) {
 	flows := []*openapi3.OAuthFlow{{TokenURL: n.Get("tokenUrl").Text()}}
 	if f := s.Flows; f != nil {
 		flows = append(flows, f.Password, f.ClientCredentials, f.AuthorizationCode)
+		flows = append(flows, &openapi3.OAuthFlow{TokenURL: n.At("/flows/deviceAuthorization/tokenUrl").Text()})
 	}
 	for _, flow := range flows {
 		if flow != nil && flow.TokenURL != "" {
@@ -97,8 +99,8 @@ func (r *reader) requirements(o *Operation, operation *tree.Node) []Requirement 
 		requirement := Requirement{}
 		for name, scopes := range n.Members {
 			scheme := &Scheme{Name: name}
-			if i := slices.IndexFunc(r.document.Schemes, func(s *Scheme) bool { return s.Name == name }); i >= 0 {
-				scheme = r.document.Schemes[i]
+			if defined := r.scheme(name, n.File); defined != nil {
+				scheme = defined
 			} else if operation.Get("security") != nil {
 				r.issue(scopes, o, Degraded, fmt.Sprintf("the security scheme %q is not defined", name))
 			} else {
@@ -109,4 +111,25 @@ func (r *reader) requirements(o *Operation, operation *tree.Node) []Requirement 
 		alternatives = append(alternatives, requirement)
 	}
 	return alternatives
+}
+
+// scheme finds what a requirement in a file names: a component or, from OpenAPI 3.2 on, what a URI leads to.
+func (r *reader) scheme(name string, from *tree.File) *Scheme {
+	if i := slices.IndexFunc(r.document.Schemes, func(s *Scheme) bool { return s.Name == name }); i >= 0 {
+		return r.document.Schemes[i]
+	}
+	if !strings.ContainsAny(name, "#/") {
+		return nil
+	}
+	target, _ := r.files.Resolve(from, name)
+	target, _ = r.files.Follow(target)
+	if target.Kind() != tree.Object {
+		return nil
+	}
+	if r.schemes[target] == nil {
+		r.schemes[target] = &Scheme{Name: name}
+		r.readScheme(r.schemes[target], target)
+		r.document.Schemes = append(r.document.Schemes, r.schemes[target])
+	}
+	return r.schemes[target]
 }

@@ -2,8 +2,11 @@ package contract
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
@@ -15,6 +18,7 @@ const maxAddresses = 1024
 
 func (r *reader) documentBasePaths() []string {
 	if r.swagger {
+		r.addHost(r.root.Get("host").Text())
 		return []string{CleanBasePath(r.root.Get("basePath").Text())}
 	}
 	if paths := r.serverBasePaths(r.root.Get("servers")); paths != nil {
@@ -49,7 +53,9 @@ func (r *reader) serverBasePaths(servers *tree.Node) []string {
 			}
 		}
 		for _, address := range addresses {
-			if path := pathOfServer(address); !slices.Contains(paths, path) {
+			host, path := splitServer(address)
+			r.addHost(host)
+			if !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
 		}
@@ -79,8 +85,8 @@ func expand(addresses []string, name string, variable *tree.Node) []string {
 	return expanded
 }
 
-// pathOfServer drops the scheme and the host, which a recording seldom shares with the document.
-func pathOfServer(address string) string {
+// splitServer parts a server's address into its host, which may be empty, and its base path.
+func splitServer(address string) (host, basePath string) {
 	address, _, _ = strings.Cut(address, "?")
 	first, _, _ := strings.Cut(address, "/")
 	switch _, authority, hasHost := strings.Cut(address, "//"); {
@@ -88,10 +94,39 @@ func pathOfServer(address string) string {
 		// The variable stands for the scheme, the host and any amount of the path.
 		_, address, _ = strings.Cut(address, "/")
 	case hasHost && (first == "" || strings.HasSuffix(first, ":")):
-		_, address, _ = strings.Cut(authority, "/")
+		host, address, _ = strings.Cut(authority, "/")
 	case first == "localhost" || strings.ContainsAny(first, ".:") && strings.Trim(first, "v0123456789.") != "" || first == ".":
 		// A host without its scheme, unlike the version in "v1.2/".
-		_, address, _ = strings.Cut(address, "/")
+		host, address, _ = strings.Cut(address, "/")
 	}
-	return CleanBasePath(address)
+	return host, CleanBasePath(address)
+}
+
+func (r *reader) addHost(host string) {
+	host = HostOf(host)
+	// A host that is all one variable would fit every origin.
+	namesNothing := strings.Trim(variable().ReplaceAllString(host, ""), ".:0123456789") == "" && strings.Contains(host, "{")
+	if host != "" && !namesNothing && !slices.Contains(r.document.Hosts, host) {
+		r.document.Hosts = append(r.document.Hosts, host)
+	}
+}
+
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{[^}]*\}`) })
+
+// HostOf is the host and port of an origin, with or without a scheme, in lower case and without a default port.
+func HostOf(origin string) string {
+	if _, authority, hasScheme := strings.Cut(origin, "://"); hasScheme {
+		origin = authority
+	}
+	host, _, _ := strings.Cut(strings.ToLower(origin), "/")
+	return strings.TrimSuffix(strings.TrimSuffix(host, ":80"), ":443")
+}
+
+// NamesHost reports whether an origin is that of one of the document's servers.
+func (d *Document) NamesHost(origin string) bool {
+	host := HostOf(origin)
+	return slices.ContainsFunc(d.Hosts, func(declared string) bool {
+		fits, _ := path.Match(variable().ReplaceAllString(declared, "*"), host)
+		return fits || declared == host
+	})
 }

@@ -15,27 +15,72 @@ type template []segment
 type segment struct {
 	literals [][]byte
 	names    []string
+	reach
 }
 
 func parseTemplate(text string) template {
-	// As in /pets{?limit}, a URI template's way to write a query.
-	text, _, _ = strings.Cut(text, "{?")
-	text = strings.TrimPrefix(pathOf(text), "/")
+	path, _ := splitKey(text)
 	var t template
-	for part := range strings.SplitSeq(text, "/") {
-		var s segment
-		for {
-			literal, rest, opened := strings.Cut(part, "{")
-			name, rest, closed := strings.Cut(rest, "}")
-			if !opened || !closed {
-				break
-			}
-			s.literals, s.names, part = append(s.literals, httptext.AppendDecoded(nil, literal)), append(s.names, name), rest
-		}
-		s.literals = append(s.literals, httptext.AppendDecoded(nil, part))
-		t = append(t, s)
+	for _, part := range splitOutsideBraces(strings.TrimPrefix(path, "/")) {
+		t = append(t, parseSegment(part))
 	}
 	return t
+}
+
+// splitKey parts the key of a path from the query or fragment that some documents add, to tell apart
+// operations that share a path.
+func splitKey(key string) (path, query string) {
+	// As in /pets{?limit}, a URI template's way to write a query that may be left out.
+	key, _, _ = strings.Cut(key, "{?")
+	path = pathOf(key)
+	return path, strings.NewReplacer("?", "&", "#", "&").Replace(key[len(path):])
+}
+
+// splitOutsideBraces splits a path at its slashes, but not at those within {name=shelves/*}.
+func splitOutsideBraces(path string) (parts []string) {
+	start := 0
+	for i := 0; i < len(path); i++ {
+		switch path[i] {
+		case '{':
+			i += max(0, strings.IndexByte(path[i:], '}'))
+		case '/':
+			parts = append(parts, path[start:i])
+			start = i + 1
+		}
+	}
+	return append(parts, path[start:])
+}
+
+func parseSegment(text string) (s segment) {
+	if text == "**" {
+		text = "{*}"
+	}
+	for {
+		literal, rest, opened := strings.Cut(text, "{")
+		braced, rest, closed := strings.Cut(rest, "}")
+		if !opened || !closed {
+			break
+		}
+		name, reach := parameterIn(braced)
+		s.literals = append(s.literals, httptext.AppendDecoded(nil, literal))
+		s.names = append(s.names, name)
+		if reach.spans {
+			s.reach = reach
+		}
+		text = rest
+	}
+	s.literals = append(s.literals, httptext.AppendDecoded(nil, text))
+	return s
+}
+
+// fits reports whether decoded text, of one segment or several, fits a segment that has parameters.
+func (s *segment) fits(text []byte) bool {
+	value, ok := s.find(text, 0, false)
+	if ok && s.shape != nil && len(s.names) == 1 {
+		// The copy keeps the caller's text on the stack.
+		return s.shape.MatchString(string(value))
+	}
+	return ok
 }
 
 // pathOf drops the query and the fragment of a target.
@@ -108,4 +153,17 @@ func narrow(first, last int, fromEnd bool) (int, int) {
 		return first, last - 1
 	}
 	return first + 1, last
+}
+
+// lowered copies t with its literal text in lower case.
+func (t template) lowered() template {
+	t = slices.Clone(t)
+	for i := range t {
+		literals := make([][]byte, len(t[i].literals))
+		for k, literal := range t[i].literals {
+			literals[k] = bytes.ToLower(literal)
+		}
+		t[i].literals = literals
+	}
+	return t
 }

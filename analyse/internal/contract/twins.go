@@ -15,9 +15,9 @@ func (r *reader) findTwins() {
 	var shapes []string
 	byShape := map[string][]*Operation{}
 	for _, o := range r.document.Operations {
-		shape := fmt.Sprintf("%s %q", o.Method, o.basePaths)
+		shape := fmt.Sprintf("%s %q %v", o.Method, o.basePaths, o.Path.query)
 		for _, s := range o.template {
-			shape += fmt.Sprintf("%q", s.literals)
+			shape += fmt.Sprintf("%q%s", s.literals, s.reach)
 		}
 		if byShape[shape] = append(byShape[shape], o); len(byShape[shape]) == 2 {
 			shapes = append(shapes, shape)
@@ -46,8 +46,12 @@ func (o *Operation) numbersInPath() (names []string) {
 
 // amongTwins takes the first twin that is given a number wherever it wants one.
 func (r Route) amongTwins() Route {
+	if strings.Count(r.Rest, "/") > len(r.template) {
+		// A value of several segments is no number.
+		return r
+	}
 	for _, o := range r.Operation.twins {
-		twin := Route{Operation: o, Path: o.Path, Rest: r.Rest}
+		twin := Route{Operation: o, Path: o.Path, Rest: r.Rest, template: o.template}
 		if !slices.ContainsFunc(o.numbersInPath(), func(name string) bool {
 			text, _ := twin.Parameter(name)
 			_, err := strconv.ParseFloat(text, 64)

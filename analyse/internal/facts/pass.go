@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
 )
@@ -36,10 +37,13 @@ type tally struct {
 	exchanges, routed int64
 	named, intent     bool
 	statuses          [1000]bool
+	// fitsLoosely means that the server took a request that fits the document only under some habit.
+	fitsLoosely bool
 }
 
 func (t *tally) add(other *tally) {
 	t.exchanges, t.routed, t.named, t.intent = t.exchanges+other.exchanges, t.routed+other.routed, t.named || other.named, t.intent || other.intent
+	t.fitsLoosely = t.fitsLoosely || other.fitsLoosely
 	for status, occurs := range other.statuses {
 		t.statuses[status] = t.statuses[status] || occurs
 	}
@@ -52,6 +56,7 @@ type pass struct {
 	tier       Tier
 	setAside   []string
 	progress   func(done int64)
+	loose      func() *contract.Router
 }
 
 // worker has its own probes, and holds the facts of some parts until it is their turn to be written.
@@ -157,7 +162,10 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		s = subject{Exchange: x}
 		s.path, _, _ = strings.Cut(x.Target, "?")
 		if p.router != nil {
-			s.route = p.router.Route(x.Method, x.Target)
+			s.route = p.router.RouteExchange(x)
+			if s.route.Path == nil && x.Status/100 == 2 && !w.fitsLoosely {
+				w.fitsLoosely = p.loose().RouteExchange(x).Operation != nil
+			}
 		}
 		s.operation, s.name = p.operations.of(x, s.route)
 		for _, observe := range w.observers {

@@ -50,6 +50,7 @@ func probes() []probe {
 		{Core, exchangeProbe},
 		{Core, replyProbe},
 		{Usual, protocolProbe},
+		{Usual, promiseProbe},
 		{Usual, callerProbe},
 		{Usual, servedProbe},
 		{Usual, traceProbe},

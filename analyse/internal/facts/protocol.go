@@ -88,7 +88,7 @@ func allowAgrees(allowed []string, s *subject, setting *setting) truth {
 		return no
 	}
 	lacks := slices.ContainsFunc(s.route.Path.Operations, func(o *contract.Operation) bool {
-		return !isImplied(o.Method) && !slices.Contains(allowed, o.Method)
+		return !isImplied(o.Method) && o.Method != contract.AnyMethod && !slices.Contains(allowed, o.Method)
 	})
 	if lacks && (setting.source.RepeatsDropped && len(allowed) <= 1 || !s.Reply.HeadersState.Complete()) {
 		return unknown

@@ -1,14 +1,11 @@
 package facts
 
 import (
-	"cmp"
+	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
-	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -81,9 +78,9 @@ func (r *replyReader) observe(s *subject) {
 	case typeUnknown:
 		r.shape.word = "headersNotRecorded"
 	case media != nil:
-		if r.shape.word = whyUnvalidated(media, r.replyType.of(r.contentType), &s.Reply); r.shape.word == "" {
-			r.shape = r.validate(media.Schema, s.Reply.Body)
-		}
+		r.shape = r.judgeBody(s, response, media)
+	case slices.ContainsFunc(response.Content, func(m *contract.Media) bool { return m.Schema != nil || m.Item != nil }):
+		r.shape.word = "typeNotDeclared"
 	}
 	s.shape = r.shape
 }
@@ -119,95 +116,4 @@ func (r *replyReader) accepted(s *subject) truth {
 		return unknown
 	}
 	return no
-}
-
-// whyUnvalidated goes through the reasons in RESTest's order, and returns none if the body can be validated.
-func whyUnvalidated(media *contract.Media, sent mediaType, reply *run.Message) string {
-	switch {
-	case media.Schema == nil:
-		return "noShapeDeclared"
-	case media.Schema.Unusable() != "":
-		return "shapeUnusable"
-	case !sent.isJSON:
-		return "notJson"
-	case reply.BodyState == run.Cut:
-		return "cutShort"
-	case !sent.isUTF8:
-		return "notUtf8"
-	case !reply.BodyState.Complete():
-		return "bodyNotRecorded"
-	}
-	return ""
-}
-
-// mediaType is what was read from the last Content-Type, which the next reply nearly always repeats.
-type mediaType struct {
-	text           string
-	isJSON, isUTF8 bool
-}
-
-func (m *mediaType) of(contentType string) mediaType {
-	if m.text != contentType {
-		*m = mediaType{contentType, httptext.IsJSON(httptext.Essence(contentType)), httptext.IsUTF8(contentType)}
-	}
-	return *m
-}
-
-// shapeVerdict quotes no value from the body, since findings are not masked until they are shown.
-type shapeVerdict struct {
-	word, violation, cause string
-	// writeOnly points at the first writeOnly member in the body.
-	writeOnly string
-}
-
-var validShape = shapeVerdict{word: "valid"}
-
-type rememberedShape struct {
-	schema  *schema.Schema
-	body    xxh3.Uint128
-	verdict *shapeVerdict
-}
-
-// rememberedShapes is small enough to stay in the processor's cache. A newer body takes the place of an older.
-const rememberedShapes = 1 << 9
-
-func (r *replyReader) validate(s *schema.Schema, body []byte) shapeVerdict {
-	if r.remembered == nil {
-		r.remembered = make([]rememberedShape, rememberedShapes)
-	}
-	hash := xxh3.Hash128(body)
-	slot := &r.remembered[(hash.Lo+uint64(s.ID()))%rememberedShapes]
-	if slot.schema == s && slot.body == hash {
-		return *slot.verdict
-	}
-	result := r.validator.Validate(s, body, schema.Reply)
-	verdict := shapeVerdict{word: [...]string{
-		schema.Valid: "valid", schema.Invalid: "invalid", schema.NotJSON: "malformed", schema.KeyHidden: "keyHidden", schema.Unusable: "shapeUnusable",
-	}[result.Verdict]}
-	if result.Verdict == schema.Invalid {
-		first := result.Violations[0]
-		verdict.violation = "expected " + first.Expected + " at " + cmp.Or(first.Pointer, "the top")
-		verdict.cause = first.Cause()
-	}
-	if result.Misplaced != 0 {
-		verdict.writeOnly = schema.PointerAt(body, result.Misplaced)
-	}
-	if *slot = (rememberedShape{s, hash, &validShape}); verdict != validShape {
-		slot.verdict = new(verdict)
-	}
-	return verdict
-}
-
-// Violations lists each place where a reply is off the schema that its operation gives it.
-func Violations(operation *contract.Operation, x *run.Exchange) (details []string) {
-	response := operation.Response(x.Status)
-	if response == nil {
-		return nil
-	}
-	if media := response.Media(string(x.Reply.Headers.Get("Content-Type"))); media != nil && media.Schema != nil {
-		for _, violation := range new(schema.Validator).Validate(media.Schema, x.Reply.Body, schema.Reply).Violations {
-			details = append(details, violation.String())
-		}
-	}
-	return details
 }

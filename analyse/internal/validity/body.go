@@ -24,7 +24,7 @@ func (c *Checker) body(o *contract.Operation, x *run.Exchange) {
 	}
 	switch {
 	case isEmpty(request):
-		c.noBody(o)
+		c.noBody(o, x.Method)
 	case o.Body == nil:
 		if len(request.Body) > 0 || request.FullLength > 0 {
 			c.raise(Doubtful)
@@ -60,18 +60,21 @@ func isAsSent(m *run.Message) bool {
 	return err != nil || length == len(m.Body)
 }
 
-func (c *Checker) noBody(o *contract.Operation) {
+func (c *Checker) noBody(o *contract.Operation, method string) {
 	if o.Body == nil || !o.Body.Required {
 		return
 	}
 	essence := httptext.Essence(c.contentType)
 	switch media := o.Body.Media(essence); {
-	case o.Method == "GET" || o.Method == "HEAD":
+	case method == "GET" || method == "HEAD":
 		// Generators declare a body there for what is really read from the query.
 		c.raise(Doubtful)
 	case media != nil && essence == httptext.FormType:
 		c.raise(Doubtful)
 		c.content(media, nil)
+	case media != nil && media.IsStream(c.contentType):
+		// No bytes are a stream of no items.
+		c.raise(Doubtful)
 	case media != nil && !httptext.IsJSON(essence) && media.Schema.Types()&schema.String != 0:
 		// No bytes are the empty string.
 		c.raise(Doubtful)
@@ -89,6 +92,8 @@ func (c *Checker) content(media *contract.Media, body []byte) {
 	sh, essence := c.shapeOf(media.Schema), httptext.Essence(c.contentType)
 	switch {
 	case sh.binary:
+	case media.IsStream(c.contentType):
+		c.take(media.ValidateStream(&c.validator, c.contentType, body, schema.Request), "body", "")
 	case media.Schema == nil:
 		c.raise(Doubtful)
 	case httptext.IsJSON(essence):

@@ -78,7 +78,7 @@ func (c *Checker) wholeQuery(p *contract.Parameter, sh *shape, query string) {
 	case query == "":
 		c.absent(p, sh, true)
 	case p.ContentType == httptext.FormType:
-		c.form(sh, nil, c.query, form, "query")
+		c.form(sh, p.Encodings, c.query, form, "query")
 	default:
 		c.judge(p, c.readContent(sh, p.ContentType, percent.decode(query)))
 	}

@@ -50,6 +50,7 @@ type Checker struct {
 	CredentialsRemoved bool
 
 	validator schema.Validator
+	direction schema.Direction
 	shapes    map[*schema.Schema]*shape
 	judgement Judgement
 	query     []field
@@ -64,7 +65,7 @@ type Checker struct {
 
 // Check judges a request as one to the given operation, which is usually the route's.
 func (c *Checker) Check(o *contract.Operation, route contract.Route, x *run.Exchange) Judgement {
-	c.judgement, c.json, c.fieldsCut, c.validator.FirstOnly = Judgement{}, c.json[:0], false, true
+	c.begin(schema.Request)
 	if o.RequestInPart {
 		c.raise(Unusable)
 	}
@@ -75,6 +76,14 @@ func (c *Checker) Check(o *contract.Operation, route contract.Route, x *run.Exch
 		return Judgement{Verdict: Unusable}
 	}
 	return c.judgement
+}
+
+func (c *Checker) begin(d schema.Direction) {
+	c.direction = d
+	c.judgement = Judgement{}
+	c.json = c.json[:0]
+	c.fieldsCut = false
+	c.validator.FirstOnly = true
 }
 
 func (c *Checker) raise(v Verdict) { c.judgement.Verdict = max(c.judgement.Verdict, v) }
@@ -180,5 +189,5 @@ func (c *Checker) validate(s *schema.Schema, json []byte) schema.Result {
 	if s == nil {
 		return schema.Result{}
 	}
-	return c.validator.Validate(s, json, schema.Request)
+	return c.validator.Validate(s, json, c.direction)
 }

@@ -8,12 +8,16 @@
 -- judges: content
 -- what: the shape
 -- fault: A JSON reply, under a status and media type that the operation declares, is not one JSON value or breaks its
---   schema. Replies of 5xx are judged too.
+--   schema. Replies of 5xx are judged too, and so is each item of a declared stream.
 -- exempt: format is not asserted. A writeOnly property may be absent, though required, or present. Nothing that a
 --   masked credential could have caused counts.
 -- advice: Clients built from the document may fail on this reply. Decide which of the two is right, and change the other.
 -- reason noShapeDeclared: the document gives no schema for the reply
 -- reason notJson: the reply's media type is not JSON
+-- reason typeNotDeclared: the document has no schema for the reply's media type
+-- reason download: the document declares the body as a file
+-- reason partial: the reply is a 206 with only a range of the body
+-- reason streamOfOtherType: the body is a stream, sent under another media type than the stream that is declared
 -- reason cutShort: only the first part of the body was kept
 -- reason notUtf8: the reply names a charset other than UTF-8
 -- reason shapeUnusable: the document's schema could not be used, or the body is past a limit on nesting or work
