@@ -116,10 +116,10 @@ func (l *library) validate(s *Schema, body []byte, d Direction, masked bool) (r 
 	switch {
 	case l.matcher.gaveUp != "":
 		return Result{Verdict: Unusable, Reason: l.matcher.gaveUp}
-	case len(r.Violations) == 0:
-		return Result{Verdict: Valid, Doubtful: d == Request}
 	case masked:
 		return Result{Verdict: KeyHidden}
+	case len(r.Violations) == 0:
+		return Result{Verdict: Valid, Doubtful: d == Request}
 	}
 	for i := range r.Violations {
 		r.Violations[i].in = s

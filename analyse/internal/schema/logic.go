@@ -21,7 +21,7 @@ func (v *Validator) logic(s *Schema, t Type, i, end int) bool {
 			return false
 		}
 	}
-	if v.masked {
+	if v.masked && holdsMask(v.body[i:end]) {
 		// A masked credential may be what made a choice or a condition come out wrong.
 		return true
 	}

@@ -24,6 +24,7 @@ const (
 const (
 	tooDeep     = "the body nests more than 1000 deep"
 	tooMuchWork = "the schema has the body read too many times over"
+	maskedValue = "the verdict depends on a value that is masked"
 )
 
 // Direction is which way a value travelled.
@@ -45,7 +46,7 @@ const (
 	Invalid
 	// NotJSON means that the body is not exactly one JSON value.
 	NotJSON
-	// KeyHidden means that the body fails in a way that masking a credential in it may have caused.
+	// KeyHidden means that the body passes or fails by a value in it that is masked.
 	KeyHidden
 	// Unusable means that the verdict depends on a flaw in the schema, or that a limit was reached.
 	Unusable
@@ -142,7 +143,11 @@ func (v *Validator) Validate(s *Schema, body []byte, d Direction) Result {
 	case s.foreign:
 		return s.library.validate(s, body[start:], d, v.masked)
 	}
-	v.explaining, v.marks = true, marks{doubtful: v.masked}
+	v.explaining, v.marks = true, marks{}
+	if v.masked {
+		// The body has failed once. If no violation is certain, the mask may be the cause.
+		v.unsure(maskedValue)
+	}
 	v.value(s, start)
 	return v.result()
 }
@@ -158,6 +163,9 @@ func firstValue(body []byte) int {
 func (v *Validator) result() Result {
 	if len(v.violations) > 0 {
 		return Result{Verdict: Invalid, Violations: v.violations, Misplaced: v.marks.misplaced}
+	}
+	if v.gaveUp == "" && v.marks.unsure == maskedValue {
+		return Result{Verdict: KeyHidden, Misplaced: v.marks.misplaced}
 	}
 	if why := cmp.Or(v.gaveUp, v.marks.unsure); why != "" {
 		return Result{Verdict: Unusable, Reason: why}

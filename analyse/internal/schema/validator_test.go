@@ -136,10 +136,10 @@ properties:
   n: {type: integer}
   choice: {oneOf: [{enum: [a]}, {enum: [b]}]}
   list: {uniqueItems: true, maxItems: 2}`, map[string]string{
-		`{"key":"REDACTED-AUTH.1"}`:                            "valid",
-		`{"REDACTED-AUTH.1":1}`:                                "valid",
-		`{"key":"REDACTED-AUTH.1","choice":"c"}`:               "valid",
-		`{"key":"k","list":["REDACTED-AUTH","REDACTED-AUTH"]}`: "valid",
+		`{"key":"REDACTED-AUTH.1"}`:                            "keyHidden",
+		`{"REDACTED-AUTH.1":1}`:                                "keyHidden",
+		`{"key":"REDACTED-AUTH.1","choice":"c"}`:               `/choice: expected one of 2 alternatives, found "c", which fits none`,
+		`{"key":"k","list":["REDACTED-AUTH","REDACTED-AUTH"]}`: "keyHidden",
 		`{"key":"k","n":"REDACTED-AUTH.1"}`:                    `/n: expected an integer, found "REDACTED-AUTH.1"`,
 		`{"list":["REDACTED-AUTH",1,2]}`:                       "/list: expected at most 2 items, found 3; /key: expected a required member, found none",
 		`{"key":"k","x":"REDACTED-AUTH"}`:                      `/x: expected no such member, found "REDACTED-AUTH"`,

@@ -82,6 +82,10 @@ func (v *Validator) beyondType(s *Schema, t Type, i, end int) int {
 
 func (v *Validator) text(s *Schema, i, end int, escaped bool) int {
 	text := v.decoded(i, end, escaped)
+	if (s.enums != nil || s.text != nil || s.format != nil && v.direction == Request) && holdsMask(text) {
+		v.unsure(maskedValue)
+		return end
+	}
 	for k := range s.enums {
 		e := &s.enums[k]
 		if _, ok := e.strings[string(text)]; !ok && !v.badContent(i, end, e.keyword, e.words) {
