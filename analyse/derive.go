@@ -85,7 +85,7 @@ func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
 func (r *Judged) writeFacts(ctx context.Context, document *contract.Document, tier facts.Tier, path string) (established, error) {
 	for shared, abandoned := true, 0; ; shared = false {
 		overview, err := facts.Write(ctx, facts.Request{
-			Run: r.Run, Document: document, BasePath: r.basePath, Tier: tier,
+			Run: r.Run, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins, Tier: tier,
 			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
 		}, path)
 		slow := document.AbandonedPatterns()

@@ -26,6 +26,8 @@ type Options struct {
 	AllowOutsideRefs bool
 	// BasePath overrides the document's and the run's.
 	BasePath *string
+	// Origins, if there are any, are the only ones whose traffic is judged.
+	Origins []string
 	// Catalogue is a version or a file.
 	Catalogue string
 	// Checks are sets, codes and ids. Rules are files and folders. Settings is a file.

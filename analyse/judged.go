@@ -165,7 +165,7 @@ func (r *Judged) evidenceKey() string {
 	if r.basePath != nil {
 		basePath = "given " + *r.basePath
 	}
-	return derived.Key(r.Run.Hash(), r.DocumentHash, basePath)
+	return derived.Key(r.Run.Hash(), r.DocumentHash, basePath, fmt.Sprintf("%q", r.judge.Options.Origins))
 }
 
 func (r *Judged) verdictsKey() string {
