@@ -81,8 +81,8 @@ func (s *Session) derive(ctx context.Context, statement queries.Statement) (*que
 		switch {
 		case statement.ReadsVerdicts():
 			err = r.judgeAll(ctx, tier)
-		case needsFacts || r.Run.Manifest.Source.Browser && r.DocumentHash != "":
-			// Which of a browser's exchanges are set aside is a fact too.
+		case needsFacts || r.maySetAside():
+			// Which exchanges are set aside is a fact too.
 			err = r.establish(ctx, tier)
 		}
 		if len(s.runs) > 1 {
@@ -131,4 +131,9 @@ func (r *Judged) Where(ctx context.Context, condition string) ([]int64, error) {
 		return nil, fmt.Errorf("--where: %w", queries.Placed(err))
 	}
 	return seqs, nil
+}
+
+// maySetAside reports whether the traffic to some origins may be in no view.
+func (r *Judged) maySetAside() bool {
+	return len(r.judge.Options.Origins) > 0 || r.Run.Manifest.Source.Browser && r.DocumentHash != ""
 }
