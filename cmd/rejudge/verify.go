@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report/escape"
 )
@@ -19,7 +19,7 @@ func verifyCommand() *cobra.Command {
   rejudge verify study/`,
 		Args: atLeast(1, "a run"),
 		RunE: func(c *cobra.Command, args []string) error {
-			inputs, flaws := analyse.Find(args)
+			inputs, flaws := discover.Find(c.Context(), args, discover.Options{})
 			for _, in := range inputs {
 				state, err := verify(in)
 				if flaws = errors.Join(flaws, err); err == nil {
@@ -31,7 +31,7 @@ func verifyCommand() *cobra.Command {
 	}
 }
 
-func verify(in analyse.Input) (state string, err error) {
+func verify(in discover.Input) (state string, err error) {
 	if in.Recording {
 		return "", fmt.Errorf("%s is not a stored run, and has no checksums", in.Path)
 	}
