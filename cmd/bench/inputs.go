@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -55,13 +54,4 @@ func writeTraffic(args []string) error {
 		return errors.Join(traffic.WriteHAR(file, shape.Exchanges(exchanges, seed)), file.Close(), os.Rename(path+".part", path))
 	}
 	return fmt.Errorf("there is no shape %q", args[0])
-}
-
-// forget deletes what was derived from some runs, so that the next command starts afresh.
-func forget(runs ...string) func() {
-	return func() {
-		for _, run := range runs {
-			check(os.RemoveAll(filepath.Join(run, "derived")))
-		}
-	}
 }

@@ -4,7 +4,7 @@
 // docs/performance.md has the method and the current figures. From the root of a checkout:
 //
 //	go run ./cmd/bench            every suite
-//	go run ./cmd/bench main scale some of them
+//	go run ./cmd/bench peer study some of them
 package main
 
 import (
@@ -21,9 +21,10 @@ import (
 
 type bench struct {
 	// dir keeps the program, the peers and the generated traffic from one use to the next.
-	dir    string
-	sizes  []int
-	rounds int
+	dir          string
+	size, rounds int
+	// har is a real recording, if one was named, and harSpec its document.
+	har, harSpec string
 }
 
 type suite struct {
@@ -33,22 +34,13 @@ type suite struct {
 
 func suites() []suite {
 	return []suite{
-		{"main", (*bench).mainJob},
-		{"commands", (*bench).commands},
+		{"peer", (*bench).peer},
+		{"growth", (*bench).growth},
 		{"shapes", (*bench).shapes},
-		{"floor", (*bench).floor},
-		{"scale", (*bench).scale},
+		{"study", (*bench).study},
 		{"validator", func(b *bench) { b.delegate("analyse/internal/schema/ajvbench", "-modules", b.npm("ajv")) }},
-		{"importers", func(b *bench) {
-			b.delegate("cmd/bench/formats", "-rejudge", b.path("rejudge"), "-n", "1000000", "-rounds", strconv.Itoa(b.rounds))
-		}},
-		{"sizes", (*bench).otherSizes},
 		{"capture", func(b *bench) {
-			b.delegate("cmd/bench/proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(3*b.rounds))
-		}},
-		{"replay", func(b *bench) { b.delegate("cmd/bench/replaybench", "-rejudge", b.path("rejudge"), "-rounds", "5") }},
-		{"study", func(b *bench) {
-			b.delegate("analyse/study/internal/studybench", "-rejudge", b.path("rejudge"), "-runs", "300", "-exchanges", "30000000")
+			b.delegate("cmd/bench/proxybench", "-rejudge", b.path("rejudge"), "-rounds", strconv.Itoa(b.rounds))
 		}},
 	}
 }
@@ -58,17 +50,14 @@ func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "rejudge-bench"), "where to keep the peers and the generated traffic")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often to run each command; the median counts")
-	sizes := flag.String("sizes", "2000,350000,3500000", "exchanges in the runs of the commands, shapes, floor and sizes suites")
+	flag.IntVar(&b.size, "size", 1_000_000, "exchanges in the runs of the growth and shapes suites")
+	flag.StringVar(&b.har, "har", "", "a real HAR for the peer suite")
+	flag.StringVar(&b.harSpec, "spec", "", "its OpenAPI document")
 	generate := flag.Bool("generate", false, "only write traffic, given SHAPE EXCHANGES SEED PATH")
 	flag.Parse()
 	if *generate {
 		check(writeTraffic(flag.Args()))
 		return
-	}
-	for size := range strings.SplitSeq(*sizes, ",") {
-		n, err := strconv.Atoi(size)
-		check(err)
-		b.sizes = append(b.sizes, n)
 	}
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites(), func(s suite) bool { return s.name == name }) {

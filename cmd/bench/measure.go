@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,31 +25,51 @@ type cost struct {
 
 func (c cost) String() string { return fmt.Sprintf("%.2f s, %d MiB", c.wall.Seconds(), c.peakMiB) }
 
-// cores is how many were busy, on average.
-func (c cost) cores() float64 { return c.cpu.Seconds() / c.wall.Seconds() }
-
 func ratio(a, b cost) float64 { return a.wall.Seconds() / b.wall.Seconds() }
 
-func nothing() {}
+// command is a program with its arguments.
+type command struct {
+	line []string
+	// uncached are runs whose derived files are deleted before each try.
+	uncached []string
+}
 
-// measure runs a program several times, each after prepare, and returns the run of median length.
-// Exit code 1 means that faults were found.
-func (b *bench) measure(prepare func(), command ...string) cost {
+func (b *bench) rejudge(args ...string) command {
+	return command{line: append([]string{b.path("rejudge")}, args...)}
+}
+
+func (c command) afresh(runs ...string) command {
+	c.uncached = runs
+	return c
+}
+
+// once runs the command. Exit code 1 means that faults were found.
+func (c command) once() cost {
+	for _, run := range c.uncached {
+		check(os.RemoveAll(filepath.Join(run, "derived")))
+	}
+	var messages bytes.Buffer
+	process := exec.Command(c.line[0], c.line[1:]...)
+	process.Env = append(os.Environ(), "REDOCLY_TELEMETRY=off", "REDOCLY_SUPPRESS_UPDATE_NOTICE=true")
+	process.Stderr = &messages
+	began := time.Now()
+	err := process.Run()
+	state := process.ProcessState
+	if err != nil && state.ExitCode() != 1 {
+		log.Fatalf("%s: %v\n%s", strings.Join(c.line, " "), err, &messages)
+	}
+	peak := state.SysUsage().(*syscall.Rusage).Maxrss >> 10
+	if runtime.GOOS == "darwin" {
+		peak >>= 10
+	}
+	return cost{time.Since(began), state.UserTime() + state.SystemTime(), peak}
+}
+
+// measure returns the round of median length.
+func (b *bench) measure(c command) cost {
 	var costs []cost
-	for len(costs) < b.rounds && (len(costs) == 0 || costs[0].wall < 20*time.Second) {
-		prepare()
-		var messages bytes.Buffer
-		c := exec.Command(command[0], command[1:]...)
-		c.Env, c.Stderr = append(os.Environ(), "REDOCLY_TELEMETRY=off", "REDOCLY_SUPPRESS_UPDATE_NOTICE=true"), &messages
-		began := time.Now()
-		if err := c.Run(); err != nil && c.ProcessState.ExitCode() != 1 {
-			log.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, &messages)
-		}
-		peak := c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-		if runtime.GOOS == "darwin" {
-			peak >>= 10
-		}
-		costs = append(costs, cost{time.Since(began), c.ProcessState.UserTime() + c.ProcessState.SystemTime(), peak})
+	for range b.rounds {
+		costs = append(costs, c.once())
 	}
 	return median(costs)
 }
@@ -58,21 +79,18 @@ func median(costs []cost) cost {
 	return costs[len(costs)/2]
 }
 
-// inTurn runs two of rejudge's commands by turns, because the machine's speed drifts. It returns the
-// median of each, and the median ratio of the first to the second.
-func (b *bench) inTurn(prepareFirst, prepareSecond func(), first, second []string) (ofFirst, ofSecond cost, factor float64) {
-	once := bench{dir: b.dir, rounds: 1}
-	firsts, seconds, ratios := make([]cost, b.rounds), make([]cost, b.rounds), make([]float64, b.rounds)
-	for i := range ratios {
-		firsts[i], seconds[i] = once.rejudge(prepareFirst, first...), once.rejudge(prepareSecond, second...)
-		ratios[i] = ratio(firsts[i], seconds[i])
+// inTurn runs two commands by turns, because the machine's speed drifts. It returns the median of
+// each, and the median ratio of the first's time to the second's.
+func (b *bench) inTurn(first, second command) (ofFirst, ofSecond cost, factor float64) {
+	var firsts, seconds []cost
+	var ratios []float64
+	for i := range b.rounds {
+		firsts = append(firsts, first.once())
+		seconds = append(seconds, second.once())
+		ratios = append(ratios, ratio(firsts[i], seconds[i]))
 	}
 	slices.Sort(ratios)
 	return median(firsts), median(seconds), ratios[b.rounds/2]
-}
-
-func (b *bench) rejudge(prepare func(), args ...string) cost {
-	return b.measure(prepare, append([]string{b.path("rejudge")}, args...)...)
 }
 
 func header(cells ...string) {
