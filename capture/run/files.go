@@ -184,11 +184,13 @@ func Describe(path string) (File, error) {
 }
 
 // IsRun reports whether dir holds a run, sound or not. Web applications have a manifest.json too,
-// so the folder of segments is part of the test.
+// so the folder of segments is part of the test. An archive may have dropped it for being empty, if the
+// exchanges are all in the journal.
 func IsRun(dir string) bool {
 	_, manifest := os.Stat(filepath.Join(dir, ManifestName))
 	_, segments := os.Stat(filepath.Join(dir, segmentsDir))
-	return manifest == nil && segments == nil
+	_, journal := os.Stat(journalPath(dir, 1))
+	return manifest == nil && (segments == nil || journal == nil)
 }
 
 // Owner returns the run whose evidence an absolute path is, or would lie among, or "".

@@ -134,18 +134,6 @@ func (r *Run) Hash() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// Bulky reports whether the exchanges are large, as far as the manifest shows: they take much room
-// even when compressed, or few of them filled a segment.
-func (r *Run) Bulky() bool {
-	const largeBytes, fewRows = 4 << 10, 2048
-	for i, s := range r.Manifest.Segments {
-		if s.Size > 1<<20 && s.Size > s.Rows*largeBytes || s.Rows < fewRows && i < len(r.Manifest.Segments)-1 {
-			return true
-		}
-	}
-	return false
-}
-
 // SegmentPaths lists the Parquet files in order. Those made from a journal are outside Dir.
 func (r *Run) SegmentPaths() []string {
 	paths := make([]string, len(r.Manifest.Segments))

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -11,12 +12,14 @@ var (
 	tooLate  = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
+// ErrYear is why an exchange with a time outside those years is refused.
+var ErrYear = errors.New("a run holds only the years 0 to 9999; correct the time in the recording")
+
 // checkTime refuses an exchange whose times could not be written.
 func checkTime(x *Exchange, seq int64) error {
 	for _, t := range [...]time.Time{x.SentAt, x.SentAt.Add(x.Elapsed)} {
 		if t.Before(earliest) || !t.Before(tooLate) {
-			return fmt.Errorf("exchange %d begins or ends in the year %d, and a run holds the years 0 to 9999; "+
-				"correct its time in the recording", seq, t.UTC().Year())
+			return fmt.Errorf("exchange %d begins or ends in the year %d: %w", seq, t.UTC().Year(), ErrYear)
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/capture/discover"
+	"github.com/rejudge/rejudge/capture/scratch"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
 )
@@ -72,25 +73,33 @@ func writeOutput(c *cobra.Command, path string, force bool, write func(io.Writer
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	pending := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.part-%d", filepath.Base(path), os.Getpid()))
 	// A device or a pipe is written to, not replaced.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		pending = path
-	} else {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return fmt.Errorf("%s cannot be written: %w", path, err)
-		}
-		unfinished.Store(&pending)
-		defer func() { _ = os.Remove(pending) }()
+		return fill(path, path, write)
 	}
-	file, err := os.OpenFile(pending, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return fmt.Errorf("%s cannot be written: %w", path, err)
+	}
+	folder, err := scratch.New(filepath.Dir(path))
 	if err != nil {
 		return fmt.Errorf("%s cannot be written: %w", path, errors.Unwrap(err))
 	}
-	if err := errors.Join(write(file), file.Close()); err != nil || pending == path {
+	unfinished.Store(folder)
+	defer func() { _ = folder.Remove() }()
+	pending := filepath.Join(folder.Path, filepath.Base(path))
+	if err := fill(pending, path, write); err != nil {
 		return err
 	}
 	return os.Rename(pending, path)
+}
+
+// fill has write fill the file at path, which the user knows by name.
+func fill(path, name string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return fmt.Errorf("%s cannot be written: %w", name, errors.Unwrap(err))
+	}
+	return errors.Join(write(file), file.Close())
 }
 
 // wiping keeps a result from starting on the line of progress.

@@ -16,8 +16,8 @@ import (
 // grace is how long a command has to end by itself after a signal.
 const grace = 2 * time.Second
 
-// unfinished is the file that will become the result, while it is being written.
-var unfinished atomic.Pointer[string]
+// unfinished holds the file that will become the result, while it is being written.
+var unfinished atomic.Pointer[scratch.Folder]
 
 // runUntilStopped runs the command line so that a signal always ends it, and leaves no temporary
 // files: they can hold a whole recording.
@@ -49,9 +49,7 @@ func runUntilStopped(root *cobra.Command) int {
 		context.AfterFunc(ctx, func() {
 			time.Sleep(grace)
 			_ = temporary.Remove()
-			if path := unfinished.Load(); path != nil {
-				_ = os.Remove(*path)
-			}
+			_ = unfinished.Load().Remove()
 			os.Exit(int(exitInterrupted))
 		})
 	}
