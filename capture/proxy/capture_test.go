@@ -107,11 +107,12 @@ func TestACaptureEndsWithItsCommand(t *testing.T) {
 		duration time.Duration
 		cancel   bool
 		want     int
+		ending   run.ToolEnding
 	}{
-		{`case $REJUDGE_URL in http://127.0.0.1:*/v1) exit 7;; esac`, 0, false, 7},
-		{"kill -9 $$", 0, false, 137},
-		{"exec sleep 60", 10 * time.Millisecond, false, 0},
-		{"exec sleep 60", 0, true, 143},
+		{`case $REJUDGE_URL in http://127.0.0.1:*/v1) exit 7;; esac`, 0, false, 7, run.ToolExited},
+		{"kill -9 $$", 0, false, 137, run.ToolKilled},
+		{"exec sleep 60", 10 * time.Millisecond, false, 0, run.ToolTimeUp},
+		{"exec sleep 60", 0, true, 143, run.ToolInterrupted},
 	} {
 		capture := captureOf("http://"+listen(t).Addr().String()+"/v1/", t.TempDir())
 		capture.Command, capture.Duration = []string{"sh", "-c", c.script}, c.duration
@@ -123,6 +124,16 @@ func TestACaptureEndsWithItsCommand(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", c.script, summary, err)
 		}
 		cancel()
+		r, err := run.Open(capture.Dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = r.Close()
+		tool := r.Manifest.Source.ToolRun
+		lasted := !tool.StartedAt.IsZero() && tool.EndedAt.After(tool.StartedAt)
+		if !lasted || tool.Ending != c.ending || c.want != 0 && tool.ExitCode != c.want {
+			t.Errorf("%s: stored %+v", c.script, tool)
+		}
 	}
 }
 

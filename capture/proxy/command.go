@@ -6,8 +6,9 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/rejudge/rejudge/capture/run"
 )
 
 const (
@@ -20,10 +21,13 @@ const (
 // child is the command under capture. It stays in rejudge's process group, so that it keeps the
 // terminal and gets Ctrl-C as it would if it were run alone.
 type child struct {
-	family *family
-	// ended is nil if there is no command. code is set once it is closed.
-	ended chan struct{}
-	code  int
+	family    *family
+	startedAt time.Time
+	// ended is nil if there is no command. The rest is set once it is closed.
+	ended   chan struct{}
+	endedAt time.Time
+	code    int
+	killed  bool
 }
 
 func findCommand(command []string) error {
@@ -36,26 +40,37 @@ func findCommand(command []string) error {
 	return nil
 }
 
-func (c Capture) start(url string) (*child, error) {
+func (c Capture) start(environment []string) (*child, error) {
 	if len(c.Command) == 0 {
 		return &child{}, nil
 	}
 	cmd := exec.Command(c.Command[0], c.Command[1:]...) //nolint:gosec,noctx // the user's own command, ended by stop
-	cmd.Env = append(os.Environ(), "REJUDGE_URL="+url)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Stdin, c.Stdout, c.Stderr, time.Second
+	cmd.Env = append(os.Environ(), environment...)
+	cmd.Stdin, cmd.WaitDelay = c.Stdin, time.Second
+	cmd.Stdout, cmd.Stderr = c.Stdout, c.Stderr
+	startedAt := time.Now().UTC()
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("the command cannot be run: %w", err)
 	}
-	started := &child{family: newFamily(cmd.Process), ended: make(chan struct{})}
+	started := &child{family: newFamily(cmd.Process), startedAt: startedAt, ended: make(chan struct{})}
 	go func() {
 		defer close(started.ended)
 		_ = cmd.Wait()
-		started.code = cmd.ProcessState.ExitCode()
-		if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			started.code = 128 + int(status.Signal())
-		}
+		started.endedAt = time.Now().UTC()
+		started.code, started.killed = exitOf(cmd.ProcessState)
 	}()
 	return started, nil
+}
+
+// toolRun describes the command once it has ended. It is zero if there is none.
+func (c *child) toolRun(ending run.ToolEnding) run.ToolRun {
+	if c.ended == nil {
+		return run.ToolRun{}
+	}
+	if ending == run.ToolExited && c.killed {
+		ending = run.ToolKilled
+	}
+	return run.ToolRun{StartedAt: c.startedAt, EndedAt: c.endedAt, Ending: ending, ExitCode: c.code}
 }
 
 // stop ends the command, gently at first, and waits for it.
@@ -71,15 +86,7 @@ func (c *child) stop() {
 }
 
 func (c *child) endsWithin(d time.Duration) bool {
-	if c.ended == nil {
-		return true
-	}
-	select {
-	case <-c.ended:
-		return true
-	case <-time.After(d):
-		return false
-	}
+	return c.ended == nil || waitFor(c.ended, d)
 }
 
 // commandLine quotes the words that hold spaces, which lets masking see where a value ends.

@@ -18,6 +18,8 @@ type exchange struct {
 	why wire.Failure
 	// replying is true once the reply's parser has been told the method.
 	replying bool
+	// stream is the exchange's id on an HTTP/2 connection, and otherwise 0.
+	stream uint32
 
 	row run.Exchange
 }
@@ -34,7 +36,9 @@ func newExchange(sentAt time.Time, maxBody int) *exchange {
 func (e *exchange) recycle() {
 	e.request.BeginRequest()
 	e.reply.BeginRequest()
-	e.endedAt, e.why, e.replying, e.row = time.Time{}, wire.Failure{}, false, run.Exchange{}
+	e.endedAt, e.why = time.Time{}, wire.Failure{}
+	e.replying, e.stream = false, 0
+	e.row = run.Exchange{}
 	idleExchanges.Put(e)
 }
 
@@ -71,10 +75,8 @@ func (e *exchange) fill(origin string) *run.Exchange {
 		// The target was right to wait, so the wait must not count against it.
 		x.Outcome, x.Ending, x.Reason = run.Malformed, run.FramingLost, "the client left without completing its request"
 	}
-	if x.Method == "PRI" && x.Protocol == "HTTP/2.0" {
-		// Its frames hold credentials that nothing would mask.
-		x.Request.Body, x.Request.BodyState, x.Reply = nil, run.NotRecorded, run.Message{}
-		x.Outcome, x.Ending, x.Reason = run.Malformed, run.NotHTTP, "the client spoke HTTP/2, which is relayed and not recorded"
+	if e.stream != 0 {
+		x.Protocol = wire.HTTP2
 	}
 	return x
 }

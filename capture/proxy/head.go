@@ -3,15 +3,15 @@ package proxy
 import (
 	"bytes"
 	"fmt"
-	"net"
+	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/wire"
 )
 
-// headEditor makes the only changes that the proxy ever makes: it replaces Host if asked to, and
-// turns a request addressed to a proxy into the one that the client would have sent to the target.
+// headEditor makes the only changes that the proxy ever makes: it replaces Host and adds headers if
+// asked to, and turns a request addressed to a proxy into the one that the client would have sent to the target.
 // It holds back an unfinished line only while that line may yet need changing, so that a target
 // sees a request that stops midway as it would without the proxy.
 type headEditor struct {
@@ -19,9 +19,15 @@ type headEditor struct {
 	step  editStep
 	// proxied marks a request that was addressed to a proxy.
 	proxied bool
+	// knowsProxy marks a client that takes the proxy for one, and so sends it the requests for the target's URL.
+	knowsProxy bool
+	// asked is true once anything has gone to the target.
+	asked bool
 	// passing marks a line whose beginning has already gone out.
 	passing bool
 	held    []byte
+	// lacking are the headers to add that the request has not shown so far.
+	lacking []header
 }
 
 type editStep uint8
@@ -35,11 +41,20 @@ const (
 	// connected and foreign are for the relay to act on.
 	connected
 	foreign
+	// prefaced means that the line was the first of HTTP/2's preface. It has not gone out.
+	prefaced
 )
 
-const plainScheme = "http://"
+const (
+	plainScheme = "http://"
+	prefaceLine = "PRI * HTTP/2.0\r\n"
+)
 
-func (e *headEditor) begin() { e.step, e.proxied, e.passing = atRequestLine, false, false }
+func (e *headEditor) begin() {
+	e.step = atRequestLine
+	e.proxied, e.passing = false, false
+	e.lacking = append(e.lacking[:0], e.proxy.headers...)
+}
 
 // take consumes b up to the end of a line, and appends to out what goes to the target.
 func (e *headEditor) take(out, b []byte) (_, rest []byte) {
@@ -68,8 +83,10 @@ func (e *headEditor) take(out, b []byte) (_, rest []byte) {
 	default:
 		out = e.headerLine(out, line)
 	}
-	if e.passing = !complete; complete && e.step == atRequestLine {
-		if e.step = editsDone; e.proxied || e.proxy.replaceHost {
+	e.passing = !complete
+	if complete && e.step == atRequestLine {
+		e.step = editsDone
+		if e.proxied || e.proxy.editsHeaders() {
 			e.step = atHeaders
 		}
 	}
@@ -90,7 +107,11 @@ func (e *headEditor) mayChange(start []byte) bool {
 	case inConnect:
 		return true
 	case atHeaders:
-		return agrees(start, "\r") || agrees(start, "Host:") || agrees(start, "Proxy-")
+		mayBeAdded := slices.ContainsFunc(e.lacking, func(h header) bool { return agrees(start, h.name+":") })
+		return agrees(start, "\r") || agrees(start, "Host:") || agrees(start, "Proxy-") || mayBeAdded
+	}
+	if agrees(start, prefaceLine) {
+		return true
 	}
 	method, target, _ := bytes.Cut(start, []byte{' '})
 	return wire.MayBeginRequest(method) && (agrees(target, plainScheme) || string(method) == "CONNECT")
@@ -103,6 +124,10 @@ func agrees(b []byte, prefix string) bool {
 }
 
 func (e *headEditor) requestLine(out, line []byte) []byte {
+	if string(line) == prefaceLine && !e.asked {
+		e.step = prefaced
+		return out
+	}
 	method, target, _ := bytes.Cut(line, []byte{' '})
 	absolute := len(target) > len(plainScheme) && agrees(target, plainScheme)
 	if !absolute && string(method) != "CONNECT" {
@@ -120,15 +145,15 @@ func (e *headEditor) requestLine(out, line []byte) []byte {
 		e.step = foreign
 		e.proxy.note(fmt.Sprintf("a request for %.80q was refused: the proxy forwards only to %s", authority, e.proxy.target.Origin))
 		return out
-	case !absolute && e.proxy.target.Secure():
+	case !absolute && e.proxy.target.Secure() && e.proxy.certificate == nil:
 		e.step = foreign
-		e.proxy.note("a tunnel to the target was refused, since what is encrypted cannot be recorded; point the client at " + e.proxy.URL())
+		e.proxy.note("a tunnel to the target was refused; pass --tls to record it, or point the client at " + e.proxy.URL())
 		return out
 	case !absolute:
-		e.step = inConnect
+		e.step, e.knowsProxy = inConnect, true
 		return out
 	}
-	e.proxied = true
+	e.proxied, e.knowsProxy = true, true
 	if out = append(append(out, method...), ' '); !bytes.HasPrefix(path, []byte{'/'}) {
 		out = append(out, '/')
 	}
@@ -138,6 +163,7 @@ func (e *headEditor) requestLine(out, line []byte) []byte {
 func (e *headEditor) headerLine(out, line []byte) []byte {
 	content := bytes.TrimRight(line, "\r\n")
 	name, _, isHeader := bytes.Cut(content, []byte{':'})
+	e.lacking = slices.DeleteFunc(e.lacking, func(h header) bool { return run.SameName(name, h.name) })
 	switch {
 	case e.step == inConnect:
 		if len(content) == 0 {
@@ -146,6 +172,9 @@ func (e *headEditor) headerLine(out, line []byte) []byte {
 		return out
 	case len(content) == 0:
 		e.step = editsDone
+		for _, h := range e.lacking {
+			out = run.AppendHeader(out, h.name, h.value)
+		}
 	case isHeader && e.proxy.replaceHost && run.SameName(name, "Host"):
 		out = append(append(append(out, name...), ": "...), e.proxy.target.Authority...)
 		return append(out, line[len(content):]...)
@@ -157,13 +186,6 @@ func (e *headEditor) headerLine(out, line []byte) []byte {
 
 // serves reports whether a client that asks a proxy for authority means the target.
 func (p *Proxy) serves(authority string) bool {
-	host, port, err := net.SplitHostPort(authority)
-	if err != nil {
-		// With no port, http://name stands for an https target too.
-		if host, port = strings.Trim(authority, "[]"), "80"; p.target.Port == "443" {
-			port = "443"
-		}
-	}
-	sameHost := strings.EqualFold(host, p.target.Host) || wire.Loopback(host) && wire.Loopback(p.target.Host)
-	return sameHost && port == p.target.Port || port == p.port && p.listensOn(host)
+	host, port := p.splitAuthority(authority)
+	return p.isTarget(host, port) || port == p.port && p.listensOn(host)
 }

@@ -37,8 +37,9 @@ type ledger struct {
 	askedAt time.Time
 	// bodiless is the last reply, if it declares a body that it may not have and may yet send.
 	bodiless *exchange
-	// switched marks a connection that has gone over to another protocol.
-	switched bool
+	// streams is set once the connection has gone over to HTTP/2, and tunnel once it has to any other protocol.
+	streams *streams
+	tunnel  *tunnel
 	// leftAt is when the client stopped sending, unless it is known to be listening still.
 	leftAt time.Time
 	// over is why the target will send no more.
@@ -48,11 +49,15 @@ type ledger struct {
 // fromClient reads the client's next bytes, and appends to out what goes to the target. It stops
 // early where the editor needs the relay to act.
 func (l *ledger) fromClient(out, b []byte, now time.Time) (_, rest []byte) {
+	if l.streams != nil {
+		return l.streams.fromClient(b, now), nil
+	}
 	l.askedAt = now
 	for fresh := true; len(b) > 0 && l.editor.step < connected; fresh = false {
 		from := len(out)
 		switch {
-		case l.switched:
+		case l.tunnel != nil:
+			l.countMessages(&l.tunnel.fromClient, b)
 			return append(out, b...), nil
 		case l.editor.step != editsDone:
 			out, b = l.editor.take(out, b)
@@ -70,6 +75,11 @@ func (l *ledger) fromClient(out, b []byte, now time.Time) (_, rest []byte) {
 			l.editor.begin()
 		}
 	}
+	if l.editor.step == prefaced {
+		l.editor.step = editsDone
+		l.beginHTTP2()
+		return l.fromClient(out, append([]byte(prefaceLine), b...), now)
+	}
 	return out, b
 }
 
@@ -84,6 +94,7 @@ func (l *ledger) feedHead(b []byte, now time.Time) {
 	if len(b) == 0 {
 		return
 	}
+	l.editor.asked = true
 	if l.asking == nil {
 		// A client that asks again takes the last reply to be over.
 		if len(l.waiting) == 1 && l.waiting[0].reply.Stage() == wire.Lost {
@@ -101,6 +112,17 @@ func (l *ledger) feedHead(b []byte, now time.Time) {
 
 // fromTarget reads the target's next bytes. Those that answer no request belong to no exchange.
 func (l *ledger) fromTarget(b []byte, now time.Time) {
+	switch {
+	case l.streams != nil:
+		l.streams.fromTarget(b, now)
+	case l.tunnel != nil:
+		l.countMessages(&l.tunnel.fromTarget, b)
+	default:
+		l.readReplies(b, now)
+	}
+}
+
+func (l *ledger) readReplies(b []byte, now time.Time) {
 	if e := l.bodiless; e != nil {
 		if l.bodiless = nil; !wire.MayBeginReply(b) && e.reply.ResumeBody() {
 			l.waiting = slices.Insert(l.waiting, 0, e)
@@ -109,12 +131,16 @@ func (l *ledger) fromTarget(b []byte, now time.Time) {
 	if len(l.waiting) > 1 && l.waiting[0].reply.Stage() == wire.Lost && wire.MayBeginReply(b) {
 		l.waiting = slices.Delete(l.waiting, 0, 1)
 	}
-	for len(b) > 0 && len(l.waiting) > 0 && !l.switched {
+	for len(b) > 0 && len(l.waiting) > 0 {
 		e := l.waiting[0]
 		if b = e.feedReply(b, now); e.reply.Stage() != wire.Done {
 			return
 		}
-		if l.switched = e.reply.Switched(); !l.switched && !wire.MayBeginReply(b) {
+		if e.reply.Switched() {
+			l.switchProtocol(e, b, now)
+			return
+		}
+		if !wire.MayBeginReply(b) {
 			if e.reply.ResumeBody() {
 				continue
 			}
@@ -127,6 +153,9 @@ func (l *ledger) fromTarget(b []byte, now time.Time) {
 			l.bodiless = e
 		}
 	}
+	if b = wire.SkipBlank(b); len(b) > 0 {
+		l.proxy.unrecorded.add(unasked, len(b))
+	}
 }
 
 // end says that no more replies will come. orderly means that the target closed its side.
@@ -138,6 +167,9 @@ func (l *ledger) end(why wire.Failure, orderly bool, now time.Time) {
 	if !l.leftAt.IsZero() {
 		// Whatever the target did next, it may have done because the client left.
 		why, orderly, now = abandoned, false, l.leftAt
+	}
+	if l.streams != nil {
+		l.streams.end(why, now)
 	}
 	for _, e := range l.waiting {
 		if orderly {
@@ -171,20 +203,34 @@ func (l *ledger) settle(now time.Time) (again time.Time) {
 
 // due says when an exchange is to be recorded, if that is known yet.
 func (l *ledger) due(e *exchange) (at time.Time, known bool) {
-	stillAsking := e == l.asking && e.request.Stage() < wire.Done
 	switch stage := e.reply.Stage(); {
 	case stage < wire.Done && !e.failed():
 		return l.leftAt.Add(settleFor), !l.leftAt.IsZero() && l.leftAt.Sub(l.askedAt) > halfCloseWithin
-	case stillAsking, e == l.bodiless && e == l.open[len(l.open)-1], stage == wire.Lost && slices.Contains(l.waiting, e):
+	case l.stillAsking(e), e == l.bodiless && e == l.open[len(l.open)-1], stage == wire.Lost && slices.Contains(l.waiting, e):
 		return e.endedAt.Add(settleFor), true
 	}
 	return time.Time{}, true
 }
 
+// stillAsking reports whether more of e's request may come.
+func (l *ledger) stillAsking(e *exchange) bool {
+	current := e == l.asking || l.streams != nil && l.streams.byID[e.stream] == e
+	return current && e.request.Stage() < wire.Done
+}
+
+// awaitsRequest reports whether a request that cannot be delivered has yet to come whole.
+func (l *ledger) awaitsRequest() bool {
+	// In HTTP/2, the connection is made for the preface, before any request.
+	if l.streams != nil && l.streams.last == 0 {
+		return true
+	}
+	return slices.ContainsFunc(l.open, func(e *exchange) bool { return e.failed() && l.stillAsking(e) })
+}
+
 // forget drops the requests so far, which the proxy itself has kept from the target.
 func (l *ledger) forget() {
 	l.open, l.waiting = nil, nil
-	l.asking = nil
+	l.asking, l.streams = nil, nil
 }
 
 // close records what is left, when both sides have ended.
@@ -200,7 +246,15 @@ func (l *ledger) record(e *exchange) {
 	if cut := l.proxy.cutAt.Load(); e.why == abandoned && cut != nil && e.endedAt.After(cut.Add(-cutSlack)) {
 		e.why = captureEnded
 	}
-	l.proxy.record(e.fill(l.proxy.target.Origin))
+	x := e.fill(l.proxy.target.Origin)
+	l.proxy.record(x)
+	// The recorder has decoded the body by now.
+	if !l.editor.knowsProxy {
+		l.proxy.checkLinks(&x.Reply)
+	}
+	if l.streams != nil {
+		delete(l.streams.byID, e.stream)
+	}
 	// The parsers of an exchange that went wrong still have to find where the next one begins.
 	if e.request.Stage() == wire.Done && e.reply.Stage() == wire.Done && e != l.bodiless {
 		if e == l.asking {

@@ -1,4 +1,4 @@
-// Package proxy relays HTTP/1.x between clients and one target, and records what passes. Each client
+// Package proxy relays HTTP/1.x and HTTP/2 between clients and one target, and records what passes. Each client
 // connection has a target connection of its own, and bytes are copied between the two while a
 // lenient parser reads along. So the proxy never refuses, repairs or repeats a request, and never
 // answers in the target's place.
@@ -6,6 +6,7 @@ package proxy
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -37,6 +38,10 @@ type Options struct {
 	// Listen is host:port. With no host it is loopback, and with port 0 the system chooses.
 	Listen string
 	Host   HostMode
+	// TLS lets clients speak TLS to the proxy, under an authority that is made for it alone.
+	TLS bool
+	// Headers are "Name: value" lines, each added to the requests that have no header of its name.
+	Headers []string
 	// MaxBody is how many bytes of each body are kept; 0 means run.MaxBody.
 	MaxBody int
 	// Note, if set, is told once of each thing that the user should put right.
@@ -58,6 +63,9 @@ type Proxy struct {
 	listener    *net.TCPListener
 	port        string
 	replaceHost bool
+	headers     []header
+	// certificate is nil without Options.TLS.
+	certificate *tls.Certificate
 	record      func(*run.Exchange)
 
 	room       *room
@@ -82,6 +90,10 @@ func Listen(o Options) (*Proxy, error) {
 	if o.MaxBody < 0 || o.MaxBody > run.MaxBody {
 		return nil, fmt.Errorf("--max-body must be from 1 to %d bytes", run.MaxBody)
 	}
+	headers, err := parseHeaders(o.Headers)
+	if err != nil {
+		return nil, err
+	}
 	host, port, err := net.SplitHostPort(o.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: give a host and a port, such as 127.0.0.1:8080", o.Listen)
@@ -94,7 +106,7 @@ func Listen(o Options) (*Proxy, error) {
 		return nil, fmt.Errorf("%w; choose another address with --listen, or port 0 for a free one", err)
 	}
 	p := &Proxy{
-		options: o, target: target, listener: listener.(*net.TCPListener), room: newRoom(),
+		options: o, target: target, listener: listener.(*net.TCPListener), room: newRoom(), headers: headers,
 		replaceHost: o.Host == HostTarget || o.Host == HostAuto && target.Named(),
 		relays:      map[*relay]struct{}{}, noted: map[string]struct{}{},
 	}
@@ -102,6 +114,16 @@ func Listen(o Options) (*Proxy, error) {
 	if target.Port == p.port && p.listensOn(target.Host) {
 		_ = listener.Close()
 		return nil, fmt.Errorf("the proxy would forward to itself on port %s; listen on another port than the target's", p.port)
+	}
+	if o.TLS {
+		p.certificate, err = newCertificate(target.Host, p.address().IP)
+	}
+	if err != nil {
+		_ = listener.Close()
+		return nil, fmt.Errorf("--tls cannot make a certificate for %s: %w", target.Host, err)
+	}
+	if o.TLS && !p.address().IP.IsLoopback() {
+		p.note("the certificate is only for the target and loopback, so clients must use " + p.ProxyURL() + " as a proxy")
 	}
 	return p, nil
 }
@@ -115,14 +137,25 @@ func (p *Proxy) listensOn(host string) bool {
 	return own.Equal(other) || own.IsLoopback() && (other.IsUnspecified() || other == nil && wire.Loopback(host))
 }
 
-// URL is what a client uses in place of the target's URL.
-func (p *Proxy) URL() string {
+// address is where a client on this machine finds the proxy.
+func (p *Proxy) address() *net.TCPAddr {
 	address := p.listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + p.port + p.target.Path
+		return &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
 	}
-	return "http://" + address.String() + p.target.Path
+	return address
 }
+
+// URL is what a client uses in place of the target's URL.
+func (p *Proxy) URL() string {
+	if p.options.TLS {
+		return "https://" + p.address().String() + p.target.Path
+	}
+	return p.ProxyURL() + p.target.Path
+}
+
+// ProxyURL is what a client that keeps the target's URL is given as its proxy.
+func (p *Proxy) ProxyURL() string { return "http://" + p.address().String() }
 
 // Close gives up the address of a proxy that will not Serve.
 func (p *Proxy) Close() error { return p.listener.Close() }

@@ -23,7 +23,13 @@ const (
 
 // relay joins one client connection to one target connection.
 type relay struct {
-	client *net.TCPConn
+	socket *net.TCPConn
+	// client is the socket, or TLS over it. It is settled before any reply comes.
+	client net.Conn
+	// opening is true while the client's next bytes may begin TLS: at first, and after a CONNECT.
+	opening bool
+	// dialErr is set if the target could not be reached during the client's handshake.
+	dialErr error
 	// writing is held while bytes go to the target, and guards writeErr.
 	writing  sync.Mutex
 	writeErr error
@@ -45,14 +51,14 @@ type relay struct {
 }
 
 func newRelay(p *Proxy, client *net.TCPConn) *relay {
-	return &relay{client: client, ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
+	return &relay{socket: client, client: client, opening: true, ledger: ledger{proxy: p, editor: headEditor{proxy: p}}}
 }
 
 func (r *relay) run(dialing context.Context) {
 	r.forwardRequests(dialing)
 	r.replies.Wait()
 	r.stop()
-	r.end(r.client)
+	r.end(r.socket)
 	if r.target != nil {
 		r.end(r.target)
 	}
@@ -68,7 +74,9 @@ func (r *relay) forwardRequests(dialing context.Context) {
 	in, scratch := takeBuffer(), takeBuffer()
 	defer in.release()
 	defer scratch.release()
-	err := readEach(r.client, in, func(b []byte) bool { return r.forward(dialing, scratch[:0], b) })
+	// A handshake replaces r.client between two reads.
+	read := func(b []byte) (int, error) { return r.client.Read(b) }
+	err := readEach(read, in, func(b []byte) bool { return r.forward(dialing, scratch[:0], b) })
 	if err != nil {
 		r.clientEnded(dialing, err)
 	}
@@ -84,6 +92,14 @@ func (r *relay) forwardRequests(dialing context.Context) {
 func (r *relay) forward(dialing context.Context, out, b []byte) bool {
 	l := &r.ledger
 	for len(b) > 0 {
+		startsTLS := r.opening && beginsTLS(b)
+		r.opening = false
+		if startsTLS && l.proxy.certificate != nil {
+			return r.handshake(dialing, b)
+		}
+		if startsTLS {
+			l.proxy.unrecorded.add(unreadTLS, 1)
+		}
 		r.mu.Lock()
 		if r.stopped || l.proxy.draining.Load() && len(l.open) == 0 {
 			r.mu.Unlock()
@@ -101,9 +117,11 @@ func (r *relay) forward(dialing context.Context, out, b []byte) bool {
 		}
 		switch step {
 		case foreign:
+			l.proxy.unrecorded.add(refusals, 1)
 			r.abort(wire.Failure{Ending: run.Reset, Reason: "the client went on to ask for another host"})
 			return false
 		case connected:
+			r.opening = r.target == nil && r.client == net.Conn(r.socket)
 			_, _ = io.WriteString(r.client, "HTTP/1.1 200 Connection established\r\n\r\n")
 		}
 		r.settle(now)
@@ -130,14 +148,11 @@ func (r *relay) send(dialing context.Context, b []byte) bool {
 // connect dials on the first request, so that a refusal has a request to be recorded with.
 func (r *relay) connect(dialing context.Context) bool {
 	l := &r.ledger
-	target, err := l.proxy.target.Dial(dialing)
+	target, err := r.dial(dialing)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case r.stopped:
-		if err == nil {
-			_ = target.Close()
-		}
+	case err != nil && r.stopped:
 		return false
 	case wire.AsShortage(err) != nil:
 		r.undelivered = new(wire.DialFailure(err))
@@ -149,6 +164,27 @@ func (r *relay) connect(dialing context.Context) bool {
 		l.proxy.note("cannot reach " + l.proxy.target.Origin + ": " + r.undelivered.Reason)
 		return false
 	}
+	return r.attach(target)
+}
+
+func (r *relay) dial(dialing context.Context) (net.Conn, error) {
+	target := r.ledger.proxy.target
+	switch {
+	case r.dialErr != nil:
+		return nil, r.dialErr
+	case r.ledger.streams != nil:
+		return target.Dial(dialing, wire.OfferHTTP2)
+	}
+	return target.Dial(dialing)
+}
+
+// attach starts to relay the target's replies, unless the relay has stopped. The caller holds mu.
+func (r *relay) attach(target net.Conn) bool {
+	if r.stopped {
+		_ = target.Close()
+		return false
+	}
+	l := &r.ledger
 	// The time to connect is no part of the wait for a reply.
 	r.target, l.askedAt = target, time.Now()
 	for _, e := range l.open {
@@ -163,7 +199,8 @@ func (r *relay) readRestOfRequest(in *buffer) {
 	l := &r.ledger
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for err := error(nil); err == nil && !r.stopped && l.asking != nil && l.asking.failed() && l.asking.request.Stage() < wire.Done && len(l.open) > 0; {
+	var err error
+	for err == nil && !r.stopped && l.awaitsRequest() {
 		_ = r.client.SetReadDeadline(time.Now().Add(requestGrace))
 		r.mu.Unlock()
 		var n int
@@ -201,7 +238,7 @@ func (r *relay) clientEnded(dialing context.Context, cause error) {
 func (r *relay) forwardReplies() {
 	in := takeBuffer()
 	defer in.release()
-	if err := readEach(r.target, in, r.deliver); err != nil {
+	if err := readEach(r.target.Read, in, r.deliver); err != nil {
 		r.targetEnded(err)
 	}
 }
@@ -217,7 +254,7 @@ func (r *relay) deliver(b []byte) bool {
 		l.fromTarget(b, now)
 	}
 	r.mu.Unlock()
-	if _, err := r.client.Write(b); err != nil || inDoubt && !listens(r.client) {
+	if _, err := r.client.Write(b); err != nil || inDoubt && !listens(r.socket) {
 		r.mu.Lock()
 		if l.leftAt.IsZero() && !r.stopped {
 			l.leftAt = time.Now()
@@ -253,7 +290,8 @@ func (r *relay) targetEnded(cause error) {
 	r.ledger.over.Reason = "the target had closed the connection before the request was sent"
 	left := !r.ledger.leftAt.IsZero()
 	r.mu.Unlock()
-	if _ = r.client.CloseWrite(); !left {
+	closeWrite(r.client)
+	if !left {
 		r.settle(now)
 	}
 }
@@ -325,7 +363,7 @@ func (r *relay) shut(why wire.Failure, end func(net.Conn)) {
 		r.timer.Stop()
 	}
 	r.end = end
-	interrupt(r.client)
+	interrupt(r.socket)
 	if r.target != nil {
 		interrupt(r.target)
 	}

@@ -15,11 +15,11 @@ func takeBuffer() *buffer { return idleBuffers.Get().(*buffer) }
 
 func (b *buffer) release() { idleBuffers.Put(b) }
 
-// readEach shows use each piece that conn gives. It returns nil if use returns false, and otherwise the
-// error that ended conn.
-func readEach(conn net.Conn, into *buffer, use func([]byte) bool) error {
+// readEach shows use each piece that read gives. It returns nil if use returns false, and otherwise the
+// error that read ended with.
+func readEach(read func([]byte) (int, error), into *buffer, use func([]byte) bool) error {
 	for {
-		n, err := conn.Read(into[:])
+		n, err := read(into[:])
 		if n > 0 && !use(into[:n]) {
 			return nil
 		}
@@ -33,6 +33,9 @@ func readEach(conn net.Conn, into *buffer, use func([]byte) bool) error {
 func socket(conn net.Conn) *net.TCPConn {
 	if secure, ok := conn.(*tls.Conn); ok {
 		conn = secure.NetConn()
+	}
+	if again, ok := conn.(rewound); ok {
+		return again.TCPConn
 	}
 	return conn.(*net.TCPConn)
 }

@@ -18,6 +18,14 @@ func descriptorLimit() int {
 	return int(min(limit.Cur, math.MaxInt32))
 }
 
+// exitOf gives a process's exit code as a shell would, and says whether a signal ended it.
+func exitOf(state *os.ProcessState) (code int, killed bool) {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), true
+	}
+	return state.ExitCode(), false
+}
+
 // family is a command and all that it has started. A shell passes no signal on to the tool that it runs.
 type family struct {
 	members []*os.Process

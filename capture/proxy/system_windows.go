@@ -10,6 +10,12 @@ import (
 // descriptorLimit is how many files and sockets the process may have open. Windows sets no limit.
 func descriptorLimit() int { return math.MaxInt32 }
 
+// exitOf gives a process's exit code, and says whether an exception ended it.
+func exitOf(state *os.ProcessState) (code int, killed bool) {
+	const exceptionBits = 0xC0000000
+	return state.ExitCode(), state.ExitCode()&0xF0000000 == exceptionBits
+}
+
 // family is a command and all that it has started, which Windows keeps together in a job.
 type family struct {
 	command *os.Process

@@ -7,17 +7,33 @@ import (
 	"github.com/rejudge/rejudge/capture/wire"
 )
 
-// omission is a kind of traffic that reaches the proxy and is not in the run.
+// omission is a kind of traffic that is not in the run.
 type omission int
 
 const (
-	undeliverable omission = iota
+	webSocketMessages omission = iota
+	tunnels
+	pushes
+	lostFrames
+	unasked
+	unreadTLS
+	refusals
+	linksAround
+	undeliverable
 	omissionKinds
 )
 
-// omissionNames say what is counted of each kind.
-var omissionNames = [omissionKinds]string{
-	undeliverable: "Connections that failed because the recording machine ran out of descriptors, ports or memory",
+// omissionSentences take the count of each kind.
+var omissionSentences = [omissionKinds]string{
+	webSocketMessages: "WebSocket messages that passed and were not recorded: %d.",
+	tunnels:           "Tunnels and upgrades to other protocols whose traffic passed and was not recorded: %d.",
+	pushes:            "Replies that the target pushed over HTTP/2 and that were not recorded: %d.",
+	lostFrames:        "HTTP/2 connections whose later frames could not be read and were not recorded: %d.",
+	unasked:           "Bytes that the target sent in reply to no request and that were not recorded: %d.",
+	unreadTLS:         "Connections on which a client began TLS, which only --tls can record: %d.",
+	refusals:          "Requests and tunnels that the proxy refused to forward and did not record: %d.",
+	linksAround:       "Replies with a link that leads around the proxy, to requests that would not be recorded: %d.",
+	undeliverable:     "Connections not recorded because the recording machine ran out of descriptors, ports or memory: %d.",
 }
 
 // unrecorded counts what the run lacks. It is safe for concurrent use.
@@ -27,13 +43,14 @@ type unrecorded struct {
 	shortage atomic.Pointer[wire.ShortageError]
 }
 
-func (u *unrecorded) add(kind omission) { u.counts[kind].Add(1) }
+// add returns the kind's new count.
+func (u *unrecorded) add(kind omission, n int) int64 { return u.counts[kind].Add(int64(n)) }
 
-// Unrecorded has a sentence for each kind of traffic that has reached the proxy and is not in the run.
+// Unrecorded has a sentence for each kind of traffic that is not in the run.
 func (p *Proxy) Unrecorded() (sentences []string) {
-	for kind, name := range omissionNames {
+	for kind, sentence := range omissionSentences {
 		if n := p.unrecorded.counts[kind].Load(); n > 0 {
-			sentences = append(sentences, fmt.Sprintf("%s, and so are not in the run: %d.", name, n))
+			sentences = append(sentences, fmt.Sprintf(sentence, n))
 		}
 	}
 	return sentences
@@ -41,7 +58,7 @@ func (p *Proxy) Unrecorded() (sentences []string) {
 
 // ranShort counts a connection that the proxy itself has failed.
 func (p *Proxy) ranShort(shortage *wire.ShortageError) {
-	p.unrecorded.add(undeliverable)
+	p.unrecorded.add(undeliverable, 1)
 	p.unrecorded.shortage.CompareAndSwap(nil, shortage)
 	p.note("clients are turned away, since " + shortage.Error())
 }

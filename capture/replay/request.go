@@ -14,6 +14,7 @@ import (
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
 )
 
 // The reasons why a request is not sent, and why one that is sent is not quite the recorded one.
@@ -95,9 +96,7 @@ func (p *Player) build(j *job) {
 	if x.Target = p.moved(string(j.target)); strings.ContainsAny(x.Target, "\r\n") {
 		x.Target = strings.NewReplacer("\r", "%0D", "\n", "%0A").Replace(x.Target)
 	}
-	if !p.options.Verbatim && x.Protocol != "HTTP/1.0" {
-		x.Protocol = "HTTP/1.1"
-	}
+	x.Protocol = p.protocolFor(x.Protocol)
 	chunked := p.buildHeaders(j)
 	x.Origin, x.Request = p.target.Origin, run.Message{Headers: j.sent, HeadersState: run.Whole, Body: j.body, BodyState: run.Whole}
 	b := append(append(append(j.wire[:0], x.Method...), ' '), x.Target...)
@@ -105,6 +104,12 @@ func (p *Player) build(j *job) {
 		b = append(append(b, ' '), x.Protocol...)
 	}
 	b = append(append(append(b, "\r\n"...), j.sent...), "\r\n"...)
+	for line := range bytes.Lines(j.trailers) {
+		clear, ok := p.credentials.unmask(nil, line, asIs)
+		if ok && (chunked || x.Protocol == wire.HTTP2) {
+			x.Request.Trailers = append(x.Request.Trailers, clear...)
+		}
+	}
 	if !chunked {
 		j.wire = append(b, j.body...)
 		return
@@ -112,12 +117,16 @@ func (p *Player) build(j *job) {
 	if len(j.body) > 0 {
 		b = fmt.Appendf(b, "%x\r\n%s\r\n", len(j.body), j.body)
 	}
-	for line := range bytes.Lines(j.trailers) {
-		if clear, ok := p.credentials.unmask(nil, line, asIs); ok {
-			x.Request.Trailers = append(x.Request.Trailers, clear...)
-		}
-	}
 	j.wire = fmt.Appendf(b, "0\r\n%s\r\n", x.Request.Trailers)
+}
+
+// protocolFor says in which protocol to try a request. An imported one keeps HTTP/2 only for an https target:
+// a browser's traffic is often sent again to a plain server on loopback, which should get nothing unasked.
+func (p *Player) protocolFor(recorded string) string {
+	if p.options.Verbatim || recorded == "HTTP/1.0" || recorded == wire.HTTP2 && p.target.Secure() {
+		return recorded
+	}
+	return "HTTP/1.1"
 }
 
 func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {

@@ -53,6 +53,8 @@ type Source struct {
 	Creator string `json:"creator,omitempty"`
 	// Command is the tool's command line, masked.
 	Command string `json:"command,omitempty"`
+	// ToolRun is set if a capture ran that command.
+	ToolRun ToolRun `json:"toolRun,omitzero"`
 	// Browser marks a recording that may hold traffic to origins other than the API's.
 	Browser bool `json:"browser,omitempty"`
 	// ClockStep is the finest difference that the times can show; 0 means that there are no times.

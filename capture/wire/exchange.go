@@ -38,6 +38,9 @@ func (p *Parser) FillReply(x *run.Exchange, why Failure) {
 	}
 }
 
+// Header is the first value of the named header, or nil.
+func (p *Parser) Header(name string) []byte { return run.Headers(p.head[p.headersAt:]).Get(name) }
+
 // Flaw says why the message's framing cannot be trusted, or is empty if it can.
 func (p *Parser) Flaw() string { return p.flaw }
 

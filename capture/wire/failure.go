@@ -26,7 +26,8 @@ func (f Failure) Fill(x *run.Exchange) {
 // FillPartial records in x that a reply began and did not end.
 func (f Failure) FillPartial(x *run.Exchange) {
 	f.Fill(x)
-	if x.Outcome = run.Malformed; f.Ending == run.Closed || f.Ending == run.Reset {
+	x.Outcome = run.Malformed
+	if f.Ending == run.Closed || f.Ending == run.Reset {
 		x.Ending = run.BrokeOff
 	}
 }

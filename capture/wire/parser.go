@@ -1,6 +1,7 @@
 // Package wire finds HTTP/1.x messages in a stream of bytes. It refuses nothing: test tools send
 // broken requests on purpose and servers under test answer in kind, so whatever can be framed is
-// kept as it came, and what cannot is reported as lost framing.
+// kept as it came, and what cannot is reported as lost framing. It also reads HTTP/2's frames,
+// and keeps a stream's messages in the same form.
 package wire
 
 import (

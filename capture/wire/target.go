@@ -13,6 +13,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -40,6 +41,10 @@ type Target struct {
 
 	tls     *tls.Config
 	timeout time.Duration
+
+	// probing guards what SpeaksClearHTTP2 has found.
+	probing            sync.Mutex
+	probed, clearHTTP2 bool
 }
 
 // NewTarget checks the options. It connects to nothing.
@@ -64,7 +69,7 @@ func NewTarget(o TargetOptions) (*Target, error) {
 	}
 	t.Port = cmp.Or(u.Port(), "443")
 	t.tls = &tls.Config{
-		ServerName: t.Host, InsecureSkipVerify: o.Insecure, NextProtos: []string{"http/1.1"}, //nolint:gosec // the user's choice
+		ServerName: t.Host, InsecureSkipVerify: o.Insecure, NextProtos: []string{OfferHTTP1}, //nolint:gosec // the user's choice
 		ClientSessionCache: tls.NewLRUClientSessionCache(1),
 	}
 	if !o.Insecure {
@@ -107,14 +112,20 @@ func Loopback(host string) bool {
 }
 
 // Dial opens a connection: a *net.TCPConn, or a *tls.Conn over one. DialFailure explains its error.
-func (t *Target) Dial(ctx context.Context) (net.Conn, error) {
+// An https target is offered the given protocols or, with none, HTTP/1.1.
+func (t *Target) Dial(ctx context.Context, offer ...string) (net.Conn, error) {
 	// Keep-alive probes are traffic that the client did not ask for.
 	dialer := &net.Dialer{Timeout: t.timeout, KeepAlive: -1}
 	address := net.JoinHostPort(t.Host, t.Port)
 	if t.tls == nil {
 		return dialer.DialContext(ctx, "tcp", address)
 	}
-	conn, err := (&tls.Dialer{NetDialer: dialer, Config: t.tls}).DialContext(ctx, "tcp", address)
+	config := t.tls
+	if len(offer) > 0 {
+		config = config.Clone()
+		config.NextProtos = offer
+	}
+	conn, err := (&tls.Dialer{NetDialer: dialer, Config: config}).DialContext(ctx, "tcp", address)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		err = fmt.Errorf("%w; name its authority with --cacert, or pass --insecure", err)
 	}

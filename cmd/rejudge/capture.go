@@ -35,6 +35,8 @@ func captureCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&f.Proxy.Listen, "listen", "127.0.0.1:0", "the `address` for clients; port 0 takes a free one")
 	flags.StringVar((*string)(&f.Proxy.Host), "host", "", "`keep` the Host header, or send the target's (default: the target's if that is a DNS name other than localhost)")
+	flags.BoolVar(&f.Proxy.TLS, "tls", false, "take TLS from clients, who must trust the file that REJUDGE_CA names")
+	flags.StringArrayVar(&f.Proxy.Headers, "header", nil, "add this `'NAME: VALUE'` to each request that lacks the header")
 	flags.StringVar(&f.maxBody, "max-body", "16MiB", "store at most this `size` of each body")
 	flags.DurationVar(&f.Duration, "duration", 0, "end the capture, and the command, after this long")
 	return c
@@ -70,11 +72,17 @@ func (f *captureFlags) run(c *cobra.Command, args []string) error {
 	}
 	summary, err := f.Run(c.Context())
 	stopCounting()
-	if counter.Wait(); err != nil {
+	counter.Wait()
+	if summary.Stored {
+		status.note(fmt.Sprintf("Stored %s in %s", summary.Counts, f.Dir))
+	}
+	for _, sentence := range summary.Unrecorded {
+		status.note(sentence)
+	}
+	if err != nil {
 		status.wipe()
 		return err
 	}
-	status.note(fmt.Sprintf("Stored %s in %s", summary.Counts, f.Dir))
 	if summary.ExitCode == 0 && summary.Counts.Replies() == 0 {
 		return exitNothingAnswered
 	}

@@ -1,0 +1,9 @@
+package record
+
+import "github.com/rejudge/rejudge/capture/run"
+
+// AmendSource changes what the run says of its source, on the disk at once. Nothing that it adds is masked.
+// If the run cannot be written, Failed is closed and Close says why.
+func (r *Recorder) AmendSource(change func(*run.Source)) {
+	_ = r.writer.Amend(func(m *run.Manifest) { change(&m.Source) })
+}
