@@ -2,7 +2,7 @@ package analyse
 
 import (
 	"context"
-	"fmt"
+	"database/sql"
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
@@ -22,8 +22,11 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 		seq      int64
 		evidence []byte
 	}
-	chosen, err := Select(ctx, s, fmt.Sprintf(ownSQL("samples"), report.WriteUpsPerOperationAndKind, report.WriteUpsInTotal),
-		func(c *row) []any { return []any{&c.ID, &c.Operation, &c.seq, &c.Summary, &c.evidence} })
+	fields := func(c *row) []any {
+		return []any{&c.ID, &c.Operation, &c.seq, &c.Summary, &c.evidence, &c.Problem, &c.Cause, &c.RequestSize}
+	}
+	chosen, err := Select(ctx, s, ownSQL("samples"), fields,
+		sql.Named("each", report.WriteUpsPerOperationAndKind), sql.Named("in_total", report.WriteUpsInTotal))
 	if err != nil {
 		return nil, err
 	}

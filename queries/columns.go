@@ -22,6 +22,7 @@ func Schema(facts []Column) []View {
 			exchangeColumns(facts),
 		},
 		{"findings", "A row for each fault: one rule objecting to one exchange.", findingColumns()},
+		{"problems", "A row for each problem: the findings of a run with one kind and cause.", problemColumns()},
 		{
 			"suppressed", "The faults that the settings keep out of findings.",
 			append(findingColumns(), Column{"reason", "VARCHAR", "The reason that the settings give."}),
@@ -111,5 +112,23 @@ func findingColumns() []Column {
 		{"evidence", "BIGINT[]", "The exchanges that prove it, when it takes several."},
 		{"code", "INTEGER", "The kind's number; NULL if the chosen catalogue has none for it."},
 		{"severity", "VARCHAR", "error or warning."},
+		{"problem", "VARCHAR", "A hash that names the problem, the same in every run and under every catalogue."},
+		{"cause", "VARCHAR", "What tells this bug from others of its kind; NULL if the rule gives nothing."},
+		{"endpoint", "VARCHAR", "The method and template or, with no operation, the path with identifiers as {id}."},
+		{"request_size", "BIGINT", "The bytes of the request's target and body."},
+	}...)
+}
+
+// problemColumns describes views/problems.sql.
+func problemColumns() (columns []Column) {
+	ofFindings := findingColumns()
+	for _, name := range []string{"run", "problem", "id", "code", "severity", "cause"} {
+		at := slices.IndexFunc(ofFindings, func(c Column) bool { return c.Name == name })
+		columns = append(columns, ofFindings[at])
+	}
+	return append(columns, []Column{
+		{"count", "BIGINT", "How many findings it has."},
+		{"operations", "VARCHAR[]", "Where it was found. A request that fits no operation goes by its endpoint."},
+		{"first_seq", "BIGINT", "The first exchange at fault."},
 	}...)
 }

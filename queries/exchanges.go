@@ -56,11 +56,16 @@ func (v *Views) Over(s Statement) string {
 	if !s.ReadsTable("exchanges") {
 		return s.SQL + "\n"
 	}
+	// A named query must read these exchanges too, and not those of whichever statement was last provided for.
+	query := s.SQL
+	for _, name := range slices.Backward(s.named) {
+		query = with(identifier(name), file("named/"+name+".sql"), query)
+	}
 	if !v.factsSuffice(s) {
-		return with("exchanges", v.exchanges(s), s.SQL)
+		return with("exchanges", v.exchanges(s), query)
 	}
 	read := slices.DeleteFunc(v.factColumns(), func(c Column) bool { return c.Name != "seq" && !s.Reads(c.Name) })
-	return with("exchanges", v.facts(v.Runs, read), s.SQL)
+	return with("exchanges", v.facts(v.Runs, read), query)
 }
 
 // computed are the stored columns that the facts can give as well, though they hold no copy of them.

@@ -31,7 +31,7 @@ type Views struct {
 }
 
 var (
-	verdictViews = []string{"findings", "suppressed", "not_checked"}
+	verdictViews = []string{"findings", "problems", "suppressed", "not_checked"}
 	viewNames    = append([]string{"runs", "operations", "catalogue", "exchanges"}, verdictViews...)
 )
 
@@ -92,7 +92,7 @@ func (v *Views) query(view string, s Statement) string {
 		return inline(v.Kinds)
 	case "exchanges":
 		return v.exchanges(s)
-	case "findings", "suppressed":
+	case "findings", "problems", "suppressed":
 		return with("charged", v.charged(), file("views/"+view+".sql"))
 	case "not_checked":
 		return with("verdicts", v.verdicts(), file("views/not_checked.sql"))

@@ -70,6 +70,8 @@ type OperationFaults struct {
 // Finding is one fault written out in full. Findings are a sample: never count them.
 type Finding struct {
 	Category    Category      `json:"category"`
+	Problem     string        `json:"problem"`
+	Cause       Cause         `json:"cause"`
 	Context     string        `json:"context,omitempty"`
 	Operation   OperationName `json:"operation"`
 	Summary     string        `json:"summary"`
@@ -81,6 +83,8 @@ type Finding struct {
 	Seq         int64         `json:"seq"`
 	// Evidence lists the exchanges that together prove it.
 	Evidence []int64 `json:"evidence"`
+
+	requestSize int64
 }
 
 // Tables are the rows and findings of some kinds.

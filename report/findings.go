@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -19,9 +18,6 @@ func writeUps(rows *Rows, k kinds) []Finding {
 		})
 	}
 	_ = workers.Wait() // none can fail
-	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Category.ID, b.Category.ID))
-	})
 	return findings
 }
 
@@ -29,6 +25,9 @@ func writeUp(sample Sample, category Category, rows *Rows) Finding {
 	x, share := shared(sample.Exchange, rows.Schemes)
 	finding := Finding{
 		Category:    category,
+		Problem:     sample.Problem,
+		Cause:       shareCause(sample.Cause),
+		requestSize: sample.RequestSize,
 		Operation:   OperationName(sample.Operation),
 		Summary:     share(cmp.Or(sample.Summary, category.Title)),
 		Details:     shareDetails(sample.Details, x, share),

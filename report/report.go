@@ -13,6 +13,7 @@ type Report struct {
 	CutShort       bool            `json:"cutShort"`
 	Verdict        Verdict         `json:"verdict"`
 	Totals         Totals          `json:"totals"`
+	Problems       []Problem       `json:"problems"`
 	Operations     []Operation     `json:"operations"`
 	DocumentIssues []DocumentIssue `json:"documentIssues"`
 	NotChecked     []NotChecked    `json:"notChecked"`

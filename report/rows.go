@@ -36,9 +36,10 @@ type Rows struct {
 	// FaultyExchanges counts the distinct exchanges behind Faults.
 	FaultyExchanges int64
 	Faults          []FaultRow
+	Problems        []ProblemRow
 	NotChecked      []NotCheckedRow
 	Suppressed      []SuppressedRow
-	// Samples hold at most WriteUpsPerOperationAndKind each and WriteUpsInTotal in all.
+	// Samples are at most WriteUpsInTotal.
 	Samples []Sample
 
 	// Slices count from StartedAt in steps of Interval; see SliceLength. Elapsed is the run's length.
@@ -117,12 +118,15 @@ type SliceRow struct {
 
 // Sample is one fault to write out in full. Build masks it.
 type Sample struct {
-	ID        string
-	Operation string
-	Exchange  *run.Exchange
-	Summary   string
-	Details   []string
-	Evidence  []int64
+	ID             string
+	Operation      string
+	Exchange       *run.Exchange
+	Summary        string
+	Details        []string
+	Evidence       []int64
+	Problem, Cause string
+	// RequestSize orders the samples of one problem.
+	RequestSize int64
 }
 
 // TimelineSlices is the most slices that a timeline has.

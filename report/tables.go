@@ -45,7 +45,9 @@ type pair struct {
 
 func (r *Report) countFaults(rows *Rows, k kinds) {
 	byCategory, all := faultTables(rows.Faults, k)
+	r.Problems = problems(rows.Problems, k)
 	all.Findings = writeUps(rows, k)
+	sortFindings(all.Findings, r.Problems)
 	written := map[pair]int64{}
 	for _, finding := range all.Findings {
 		written[pair{finding.Operation, finding.Category.ID}]++

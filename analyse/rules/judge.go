@@ -129,7 +129,7 @@ func (j *judgement) admit(r *Rule, s queries.Statement) error {
 			return fmt.Errorf(`there is no threshold %s; declare it as "-- threshold %[1]s = 500: what it means"`, name)
 		}
 	}
-	for _, view := range []string{"findings", "suppressed", "not_checked"} {
+	for _, view := range []string{"findings", "problems", "suppressed", "not_checked"} {
 		if s.ReadsTable(view) {
 			return fmt.Errorf("a rule cannot read %s, which is made from the rules", view)
 		}

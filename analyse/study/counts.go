@@ -13,6 +13,8 @@ import (
 var (
 	//go:embed answered.sql
 	answeredSQL string
+	//go:embed messages.sql
+	messagesSQL string
 	//go:embed faults.sql
 	faultsSQL string
 	//go:embed unchecked.sql
@@ -26,14 +28,18 @@ type counts struct {
 	length    time.Duration
 	replies   report.ByClass
 	answered  []firstAnswer
+	messages  []sighting
 	faults    []firstFault
 	unchecked []unjudged
 }
 
+// sighting is the first exchange that showed something, and the earliest time at which one was sent.
+type sighting struct{ seq, micros int64 }
+
 // firstAnswer is when an operation first answered 2xx, 500 or 5xx.
 type firstAnswer struct {
-	answer      string
-	seq, micros int64
+	answer string
+	sighting
 }
 
 func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err error) {
@@ -59,6 +65,12 @@ func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err er
 	}
 	c.answered, err = analyse.Select(ctx, session, answeredSQL, func(a *firstAnswer) []any {
 		return []any{&a.answer, &a.seq, &a.micros}
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.messages, err = analyse.Select(ctx, session, messagesSQL, func(m *sighting) []any {
+		return []any{&m.seq, &m.micros}
 	})
 	if err != nil {
 		return nil, err

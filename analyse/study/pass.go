@@ -27,7 +27,6 @@ type pass struct {
 	credited   []curve.Moment
 	similar    []*unique.Similar
 	keyed      unique.Keyed
-	messages   unique.Messages
 
 	// setAside lists the Seq of each exchange that does not count.
 	setAside                           []int64
@@ -52,7 +51,6 @@ func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pas
 	if document != nil {
 		p.plan = s.plan(r.DocumentHash, document)
 		p.tally, p.credited = p.plan.declared.Start(), make([]curve.Moment, len(document.Operations))
-		p.messages.Names, p.messages.Headers = p.plan.names, p.plan.headers
 		for _, o := range document.Operations {
 			p.Operations = append(p.Operations, operation{o.Name, o.Method, o.Template})
 		}
@@ -85,6 +83,11 @@ func (p *pass) position(seq int64) int64 {
 	return seq - int64(before)
 }
 
+// moment takes a sighting with no time of its own for one at the start.
+func (p *pass) moment(s sighting) curve.Moment {
+	return curve.Moment{Request: p.position(s.seq), Micros: max(s.micros, p.Start)}
+}
+
 func (p *pass) add(x *run.Exchange) error {
 	if _, aside := p.scope.SetAside[x.Origin]; aside {
 		p.setAside = append(p.setAside, x.Seq)
@@ -105,7 +108,7 @@ func (p *pass) add(x *run.Exchange) error {
 	}
 	// A reply that broke off has no message, and the proxies of RESTgym and ARAT-RL never log one.
 	if x.Status >= 500 && x.Outcome == run.Answered {
-		return p.addError(x, o.Template, at)
+		return p.addError(x, at)
 	}
 	return nil
 }
@@ -140,7 +143,7 @@ func (p *pass) credit(x *run.Exchange, at curve.Moment) {
 	}
 }
 
-func (p *pass) addError(x *run.Exchange, template string, at curve.Moment) error {
+func (p *pass) addError(x *run.Exchange, at curve.Moment) error {
 	if x.Reply.BodyState == run.NotRecorded && x.Method != "HEAD" && string(x.Reply.Headers.Get("Content-Length")) != "0" {
 		p.errorsUnheard = true
 	}
@@ -149,7 +152,6 @@ func (p *pass) addError(x *run.Exchange, template string, at curve.Moment) error
 	}
 	if x.Status < 600 {
 		p.keyed.Add(x, at)
-		p.messages.Add(x, template, at)
 	}
 	for _, s := range p.similar {
 		if err := s.Add(x.Status, x.Reply.Body, at); err != nil {
@@ -179,8 +181,11 @@ func (p *pass) finish() error {
 	p.Whole.Requests = p.last.Request
 	answered := map[string][]curve.Moment{}
 	for _, a := range p.counts.answered {
-		at := curve.Moment{Request: p.position(a.seq), Micros: max(a.micros, p.Start)}
-		answered[a.answer] = append(answered[a.answer], at)
+		answered[a.answer] = append(answered[a.answer], p.moment(a.sighting))
+	}
+	var messages []curve.Moment
+	for _, first := range p.counts.messages {
+		messages = append(messages, p.moment(first))
 	}
 	unnamed := unless(p.plan != nil || p.scope.HasNames, "neither a document nor the recording names the operations; give a document with --spec")
 	p.keep(operations2xx, answered["2xx"], 0, unnamed)
@@ -191,7 +196,7 @@ func (p *pass) finish() error {
 
 	unheard := unless(!p.errorsUnheard, "the body of a server error was not recorded")
 	p.keep(errorsARATRL, p.keyed.Finish(), 0, unheard)
-	p.keep(errorsMessage, p.messages.Finish(), 0, unheard)
+	p.keep(errorsMessage, messages, 0, unheard)
 	for i, s := range p.similar {
 		first, err := s.Finish()
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -66,7 +67,7 @@ func Write(ctx context.Context, request Request, path string) (Overview, error) 
 func writeRouted(ctx context.Context, request Request, routing Routing, path string) (tally, error) {
 	r, document := request.Run, request.Document
 	p := &pass{
-		setting:    setting{document: document, source: r.Manifest.Source},
+		setting:    setting{document: document, source: r.Manifest.Source, vocabulary: message.NewVocabulary(document)},
 		operations: newOperations(document),
 		tier:       request.Tier,
 		setAside:   slices.Collect(maps.Keys(routing.SetAside)),

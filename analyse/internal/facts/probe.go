@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
@@ -48,7 +49,9 @@ type probe struct {
 func probes() []probe {
 	return []probe{
 		{Core, exchangeProbe},
+		{Core, endpointProbe},
 		{Core, replyProbe},
+		{Core, messageProbe},
 		{Usual, protocolProbe},
 		{Usual, promiseProbe},
 		{Usual, callerProbe},
@@ -65,9 +68,10 @@ func probes() []probe {
 
 // setting is what holds for a whole run. The document and the router may be nil.
 type setting struct {
-	document *contract.Document
-	router   *contract.Router
-	source   run.Source
+	document   *contract.Document
+	router     *contract.Router
+	source     run.Source
+	vocabulary *message.Vocabulary
 	// maskedUnder means that the run was masked under this very document, so its callers stand.
 	maskedUnder bool
 }
@@ -84,10 +88,10 @@ type subject struct {
 	// name is the operation's, or the recorded name of one that the document lacks.
 	name string
 	// Each of these is left by a probe for those after it.
-	shape          shapeVerdict
-	caller         string
-	step           step
-	validity, flaw string
+	shape                     shapeVerdict
+	caller                    string
+	step                      step
+	validity, flaw, flawCause string
 }
 
 type truth uint8

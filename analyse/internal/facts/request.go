@@ -12,8 +12,8 @@ import (
 
 // requestJudge judges a request against its operation, from the wire alone.
 type requestJudge struct {
-	checker        validity.Checker
-	validity, flaw string
+	checker               validity.Checker
+	validity, flaw, cause string
 }
 
 func newRequestJudge(setting *setting) *requestJudge {
@@ -21,14 +21,18 @@ func newRequestJudge(setting *setting) *requestJudge {
 }
 
 func (j *requestJudge) judge(s *subject, wanted bool) {
-	if j.validity, j.flaw = "", ""; !wanted || s.operation == nil {
+	j.validity, j.flaw = "", ""
+	j.cause = ""
+	if !wanted || s.operation == nil {
 		return
 	}
 	if s.validity == "" {
 		judgement := j.checker.Check(s.operation, s.route, s.Exchange)
 		s.validity, s.flaw = judgement.Verdict.String(), readable(judgement.Flaw)
+		s.flawCause = readable(judgement.Cause)
 	}
 	j.validity, j.flaw = s.validity, s.flaw
+	j.cause = s.flawCause
 }
 
 // servedProbe judges only the requests that the default checks ask about. A fuzzer's are mostly refused.
@@ -38,6 +42,7 @@ func servedProbe(setting *setting) ([]column, func(*subject)) {
 	return []column{
 			text("served_validity", "request_validity, for a 2xx or a 406 alone; it is quicker to work out.", &j.validity),
 			text("served_flaw", "request_flaw, for the same.", &j.flaw),
+			text("served_cause", "The input of that flaw and what it breaks, without positions and made-up names.", &j.cause),
 			flag("accepts_declared", "For a 406, whether the request's Accept admits a type that the operation declares.", &accepts),
 		}, func(s *subject) {
 			j.judge(s, s.Status/100 == 2 || s.Status == 406)

@@ -79,7 +79,7 @@ func (c *Checker) noBody(o *contract.Operation, method string) {
 		// No bytes are the empty string.
 		c.raise(Doubtful)
 	default:
-		c.object("left out the required body")
+		c.object("left out the required body", "body: required")
 	}
 }
 
@@ -93,7 +93,7 @@ func (c *Checker) content(media *contract.Media, body []byte) {
 	switch {
 	case sh.binary:
 	case media.IsStream(c.contentType):
-		c.take(media.ValidateStream(&c.validator, c.contentType, body, schema.Request), "body", "")
+		c.take(media.ValidateStream(&c.validator, c.contentType, body, schema.Request), nil, "body", "")
 	case media.Schema == nil:
 		c.raise(Doubtful)
 	case httptext.IsJSON(essence):
@@ -134,7 +134,7 @@ func (c *Checker) jsonBody(sh *shape, body []byte, isStrayPatch bool) {
 	case mask.Holds(body) && (r.Verdict != schema.Invalid || r.Violations[0].Keyword != "required"):
 		c.raise(Hidden)
 	default:
-		c.take(r, "body", "")
+		c.take(r, sh.schema, "body", "")
 	}
 }
 
@@ -170,7 +170,7 @@ func (c *Checker) form(sh *shape, encodings map[string]contract.Encoding, fields
 	}
 	r := c.assembleForm(sh, c.appendUnclaimed(members, sh, fields, k))
 	c.raise(r.floor)
-	c.take(r.result, in, "")
+	c.take(r.result, sh.schema, in, "")
 }
 
 // assembleForm gives a form the benefit of the empty arrays that it may stand for.

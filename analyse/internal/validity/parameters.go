@@ -98,7 +98,8 @@ func (c *Checker) pathParameter(p *contract.Parameter, sh *shape, route contract
 	w := written{values: append(c.values[:0], text), coding: percent, delimiter: p.Delimiter(), pairs: p.Explode}
 	if c.values = w.values; p.Style == "label" || p.Style == "matrix" {
 		if !w.unwrap(p, sh) {
-			c.object("sent a " + place(p.In, p.Name, "") + " that is not in the " + p.Style + " style")
+			input := place(p.In, p.Name, "")
+			c.object("sent a "+input+" that is not in the "+p.Style+" style", input+": style")
 			return
 		}
 	}
@@ -203,7 +204,8 @@ func (c *Checker) absent(p *contract.Parameter, sh *shape, recorded bool) {
 	case p.In == "query" && p.ContentType == "" && p.Explode && c.mayBeEmpty(sh):
 		c.raise(Doubtful)
 	default:
-		c.object("left out the required " + place(p.In, p.Name, ""))
+		input := place(p.In, p.Name, "")
+		c.object("left out the required "+input, input+": required")
 	}
 }
 
@@ -218,5 +220,5 @@ func (c *Checker) mayBeEmpty(sh *shape) bool {
 
 func (c *Checker) judge(p *contract.Parameter, r reading) {
 	c.raise(r.floor)
-	c.take(r.result, p.In, p.Name)
+	c.take(r.result, p.Schema, p.In, p.Name)
 }

@@ -42,6 +42,9 @@ type Judgement struct {
 	// Flaw completes "The request ..." for the first thing wrong with an Invalid one, as in
 	// "left out the required body.photoUrls". It quotes names, never values.
 	Flaw string
+	// Cause is the input and what it breaks, as in "query.limit: minimum". It is the same for every request that is
+	// wrong in the same way.
+	Cause string
 }
 
 // Checker judges requests. Its zero value is ready, and it is for one goroutine.
@@ -88,14 +91,14 @@ func (c *Checker) begin(d schema.Direction) {
 
 func (c *Checker) raise(v Verdict) { c.judgement.Verdict = max(c.judgement.Verdict, v) }
 
-func (c *Checker) object(flaw string) {
+func (c *Checker) object(flaw, cause string) {
 	if c.judgement.Verdict != Invalid {
-		c.judgement = Judgement{Invalid, flaw}
+		c.judgement = Judgement{Invalid, flaw, cause}
 	}
 }
 
-// take adds the result of validating the value called in.name, or just in.
-func (c *Checker) take(r schema.Result, in, name string) {
+// take adds the result of validating the value called in.name, or just in, against a schema.
+func (c *Checker) take(r schema.Result, s *schema.Schema, in, name string) {
 	switch r.Verdict {
 	case schema.Valid:
 		if r.Doubtful {
@@ -106,9 +109,9 @@ func (c *Checker) take(r schema.Result, in, name string) {
 	case schema.KeyHidden:
 		c.raise(Hidden)
 	case schema.NotJSON:
-		c.object("sent a " + place(in, name, "") + " that is not JSON")
+		c.object("sent a "+place(in, name, "")+" that is not JSON", place(in, name, "")+": not JSON")
 	case schema.Invalid:
-		c.object(sentence(r.Violations[0], in, name))
+		c.object(sentence(r.Violations[0], in, name), c.cause(r.Violations[0], s, in, name))
 	}
 }
 

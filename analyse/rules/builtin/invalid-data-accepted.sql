@@ -5,7 +5,7 @@
 -- switch: invalidDataAccepted
 -- needs: validity
 -- facts: core
--- wire: served_validity served_flaw
+-- wire: served_validity served_flaw served_cause
 -- what: the request
 -- refusals: 400 413 415 422
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
@@ -19,7 +19,7 @@
 -- reason unusable: the document is flawed there, the body is not JSON or a form, or the request is past a limit
 WITH accepted AS (
     SELECT
-        seq, status, mutation, served_flaw,
+        seq, status, mutation, served_flaw, served_cause,
         coalesce(getvariable('use_intent') AND intent = 'refusalExpected' AND mutation IS NOT NULL, false) AS on_purpose,
         if(getvariable('use_wire'), served_validity, NULL) AS validity
     FROM exchanges
@@ -33,6 +33,13 @@ SELECT
             || rtrim(coalesce(mutation ->> 'description', (mutation ->> 'operator') || coalesce(' at ' || (mutation ->> 'path'), ''), 'the tool does not say how'), '.'),
         served_flaw
     ) || '.' AS summary,
+    -- What the wire shows is the same whichever tool sent it, so the tool's own account comes second.
+    if(
+        validity = 'invalid',
+        served_cause,
+        concat_ws(': ', regexp_replace(mutation ->> 'path', '\[\d+\]', '[]', 'g'), mutation ->> 'operator')
+    ) AS cause,
+    validity IS DISTINCT FROM 'invalid' OR served_cause IN ('body: required', 'body: not JSON') AS per_operation,
     if(on_purpose OR validity = 'invalid', NULL, validity) AS reason
 FROM accepted
 WHERE on_purpose OR validity IN ('invalid', 'hidden', 'unusable')

@@ -14,6 +14,7 @@
 SELECT
     seq,
     'The ' || status || ' ' || header_flaw || '.' AS summary,
+    header_flaw AS cause,
     CASE header_fit WHEN 'hidden' THEN 'headerHidden' WHEN 'unusable' THEN 'headerUnusable' END AS reason
 FROM exchanges
 WHERE header_fit IN ('invalid', 'hidden', 'unusable') AND status < 500

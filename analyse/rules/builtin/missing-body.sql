@@ -15,6 +15,8 @@
 SELECT
     seq,
     'Answered ' || status || ' with no body, although the document declares one.' AS summary,
+    status AS cause,
+    true AS per_operation,
     if(response_has_body IS NULL, 'bodyNotRecorded', NULL) AS reason
 FROM exchanges
 WHERE body_promised AND response_has_body IS NOT true AND status < 500

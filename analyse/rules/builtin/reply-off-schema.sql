@@ -29,6 +29,8 @@ SELECT
         WHEN 'invalid' THEN 'The body of the ' || status || ' does not fit its schema: ' || violation || '.'
         WHEN 'malformed' THEN 'The body of the ' || status || ' is not one JSON value, although its type says so.'
     END AS summary,
+    if(shape = 'invalid', violation_cause, 'not JSON') AS cause,
+    shape <> 'invalid' AS per_operation,
     if(shape IN ('invalid', 'malformed'), NULL, shape) AS reason
 FROM exchanges
 WHERE shape <> 'valid'

@@ -18,6 +18,7 @@ SELECT
     seq,
     'Answered ' || status || coalesce(' as "' || left(content_type, 100) || if(length(content_type) > 100, '…"', '"'), ' with no Content-Type')
         || '; the document declares only ' || declared_types || '.' AS summary,
+    status || coalesce(' as ' || lower(trim(split_part(content_type, ';', 1))), ' with no Content-Type') AS cause,
     CASE
         WHEN response_has_body IS NULL THEN 'bodyNotRecorded'
         WHEN responses_in_part THEN 'readInPart'

@@ -16,6 +16,7 @@
 SELECT
     seq,
     'Answered ' || status || '; the document declares only ' || declared_statuses || '.' AS summary,
+    status AS cause,
     CASE
         WHEN responses_in_part THEN 'readInPart'
         WHEN declared_statuses IS NULL THEN 'noReplyDeclared'

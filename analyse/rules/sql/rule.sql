@@ -5,9 +5,11 @@ SELECT
     seq,
     summary::VARCHAR AS summary,
     evidence::BIGINT[] AS evidence,
-    reason::VARCHAR AS reason
+    reason::VARCHAR AS reason,
+    nullif(cause::VARCHAR, '') AS cause,
+    per_operation::BOOLEAN AS per_operation
 FROM (
-    SELECT NULL AS summary, NULL AS evidence, NULL AS reason WHERE false
+    SELECT NULL AS summary, NULL AS evidence, NULL AS reason, NULL AS cause, NULL AS per_operation WHERE false
     UNION ALL BY NAME
     SELECT * REPLACE (seq::BIGINT AS seq) FROM ({query})
 )

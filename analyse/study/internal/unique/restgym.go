@@ -1,8 +1,8 @@
 // Package unique counts distinct server errors. The field has no one meaning of "distinct", so there
-// is a counter for each named criterion: RESTgym's word similarity, ARAT-RL's key, and the message
-// with its timestamps, ids and echoed input removed.
+// is a counter for each named criterion: RESTgym's word similarity, and ARAT-RL's key. The criterion by
+// message is that of the package message.
 //
-// The first two reproduce other people's scripts, faults included, so that numbers can be set beside
+// These two reproduce other people's scripts, faults included, so that numbers can be set beside
 // published ones.
 package unique
 

@@ -177,49 +177,14 @@ func TestWhatARATRLsReaderSees(t *testing.T) {
 	}
 }
 
-func TestMessages(t *testing.T) {
-	for name, test := range map[string]struct {
-		want      int
-		exchanges [][3]string
-	}{
-		"timestamps and ids": {1, [][3]string{
-			{"/a", "", `{"timestamp":"2027-01-01T10:00:00Z","message":"lock 550e8400-e29b-abcd-a716-446655440000 lost","traceId":"abc"}`},
-			{"/a", "", `{"timestamp":"2027-01-02T11:30:00Z","message":"lock deadbeefdeadbeef lost","traceId":"xyz"}`},
-		}},
-		"dates in a page": {1, [][3]string{{"/a", "", "<p>Sat Jan 02 10:00:00 UTC 2027</p>failed"}, {"/a", "", "<p>Sun Feb 07 11:00:00 UTC 2027</p>failed"}}},
-		"echoes, however quoted": {1, [][3]string{
-			{"/a?n=two+words", "", `For input string: "two words"`},
-			{"/a?n=", "", `For input string: ""`},
-			{"/a/caf%C3%A9", "", `For input string: &quot;caf&eacute;&quot;`},
-			{"/a", `{"n":["x\u0000y\nz"]}`, `{"message":"For input string: \"x\\x00y\\nz\""}`},
-			{"/a", `{"unheard":1}`, `For input string: "unheard"`},
-		}},
-		"a word sent by chance":     {1, [][3]string{{"/a?n=null", "", "id is null"}, {"/a?n=x", "", "id is null"}}},
-		"declared names stay":       {2, [][3]string{{"/a", `{"n":1,"m":1}`, "column 'n' is short"}, {"/a", `{"n":1,"m":1}`, "column 'm' is short"}}},
-		"lines of source stay":      {2, [][3]string{{"/a", "", "at Foo.java:10"}, {"/a", "", "at Foo.java:22"}}},
-		"unusual members are read":  {2, [][3]string{{"/a", "", `{"why":"full"}`}, {"/a", "", `{"why":"gone"}`}}},
-		"an empty body is one more": {2, [][3]string{{"/a", "", ""}, {"/b", "", ""}, {"/a", "", "full"}}},
-	} {
-		m := Messages{Names: map[string]bool{"a": true, "n": true, "m": true}}
-		for i, x := range test.exchanges {
-			m.Add(failed(x[0], x[1], x[2]), "", curve.Moment{Request: int64(i + 1)})
-		}
-		if got := len(m.Finish()); got != test.want {
-			t.Errorf("%s: %d messages, want %d", name, got, test.want)
-		}
-	}
-}
-
 func FuzzAnErrorIsItsOwnRepeat(f *testing.F) {
 	f.Add("/a/%zz?x=\\u12", `{"a\"":["\\",{"b":"c"}]}`, `{"message":"Error: \\u00e9 stackTrace é"}`)
 	f.Fuzz(func(t *testing.T, target, request, reply string) {
-		var m Messages
 		var k Keyed
 		for i := range int64(2) {
-			m.Add(failed(target, request, reply), "/a/{id}", curve.Moment{Request: i + 1})
 			k.Add(failed(target, request, reply), curve.Moment{Request: i + 1})
 		}
-		if len(m.Finish()) != 1 || len(k.Finish()) > 1 {
+		if len(k.Finish()) > 1 {
 			t.Error("a repeat was counted")
 		}
 	})
