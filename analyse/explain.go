@@ -62,6 +62,11 @@ func (r *Judged) Explain(ctx context.Context, seq int64) (*report.Explanation, e
 		}
 		e.Conclusions = append(e.Conclusions, c)
 	}
+	clean, err := r.cleaner()
+	if err != nil {
+		return nil, err
+	}
+	clean.examined(&e)
 	return report.Explain(e, r.judge.Catalogue), nil
 }
 

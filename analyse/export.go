@@ -87,11 +87,8 @@ func (r *Judged) copyAttachments(w *run.Writer) error {
 
 func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic, error) {
 	options, traffic := r.judge.Options, export.Traffic{Source: r.Run.Manifest.Source, Version: Version()}
-	document, err := r.Document()
-	if err != nil {
-		return traffic, err
-	}
 	var chosen []int64
+	var err error
 	total := r.Run.Len()
 	if condition != "" {
 		if chosen, err = r.Where(ctx, condition); err != nil {
@@ -112,7 +109,11 @@ func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic,
 	} else if source.Credentials != run.CredentialsKept {
 		options.Note("The run was stored without its credentials, so they stay masked; bodies are as recorded.")
 	}
-	masker := mask.New(mask.Options{Schemes: document.MaskSchemes(), Keep: options.KeepSecrets})
+	masker, err := r.study()
+	if err != nil {
+		return traffic, err
+	}
+	source.Command = string(masker.ReviseText([]byte(source.Command)))
 	traffic.Exchanges = func(yield func(*run.Exchange, error) bool) {
 		var done int64
 		for x, err := range r.exchanges(chosen, condition == "") {

@@ -46,8 +46,8 @@ func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) 
 		n.Note(fmt.Sprintf("The run's document lacks files that it refers to, since they could not be read: %s. `rejudge analyse` says why, and takes a whole document with --spec.",
 			mask.ShareText(strings.Join(unread[:min(len(unread), 5)], ", "))))
 	}
-	store.Document, masking.Schemes = document.Source, document.MaskSchemes()
-	return store, masking, nil
+	store.Document = document.Source
+	return store, document.Masking(n.KeepSecrets), nil
 }
 
 // Import stores a recording as the run n, and calls stored. A study that another tool recorded

@@ -41,6 +41,7 @@ type Judged struct {
 	facts    *established
 	verdicts string
 	verified bool
+	clean    cleaner
 	// db is nil until DuckDB is wanted, and then waits for it to start.
 	db func() (*queries.DB, error)
 }

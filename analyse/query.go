@@ -33,7 +33,7 @@ func (j *Judge) Query(ctx context.Context, inputs []Input, q Query, w io.Writer)
 	return j.withSession(ctx, inputs, func(s *Session) error {
 		statement, err := s.Check(ctx, q.SQL)
 		if err == nil {
-			err = s.Prepare(ctx, statement)
+			err = s.prepareClean(ctx, statement)
 		}
 		if err != nil {
 			return err

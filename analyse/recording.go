@@ -6,7 +6,6 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
-	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -23,7 +22,7 @@ func (r *Judged) importRecording(ctx context.Context, dir string, document *cont
 	}
 	summary, err := importer.Import(ctx, []string{r.Input.Path}, dir, importer.Options{
 		Run:      stored,
-		Mask:     mask.Options{Schemes: document.MaskSchemes(), Keep: options.KeepSecrets},
+		Mask:     document.Masking(options.KeepSecrets),
 		Progress: func(p importer.Progress) { options.Progress("reading "+r.Input.Path, p.Exchanges, 0) },
 	})
 	for _, skip := range summary.Skips {

@@ -48,10 +48,18 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 		}
 	}
 	starts = append(starts, len(chosen))
+	if len(seqs) == 0 {
+		return samples, nil
+	}
+	clean, err := r.cleaner()
+	if err != nil {
+		return nil, err
+	}
 	err = r.Run.Visit(seqs, func(i int, x *run.Exchange) {
 		for at := starts[i]; at < starts[i+1]; at++ {
 			samples[at].Details = Details(document, samples[at].ID, samples[at].Operation, x)
-			samples[at].Exchange = shortened(x)
+			samples[at].Summary = clean.sentence(samples[at].Summary)
+			samples[at].Exchange = shortened(clean.exchange(x))
 		}
 	})
 	return samples, err

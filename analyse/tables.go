@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -70,7 +71,7 @@ func countAttempts(ctx context.Context, s *Session, rows *report.Rows) (err erro
 			return []any{&c.Method, &c.Path, &c.Count}
 		})
 	}
-	return err
+	return cmp.Or(err, s.runs[0].cleanUnmatched(rows.UnmatchedCommonest))
 }
 
 // countSlices fills the timeline.

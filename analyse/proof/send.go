@@ -17,6 +17,7 @@ type source struct {
 	// document is nil if the run is judged against none.
 	document  *run.Document
 	recording replay.Recording
+	masking   mask.Options
 	// callers counts, up to two, the callers that were not always answered 401.
 	callers int
 }
@@ -30,6 +31,7 @@ func describe(ctx context.Context, r *analyse.Judged) (*source, error) {
 	if document != nil {
 		s.document = document.Source
 	}
+	s.masking = document.Masking(r.Judge().Options.KeepSecrets)
 	basePath, err := r.BasePath(ctx)
 	if err != nil {
 		return nil, err
@@ -106,6 +108,5 @@ func (s *source) begin(o Options, basePath string) (*record.Recorder, error) {
 	if s.document != nil {
 		stored.Document, stored.BasePath = s.document, &basePath
 	}
-	masking := mask.Options{Schemes: s.recording.Schemes, Keep: s.Judge().Options.KeepSecrets}
-	return record.Begin(o.Dir, record.Options{Run: stored, Mask: masking, Format: "replay", OneCore: o.OneCore})
+	return record.Begin(o.Dir, record.Options{Run: stored, Mask: s.masking, Format: "replay", OneCore: o.OneCore})
 }

@@ -42,8 +42,8 @@ type batch struct {
 type entry struct {
 	run.Exchange
 	// record is its number in the batch. encoded marks a reply whose Content-Encoding is still on it.
-	record          int64
-	encoded, masked bool
+	record  int64
+	encoded bool
 }
 
 type skipped struct {

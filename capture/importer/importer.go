@@ -54,13 +54,15 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 	if err != nil {
 		return Summary{}, err
 	}
+	masker := mask.New(o.Mask)
+	o.Run.Reviser = masker
 	writer, err := run.Create(dest, o.Run)
 	if err != nil {
 		return Summary{}, err
 	}
 	defer writer.Abort()
 
-	s := &session{ctx: ctx, options: o, writer: writer, masker: mask.New(o.Mask), summary: Summary{Dir: dest}, merges: len(parts) > 1}
+	s := &session{ctx: ctx, options: o, writer: writer, masker: masker, summary: Summary{Dir: dest}, merges: len(parts) > 1}
 	for _, p := range parts {
 		err := s.read(p)
 		if flaw, damaged := errors.AsType[*Damage](err); damaged && o.Partial && s.summary.Stored > 0 {

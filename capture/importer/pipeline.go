@@ -152,9 +152,7 @@ func (r *reading) parseBatch(b *batch) {
 	if b.used = len(b.data); r.guessed {
 		b.used = 0
 	}
-	if r.parse(b); r.layout.store == nil {
-		r.maskEarly(b)
-	}
+	r.parse(b)
 	b.lines = countLines(b.data[:b.used])
 }
 
@@ -207,12 +205,9 @@ func (s *session) storeBatch(b *batch, store func(*entry) error, place func(reco
 		if e.encoded {
 			run.DecodeReply(&e.Exchange)
 		}
-		switch {
-		case store != nil:
+		if store != nil {
 			err = store(e)
-		case e.masked:
-			err = s.storeMasked(&e.Exchange)
-		default:
+		} else {
 			err = s.store(&e.Exchange)
 		}
 		e.Reply.Body = nil

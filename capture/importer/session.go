@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -58,7 +59,7 @@ func count(n int64, one, many string) string {
 	return fmt.Sprintf("%d %s", n, many)
 }
 
-// session is one import. But for its masker, only the goroutine that called Import uses it.
+// session is one import. Only the goroutine that called Import uses it.
 type session struct {
 	ctx     context.Context
 	options Options
@@ -98,23 +99,15 @@ func (l *lacking) add(m *run.Message) {
 	}
 }
 
-// maskEarly does on a parsing goroutine what it can of the masking.
-func (s *session) maskEarly(b *batch) {
-	for i := range b.entries {
-		e := &b.entries[i]
-		e.masked = !e.encoded && s.masker.Early(&e.Exchange)
-	}
-}
-
 // store masks an exchange and adds it to the run.
 func (s *session) store(x *run.Exchange) error {
 	s.masker.Exchange(x)
-	return s.storeMasked(x)
-}
-
-func (s *session) storeMasked(x *run.Exchange) error {
 	s.tally(x)
-	return s.writer.Add(x)
+	err := s.writer.Add(x)
+	if errors.Is(err, run.ErrYear) {
+		return fmt.Errorf("%s: %w", s.file, err)
+	}
+	return err
 }
 
 // tally notes an exchange that is about to be stored, and cuts a body that is too long.

@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -19,67 +18,71 @@ const Somebody = run.Mask
 // such as Authorization; or else run.Anonymous, or empty if the request's headers are not all there.
 func Caller(x *run.Exchange, schemes []Scheme) string {
 	var who caller
-	var room [8]place
-	for _, address := range [...]string{x.Origin, x.Target} {
-		if text := readOnly(address); mayHoldSecret(text) {
-			who.addStored(text, urlPlaces(room[:0], text, 0, schemes))
-		}
+	for _, p := range readHead(x, schemes) {
+		who.add(p, func() string {
+			// Three bytes tell a run's few callers apart, and are too few to give a secret back.
+			sum := sha256.Sum256(p.value)
+			return run.Mask + ".x" + hex.EncodeToString(sum[:3])
+		})
 	}
-	who.addStored(x.Request.Headers, headerPlaces(room[:0], x.Request.Headers, schemes))
 	return who.name(x)
+}
+
+// readHead finds the secrets in a request's address and headers.
+func readHead(x *run.Exchange, schemes []Scheme) []place {
+	r := reader{schemes: schemes, inRequest: true}
+	r.url([]byte(x.Origin))
+	r.url([]byte(x.Target))
+	r.headers(x.Request.Headers)
+	return r.places
+}
+
+// labelCaller names the caller of an exchange that keeps its secrets.
+func (m *Masker) labelCaller(x *run.Exchange) string {
+	var who caller
+	for _, p := range readHead(x, m.options.Schemes) {
+		p.label = m.label(p.value)
+		m.noteCaller(&who, p)
+	}
+	return who.name(x)
+}
+
+func (m *Masker) noteCaller(who *caller, p place) {
+	who.add(p, func() string { return string(p.label.append(nil)) })
+	m.alike = m.alike || slices.Contains(who.labels, Somebody)
 }
 
 // caller gathers the labels of the credentials of the highest role seen.
 type caller struct {
-	role  role
-	first []byte
-	more  []string
+	role   role
+	labels []string
 }
 
-func (c *caller) add(r role, label []byte) {
+// add asks for the label of a credential that is not a mask already.
+func (c *caller) add(p place, label func() string) {
+	if !p.identifies || p.role < max(credential, c.role) {
+		return
+	}
+	if p.role > c.role {
+		*c = caller{role: p.role}
+	}
 	switch {
-	case c == nil || r < credential || r < c.role:
-	case r > c.role:
-		*c = caller{role: r, first: label}
-	case !bytes.Equal(label, c.first):
-		c.more = append(c.more, string(label))
-	}
-}
-
-func (c *caller) join(other *caller) {
-	c.add(other.role, other.first)
-	for _, label := range other.more {
-		c.add(other.role, []byte(label))
-	}
-}
-
-func (c *caller) addStored(text []byte, places []place) {
-	for _, p := range places {
-		if p.role < credential {
-			continue
-		}
-		value := p.value(text)
-		if isForeignMask(value) {
-			value = []byte(Somebody)
-		} else if !isMask(value) {
-			// Three bytes tell a run's few callers apart, and are too few to give a secret back.
-			sum := sha256.Sum256(value)
-			value = hex.AppendEncode([]byte(run.Mask+".x"), sum[:3])
-		}
-		c.add(p.role, value)
+	case isForeignMask(p.value):
+		c.labels = append(c.labels, Somebody)
+	case isMask(p.value):
+		c.labels = append(c.labels, string(p.value))
+	default:
+		c.labels = append(c.labels, label())
 	}
 }
 
 func (c *caller) name(x *run.Exchange) string {
 	switch {
-	case c.first == nil && x.Request.HeadersState.Complete():
+	case len(c.labels) == 0 && x.Request.HeadersState.Complete():
 		return run.Anonymous
-	case string(c.first) == Somebody || slices.Contains(c.more, Somebody):
+	case slices.Contains(c.labels, Somebody):
 		return Somebody
-	case len(c.more) == 0:
-		return string(c.first)
 	}
-	labels := append(slices.Clip(c.more), string(c.first))
-	slices.Sort(labels)
-	return strings.Join(slices.Compact(labels), "+")
+	slices.Sort(c.labels)
+	return strings.Join(slices.Compact(c.labels), "+")
 }

@@ -2,136 +2,208 @@ package mask
 
 import (
 	"bytes"
-	"encoding/base64"
+	"cmp"
 	"slices"
-	"unsafe"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-// minEcho is the length from which a secret is looked for in the reply. A shorter one, such as
-// "admin", turns up there by chance.
-const minEcho = 16
+type syntax uint8
 
-// hidden is a secret that has been masked where it stood.
-type hidden struct {
-	value []byte
-	label label
-	role  role
-	// anchor is nil unless it was worth keeping.
-	anchor *anchor
+const (
+	originSyntax syntax = iota
+	targetSyntax
+	headerSyntax
+	bodySyntax
+	// noteSyntax is that of what the recording says about an exchange: a sentence, or a JSON object.
+	noteSyntax
+)
+
+// field is one text of an exchange. Either bytes or string points to where it is kept.
+type field struct {
+	syntax    syntax
+	text      []byte
+	inRequest bool
+	bytes     *[]byte
+	string    *string
+	// message is set for a body, and state is what its BodyState is once it is decoded.
+	message *run.Message
+	state   run.State
+	// places are what the reader found in it.
+	places []place
 }
 
-// maxEchoes bounds the searches of one reply. Credentials are looked for before other secrets.
-const maxEchoes = 64
+// appendFields lists the texts of an exchange that are not empty, those of the request first.
+func appendFields(fields []field, x *run.Exchange) []field {
+	addString := func(s syntax, text *string, inRequest bool) {
+		if *text != "" {
+			fields = append(fields, field{syntax: s, text: []byte(*text), inRequest: inRequest, string: text})
+		}
+	}
+	addString(originSyntax, &x.Origin, true)
+	addString(targetSyntax, &x.Target, true)
+	for _, message := range [...]*run.Message{&x.Request, &x.Reply} {
+		inRequest := message == &x.Request
+		for _, list := range [...]*run.Headers{&message.Headers, &message.Trailers} {
+			if len(*list) > 0 {
+				fields = append(fields, field{syntax: headerSyntax, text: *list, inRequest: inRequest, bytes: (*[]byte)(list)})
+			}
+		}
+		if len(message.Body) > 0 {
+			fields = append(fields, bodyField(message, inRequest))
+		}
+	}
+	for _, note := range [...]*string{&x.StatusText, &x.Reason, &x.Mutation, &x.Series, &x.Labels} {
+		addString(noteSyntax, note, false)
+	}
+	return fields
+}
 
-// mask masks the credentials of x and their echoes. It returns them if keep is not nil.
-func (m *Masker) mask(x *run.Exchange, keep *[]hidden) {
-	var room [4]hidden
-	var who caller
-	secrets := room[:0]
-	origin, secrets := m.maskURL(x.Origin, secrets, &who)
-	target, secrets := m.maskURL(x.Target, secrets, &who)
-	requestHeaders, secrets := m.maskHeaders(x.Request.Headers, secrets, &who)
-	requestTrailers, secrets := m.maskHeaders(x.Request.Trailers, secrets, nil)
-	replyHeaders, secrets := m.maskHeaders(x.Reply.Headers, secrets, nil)
-	replyTrailers, secrets := m.maskHeaders(x.Reply.Trailers, secrets, nil)
-	// A client's error often quotes the URL.
-	reason, secrets := m.maskURL(x.Reason, secrets, nil)
-	if m.missed {
+// bodyField decodes a compressed body. It is stored that way only if it turns out to hold a secret.
+func bodyField(message *run.Message, inRequest bool) field {
+	plain := *message
+	if plain.BodyState != run.Decoded && plain.Headers.Get("Content-Encoding") != nil {
+		// What cannot be decoded is read as it is.
+		if err := plain.Decode(); err != nil && bytes.Equal(plain.Body, message.Body) || message.BodyState != run.Whole {
+			plain.BodyState = message.BodyState
+		}
+	}
+	return field{
+		syntax: bodySyntax, text: plain.Body, inRequest: inRequest,
+		bytes: &message.Body, message: message, state: plain.BodyState,
+	}
+}
+
+// mask masks the secrets of x and their echoes, and returns the search for those.
+func (m *Masker) mask(x *run.Exchange, guesses bool) search {
+	own, who := m.learnFrom(x, guesses)
+	x.Caller = who.name(x)
+	own.catchUp()
+	m.known.keepUp()
+	echoes := search{&m.known, own}
+	for _, f := range m.fields {
+		m.replace(f, append(slices.Clip(f.places), echoes.in(f)...))
+	}
+	return echoes
+}
+
+// learnFrom reads x into m.fields and labels its secrets. It returns those that m.known may not find.
+func (m *Masker) learnFrom(x *run.Exchange, guesses bool) (own *finder, who caller) {
+	m.fields = appendFields(m.fields[:0], x)
+	m.read(x, guesses)
+	m.rememberEveryday()
+	own = new(finder)
+	for _, f := range m.fields {
+		for i := range f.places {
+			p := &f.places[i]
+			p.label = m.label(p.value)
+			if f.inRequest {
+				m.noteCaller(&who, *p)
+			}
+			m.lookFor(*p, f.inRequest, x.Status, own)
+		}
+	}
+	return own, who
+}
+
+// read fills in the places of each field.
+func (m *Masker) read(x *run.Exchange, guesses bool) {
+	r := &m.reader
+	*r = reader{
+		schemes: m.options.Schemes, guesses: guesses,
+		places: r.places[:0], names: r.names[:0], values: r.values[:0],
+	}
+	var declared Declared
+	if m.options.Declared != nil {
+		declared = m.options.Declared(x.Method, x.Target)
+	}
+	for i := range m.fields {
+		f := &m.fields[i]
+		r.inRequest = f.inRequest
+		r.inRefusal = !f.inRequest && x.Status/100 == 4
+		r.passwords = declared.InReply
+		if f.inRequest {
+			r.passwords = declared.InRequest
+		}
+		known := len(r.places)
+		switch f.syntax {
+		case originSyntax:
+			r.url(f.text)
+		case targetSyntax:
+			r.target(f.text, declared.InPath)
+		case headerSyntax:
+			r.headers(f.text)
+		case bodySyntax:
+			r.body(f.text, string(f.message.Headers.Get("Content-Type")))
+		case noteSyntax:
+			r.any(f.text)
+		}
+		f.places = r.places[known:]
+	}
+}
+
+// lookFor begins the search for the echoes of a secret, in the whole run or only in its own exchange.
+func (m *Masker) lookFor(p place, inRequest bool, status int, own *finder) {
+	k := keyOf(p.value)
+	if m.known.has(k) && m.known.complete() || !hasEchoes(p) {
 		return
 	}
-	x.Origin, x.Target, x.Reason, x.Caller = origin, target, reason, who.name(x)
-	x.Request.Headers, x.Request.Trailers = requestHeaders, requestTrailers
-	x.Reply.Headers, x.Reply.Trailers = replyHeaders, replyTrailers
-	if keep != nil {
-		*keep = append(*keep, secrets...)
+	if !m.known.has(k) {
+		m.learn(p, inRequest, status)
 	}
-	if len(secrets) > 0 {
-		x.Mutation, x.Series = maskDescription(x.Mutation, secrets), maskDescription(x.Series, secrets)
+	holdsIt := func(name []byte) bool { return bytes.Contains(name, p.value) }
+	if own.has(k) || mayBeName(p.value) && slices.ContainsFunc(m.reader.names, holdsIt) {
+		return
 	}
-	secrets = slices.DeleteFunc(secrets, func(s hidden) bool { return len(s.value) < minEcho })
-	if len(secrets) > maxEchoes {
-		slices.SortStableFunc(secrets, func(a, b hidden) int { return int(b.role) - int(a.role) })
-		secrets = secrets[:maxEchoes]
-	}
-	for _, s := range longestFirst(secrets) {
-		s.maskEchoes(x)
-	}
+	own.add(p.value, p.label)
 }
 
-// longestFirst sorts secrets so that none is left half masked by another that it contains.
-func longestFirst(secrets []hidden) []hidden {
-	if len(secrets) > 1 {
-		slices.SortStableFunc(secrets, func(a, b hidden) int { return len(b.value) - len(a.value) })
-	}
-	return secrets
-}
-
-// Passes reports whether a URL holds nothing to mask.
-func (m *Masker) Passes(address []byte) bool {
-	return !mayHoldSecret(address) || len(urlPlaces(nil, address, 0, m.options.Schemes)) == 0
-}
-
-// readOnly spares a copy of bytes that nothing will write to.
-func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
-
-func (m *Masker) maskURL(address string, secrets []hidden, who *caller) (string, []hidden) {
-	if !mayHoldSecret(readOnly(address)) {
-		return address, secrets
-	}
-	var room [4]place
-	s := splice{text: readOnly(address)}
-	if secrets = m.maskPlaces(&s, urlPlaces(room[:0], s.text, 0, m.options.Schemes), secrets, who); s.changed() {
-		address = string(s.result())
-	}
-	return address, secrets
-}
-
-func (m *Masker) maskPlaces(s *splice, places []place, secrets []hidden, who *caller) []hidden {
+// replace puts a label in each place. Where places overlap, the one that begins first has the overlap.
+func (m *Masker) replace(f field, places []place) {
+	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var out []byte
+	done := 0
+	retyped := false
 	for _, p := range places {
-		value := p.value(s.text)
-		switch {
-		case isMask(value):
-			m.reserve(value)
-		case isForeignMask(value):
-			value = s.mask(p.start, p.end, 0)
-		default:
-			l := m.label(value)
-			secrets = append(secrets, hidden{value: value, label: l, role: p.role})
-			if raw := s.text[p.start:p.end]; len(raw) != len(value) {
-				secrets = append(secrets, hidden{value: raw, label: l, role: p.role})
-			}
-			if p.role >= credential && !p.escaped && (bytes.IndexByte(value, ' ') >= 0 || bytes.IndexByte(value, '=') >= 0) {
-				secrets = appendParts(secrets, value, l)
-			}
-			if p.basic {
-				if pair, err := base64.StdEncoding.AppendDecode(nil, value); err == nil {
-					_, password, _ := bytes.Cut(pair, []byte(":"))
-					secrets = append(secrets, hidden{value: pair, label: l, role: secret}, hidden{value: password, label: l, role: secret})
-				}
-			}
-			who.add(p.role, s.mask(p.start, p.end, l))
+		if p.end <= max(done, p.start) || isMask(p.value) {
 			continue
 		}
-		if who != nil && p.role >= credential && len(value) == len(run.Mask) {
-			m.noteAlike()
+		if out == nil {
+			out = make([]byte, 0, len(f.text)+len(places)*len(run.Mask))
 		}
-		who.add(p.role, value)
+		if p.start <= done && done > 0 && p.label == 0 {
+			done = p.end
+			continue
+		}
+		out = append(out, f.text[done:max(done, p.start)]...)
+		// Digits that followed would read as part of the label, so they are part of the value.
+		done = skip(f.text, p.end, isDigit)
+		if done > p.end {
+			p.label = m.label(slices.Concat(p.value, f.text[p.end:done]))
+		}
+		if p.number {
+			out = append(p.label.append(append(out, '"')), '"')
+			retyped = true
+		} else {
+			out = p.label.append(out)
+		}
 	}
-	return secrets
+	if out != nil {
+		f.set(append(out, f.text[done:]...), retyped)
+	}
 }
 
-// appendParts adds the tokens within a value such as `Custom abc` or `token="abc", id=1`, since a
-// server echoes the token alone. A path or a realm among them is no secret.
-func appendParts(secrets []hidden, value []byte, l label) []hidden {
-	for part := range bytes.FieldsFuncSeq(value, func(r rune) bool { return r == ' ' || r == '"' || r == ',' }) {
-		if _, after, named := bytes.Cut(part, []byte("=")); named && len(bytes.Trim(after, "=")) > 0 {
-			part = after
-		}
-		if len(part) >= minEcho && len(part) < len(value) && part[0] != '/' && slices.ContainsFunc(part, isDigit) && !bytes.Contains(part, []byte("://")) && !Holds(part) {
-			secrets = append(secrets, hidden{value: part, label: l, role: secret})
+// set stores the masked text. A body in which a number became a string can no longer be judged.
+func (f field) set(text []byte, retyped bool) {
+	if f.string != nil {
+		*f.string = string(text)
+		return
+	}
+	*f.bytes = text
+	if f.message != nil {
+		f.message.BodyState = f.state
+		if retyped && f.state.Complete() {
+			f.message.BodyState = run.Lossy
 		}
 	}
-	return secrets
 }

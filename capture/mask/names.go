@@ -2,199 +2,193 @@ package mask
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-// role is what a name says about its value.
+// role is how sure we are that a value is secret, and what follows from that.
 type role uint8
 
 const (
 	ordinary role = iota
-	// doubtful names hold a secret in some APIs and everyday data in others.
-	doubtful
-	// secret values are masked and say nothing about who called.
+	// A guess is masked in outputs, and stays in the run.
+	guess
+	// A secret is masked everywhere, and says nothing about who called.
 	secret
-	// credential values are masked and tell one caller from another.
+	// A credential is a secret that tells one caller from another.
 	credential
-	// declared credentials are those of the document's schemes.
+	// A declared credential is one of the document's security schemes.
 	declared
 )
 
-// endings give a name its role by how it ends, once case and punctuation are gone. The first that
-// fits decides. One that is whole must be all of the name, apart from a leading "x".
-var endings = [...]struct {
-	text  string
-	role  role
+// meaning is what a name says about its value.
+type meaning struct {
+	// inHead is the role of a header or a query parameter, and inBody that of a member or a field.
+	inHead, inBody role
+	// ifGenerated marks a name that is as often an everyday one, so the value must look generated too.
+	ifGenerated bool
+	// whole marks an ending that must be all of the name, apart from a leading "x".
 	whole bool
-}{
-	{"postmantoken", ordinary, false}, {"pagetoken", ordinary, false}, {"nexttoken", ordinary, false}, {"continuationtoken", ordinary, false},
-	{"paginationtoken", ordinary, false}, {"synctoken", ordinary, false}, {"idempotencytoken", ordinary, false},
-	{"srftoken", secret, false}, {"refreshtoken", secret, false}, {"token", credential, false},
-	{"proxyauthorization", secret, false}, {"authorization", credential, false}, {"authentication", credential, true},
-	{"apikey", credential, false}, {"accesskey", credential, false}, {"authkey", credential, false}, {"appkey", credential, false},
-	{"applicationkey", credential, false}, {"subscriptionkey", credential, false}, {"masterkey", credential, false},
-	{"adminkey", credential, false}, {"clientkey", credential, false}, {"sessionkey", credential, false},
-	{"functionskey", credential, false}, {"consumerkey", credential, false}, {"userkey", credential, false}, {"servicekey", credential, false},
-	{"secretkey", secret, false}, {"privatekey", secret, false}, {"signingkey", secret, false},
-	{"encryptionkey", secret, false}, {"licensekey", secret, false}, {"accountkey", secret, false}, {"key", doubtful, true},
-	{"secret", secret, false}, {"password", secret, false}, {"passwd", secret, false}, {"passphrase", secret, false},
-	{"passcode", secret, false}, {"pwd", secret, false}, {"pass", doubtful, true}, {"otp", secret, false},
-	{"passwordconfirmation", secret, false}, {"passwordconfirm", secret, false}, {"passwordhash", secret, false},
-	{"signature", secret, false}, {"sig", secret, true}, {"csrf", secret, false}, {"credential", credential, false},
-	{"allowcredentials", ordinary, false}, {"credentials", credential, false}, {"jwt", credential, false},
-	{"bearer", credential, true}, {"auth", credential, true}, {"sessionid", credential, false}, {"sessid", credential, false},
-	{"session", doubtful, true}, {"cookie", secret, false}, {"pin", doubtful, true},
-	{"keys", doubtful, true}, {"apikeys", secret, false}, {"tokens", doubtful, false}, {"secrets", secret, false},
-	{"passwords", secret, false},
 }
 
-// candidates has, for each of a name's last letters, a bit for each ending that it leaves possible.
-// Most names leave none.
-var candidates = func() (table [tailLetters][32]uint64) {
-	for i, e := range endings {
-		for back := range table {
-			for letter := range table[back] {
-				if back >= len(e.text) || int(e.text[len(e.text)-1-back]&31) == letter {
-					table[back][letter] |= 1 << i
-				}
-			}
+// ending gives a name its meaning by how it ends, once case and punctuation are gone.
+type ending struct {
+	text string
+	meaning
+}
+
+// endings are listed under their last two letters. The first that fits decides.
+var endings = indexEndings([]ending{
+	{"pagetoken pagingtoken paginationtoken nexttoken prevtoken previoustoken continuationtoken continuetoken " +
+		"cursortoken scrolltoken resumetoken startingtoken skiptoken deltatoken synctoken " +
+		"postmantoken idempotencytoken allowcredentials", meaning{}},
+	{"srftoken refreshtoken proxyauthorization secret secretkey privatekey signingkey encryptionkey licensekey " +
+		"accountkey password passwd passphrase passcode pwd otp passwordconfirmation passwordconfirm passwordhash " +
+		"passwordagain passwordrepeat csrf passwords codeverifier clientassertion devicecode authcode " +
+		"authorizationcode mfacode otpcode recoverycode recoverycodes authpass", meaning{inHead: secret, inBody: secret}},
+	{"pass pin", meaning{inHead: secret, inBody: secret, whole: true}},
+	{"token authorization apikey accesskey authkey appkey applicationkey subscriptionkey masterkey adminkey " +
+		"clientkey sessionkey functionskey consumerkey userkey servicekey jwt sessid",
+		meaning{inHead: credential, inBody: credential}},
+	{"bearer", meaning{inHead: credential, inBody: credential, whole: true}},
+	{"credential credentials sessionid", meaning{inHead: credential, inBody: guess}},
+	{"auth authentication", meaning{inHead: credential, inBody: guess, whole: true}},
+	{"signature cookie apikeys secrets", meaning{inHead: secret, inBody: guess}},
+	{"sig", meaning{inHead: secret, inBody: guess, whole: true}},
+	{"key keys session", meaning{inHead: credential, inBody: guess, ifGenerated: true, whole: true}},
+	{"tokens", meaning{inHead: credential, inBody: guess, ifGenerated: true}},
+	{"refresh access", meaning{inBody: secret, ifGenerated: true, whole: true}},
+})
+
+// compound is the meaning of names such as X-Registry-Auth and db_pass, but also skipAuth and boarding_pass.
+var compound = meaning{inHead: secret, inBody: guess, ifGenerated: true}
+
+func indexEndings(groups []ending) (index [26][26][]ending) {
+	for _, group := range groups {
+		for text := range strings.FieldsSeq(group.text) {
+			list := &index[text[len(text)-2]-'a'][text[len(text)-1]-'a']
+			*list = append(*list, ending{text, group.meaning})
 		}
 	}
-	return table
-}()
-
-const tailLetters = 6
-
-// The endings must fit the bits of a candidate.
-const _ = uint(64 - len(endings))
+	return index
+}
 
 // NamesSecret reports whether a member or parameter of this name holds a secret in any API.
-func NamesSecret(name string) bool { return roleOf([]byte(name)) >= secret }
+func NamesSecret(name string) bool {
+	m := meaningOf([]byte(name))
+	return m.inHead >= secret && !m.ifGenerated
+}
 
-func roleOf(name []byte) role {
-	for len(name) > 0 && !isLetter(name[len(name)-1]) {
-		// The letter of a version, as in X-Api-Key-V2, goes with its number.
-		if n := len(name); n > 2 && isDigit(name[n-1]) && name[n-2]|0x20 == 'v' {
-			name = name[:n-1]
-		}
-		name = name[:len(name)-1]
+// NamesPlainSecret is NamesSecret for passwords, tokens and keys alone. A session's identifier or a
+// signature is masked in a header, but elsewhere it is as often the name of a resource.
+func NamesPlainSecret(name string) bool {
+	m := meaningOf([]byte(name))
+	return m.inBody >= secret && !m.ifGenerated
+}
+
+func meaningOf(name []byte) meaning {
+	name = withoutNumber(name)
+	if len(name) < 3 || !isLetter(name[len(name)-2]) {
+		return meaning{}
 	}
-	left := uint64(1<<len(endings) - 1)
-	for i, back := len(name)-1, 0; i >= 0 && back < tailLetters && left != 0; i-- {
-		if isLetter(name[i]) {
-			left &= candidates[back][name[i]&31]
-			back++
-		}
-	}
-	for ; left != 0; left &= left - 1 {
-		e := &endings[bits.TrailingZeros64(left)]
-		switch rest, fits := cutEnding(name, e.text); {
+	for _, e := range endings[lower(name[len(name)-2])-'a'][lower(name[len(name)-1])-'a'] {
+		rest, fits := cutEnding(name, e.text)
+		switch {
 		case !fits:
 		case !e.whole || len(bytes.Trim(rest, "xX-_.$")) == 0:
-			return e.role
+			return e.meaning
 		case (e.text == "auth" || e.text == "pass") && beginsWord(name, len(rest)):
-			if _, ofAuth := cutEnding(rest, "auth"); ofAuth {
-				return secret
-			}
-			// As in X-Registry-Auth and db_pass, but also skipAuth and first_pass.
-			return doubtful
+			return compound
 		}
 	}
-	return ordinary
+	return meaning{}
 }
 
-// plainlyOrdinary is true of most names that roleOf calls ordinary, and of no others.
-func plainlyOrdinary(name []byte) bool {
-	if len(name) < 4 {
-		return false
+// withoutNumber takes off what follows the last word of password2, token[] or X-Api-Key-V2.
+func withoutNumber(name []byte) []byte {
+	for {
+		end := skipBack(name, len(name), func(c byte) bool { return !isLetter(c) })
+		isVersion := end > 1 && end < len(name) && isDigit(name[end]) && lower(name[end-1]) == 'v'
+		if !isVersion {
+			return name[:end]
+		}
+		name = name[:end-1]
 	}
-	t := name[len(name)-4:]
-	return candidates[0][t[3]&31]&candidates[1][t[2]&31]&candidates[2][t[1]&31]&candidates[3][t[0]&31] == 0 &&
-		isLetter(t[0]) && isLetter(t[1]) && isLetter(t[2]) && isLetter(t[3])
 }
 
-// holdsSecretWord finds names such as new_password_again and secretValue, which an output should not trust.
+// cutEnding compares letters alone, whatever their case.
+func cutEnding(name []byte, ending string) (rest []byte, fits bool) {
+	end := len(name)
+	for i := len(ending) - 1; i >= 0; i-- {
+		end = skipBack(name, end, func(c byte) bool { return !isLetter(c) }) - 1
+		if end < 0 || lower(name[end]) != ending[i] {
+			return nil, false
+		}
+	}
+	return name[:end], true
+}
+
+func lower(c byte) byte {
+	if isUpper(c) {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func beginsWord(name []byte, i int) bool {
+	return i == 0 || !isLetter(name[i-1]) || isUpper(name[i]) && isLower(name[i-1])
+}
+
+// holdsSecretWord finds names such as password_old and secretValue, which an output should not trust.
 func holdsSecretWord(name []byte) bool {
-	for i := 0; i+len("secret") < len(name); i++ {
-		if first := name[i] | 0x20; (first == 'p' || first == 's') && beginsWord(name, i) {
-			for _, word := range [...]string{"password", "secret"} {
-				if end := i + len(word); end < len(name) && name[end] < 'a' && run.SameName(name[i:end], word) {
-					return true
-				}
+	for i := range name {
+		for _, word := range [...]string{"password", "secret"} {
+			end := i + len(word)
+			if end < len(name) && !isLower(name[end]) && run.SameName(name[i:end], word) && beginsWord(name, i) {
+				return true
 			}
 		}
 	}
 	return false
 }
 
-func beginsWord(name []byte, i int) bool {
-	return i == 0 || !isLetter(name[i-1]) || name[i] < 'a' && name[i-1] >= 'a'
+// isOneOf compares a name with some others, in any letter case.
+func isOneOf(name []byte, others ...string) bool {
+	return slices.ContainsFunc(others, func(other string) bool { return run.SameName(name, other) })
 }
 
-// cutEnding compares letters alone, whatever their case.
-func cutEnding(name []byte, ending string) (rest []byte, fits bool) {
-	i := len(name) - 1
-	for j := len(ending) - 1; j >= 0; i, j = i-1, j-1 {
-		for i >= 0 && !isLetter(name[i]) {
-			i--
-		}
-		if i < 0 || name[i]|0x20 != ending[j] {
-			return nil, false
-		}
-	}
-	return name[:i+1], true
-}
-
-// roleIn is the role of a header or query parameter. A doubtful name needs a value as long as a key.
-func roleIn(schemes []Scheme, in string, name, value []byte) role {
-	if isDeclared(schemes, in, name) {
-		return declared
-	}
-	r := roleOf(name)
-	switch {
-	case r != doubtful:
-		return r
-	case len(value) < minEcho && !isMask(value):
-		return ordinary
-	case isCompound(name):
-		return secret
-	}
-	return credential
-}
-
-// isCompound is true of the doubtful names that are as often everyday ones, such as boarding_pass.
-func isCompound(name []byte) bool {
-	_, isAuth := cutEnding(name, "auth")
-	before, isPass := cutEnding(name, "pass")
-	return isAuth || isPass && len(before) > len("X-")
+// namesIdentifier is true of id, uuid, pet_id and petId.
+func namesIdentifier(name []byte) bool {
+	rest, fits := cutEnding(name, "id")
+	return fits && (beginsWord(name, len(rest)) || isOneOf(name, "uid", "uuid", "guid"))
 }
 
 func isDeclared(schemes []Scheme, in string, name []byte) bool {
-	for i := range schemes {
-		if s := &schemes[i]; len(s.Key) == len(name) && s.In == in && (string(name) == s.Key || in == "header" && run.SameName(name, s.Key)) {
+	for _, s := range schemes {
+		if s.In == in && (string(name) == s.Key || in == "header" && run.SameName(name, s.Key)) {
 			return true
 		}
 	}
 	return false
 }
 
-// authSchemes are the words that may stand before a credential. Any other first word could be part
-// of the secret.
-var authSchemes = strings.Fields("Bearer Basic Token Digest ApiKey Api-Key Key Negotiate NTLM OAuth DPoP JWT Bot Hawk SSWS AWS4-HMAC-SHA256")
+// authSchemes are the usual words before a credential.
+var authSchemes = strings.Fields(
+	"Bearer Basic Token Digest ApiKey Api-Key Key Negotiate NTLM OAuth DPoP JWT Bot Hawk SSWS AWS4-HMAC-SHA256")
 
-func isAuthScheme(word []byte) bool {
-	return slices.ContainsFunc(authSchemes, func(s string) bool { return run.SameName(word, s) })
-}
-
-// afterAuthScheme returns where the secret begins in a header's value.
+// afterAuthScheme returns where the secret begins in the value of an Authorization header. A first
+// word that is not a usual one could be part of the secret, unless all the rest is one token.
 func afterAuthScheme(value []byte) int {
-	space := bytes.IndexByte(value, ' ')
-	if space < 0 || !isAuthScheme(value[:space]) {
+	word, rest, found := bytes.Cut(value, []byte(" "))
+	if !found {
 		return 0
 	}
-	return len(value) - len(bytes.TrimLeft(value[space:], " "))
+	rest = bytes.TrimLeft(rest, " ")
+	isCustom := isSingleWord(word) && (looksGenerated(rest) || isMask(rest))
+	if !isCustom && !isOneOf(word, authSchemes...) {
+		return 0
+	}
+	return len(value) - len(rest)
 }

@@ -1,12 +1,14 @@
-// Package record writes live exchanges to a run: it decodes each reply, masks the credentials and
+// Package record writes live exchanges to a run: it decodes each reply, masks the secrets and
 // stores the result so that it outlives a crash. The proxy and replay record through it, and a Go
 // test suite can too, with Transport or Handler. It links no database.
 package record
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -32,10 +34,14 @@ type Options struct {
 type Recorder struct {
 	writer       *run.LiveWriter
 	masker       *mask.Masker
+	fingerprints *os.File
 	restoreCores func()
 	counts       [len(Counts{})]atomic.Int64
 	// shortage is the first that kept a request of Transport's from its server.
 	shortage atomic.Pointer[wire.ShortageError]
+
+	// turn makes exchanges reach the run in the order in which they were masked.
+	turn sync.Mutex
 
 	mu sync.Mutex
 	// unread are the replies that Transport has handed out and not yet recorded.
@@ -45,6 +51,7 @@ type Recorder struct {
 // Begin starts a run in the folder dir. It can be analysed at any time, and is complete after Close.
 func Begin(dir string, o Options) (*Recorder, error) {
 	masker := mask.New(o.Mask)
+	o.Run.Reviser = masker
 	source := run.Source{
 		Format: cmp.Or(o.Format, "record"), Creator: "rejudge", Command: masker.Text(o.Command),
 		ClockStep: time.Microsecond, Credentials: masker.Credentials(),
@@ -61,7 +68,12 @@ func Begin(dir string, o Options) (*Recorder, error) {
 		restoreCores()
 		return nil, err
 	}
-	return &Recorder{writer: writer, masker: masker, restoreCores: restoreCores, unread: map[*replyBody]struct{}{}}, nil
+	r := &Recorder{writer: writer, masker: masker, restoreCores: restoreCores, unread: map[*replyBody]struct{}{}}
+	if r.fingerprints, err = writer.CreateFingerprints(); err != nil {
+		return nil, errors.Join(err, r.CloseCutShort())
+	}
+	masker.WriteFingerprints(r.fingerprints)
+	return r, nil
 }
 
 // Add decodes and masks x in place, sets its Seq and stores a copy. It waits for a slow disk. If the
@@ -73,6 +85,8 @@ func (r *Recorder) Add(x *run.Exchange) {
 
 // AddDecoded is Add for an exchange that run.DecodeReply has been applied to.
 func (r *Recorder) AddDecoded(x *run.Exchange) {
+	r.turn.Lock()
+	defer r.turn.Unlock()
 	r.masker.Exchange(x)
 	if r.writer.Add(x) == nil {
 		r.counts[class(x.Status)].Add(1)
@@ -101,6 +115,9 @@ func (r *Recorder) close(cutShort bool) error {
 	}
 	closing.Wait()
 	defer r.restoreCores()
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	_ = r.fingerprints.Close() // It is about to be removed.
 	err := r.writer.Close(cutShort)
 	if shortage := r.shortage.Load(); err == nil && shortage != nil {
 		return fmt.Errorf("some requests were not sent, and are not in the run: %w", shortage)

@@ -78,6 +78,7 @@ func (f *queryFlags) run(c *cobra.Command, args []string) error {
 	}
 	err = writeOutput(c, f.output, f.force, func(w io.Writer) error {
 		if !f.views {
+			keepPrivate(w)
 			return judge.Query(c.Context(), inputs, query, w)
 		}
 		script, err := judge.ViewsScript(c.Context(), inputs)
