@@ -21,8 +21,10 @@ const (
 	// syncAfter is how long after a write the journal is forced to the disk. With flushEvery, it leaves the
 	// disk half of the second that a power cut may lose.
 	syncAfter = 300 * time.Millisecond
-	// Each write keeps the scheduler's monitoring thread awake for a while, so many blocks go out at once.
-	writeBytes = 1 << 20
+	// Each write keeps the scheduler's monitoring thread awake for a while, so as a journal file
+	// grows, more blocks go out at once: from firstWriteBytes up to writeBytes.
+	firstWriteBytes = 128 << 10
+	writeBytes      = 1 << 20
 	// journalBytes makes segments large enough to compress well, and keeps a cut-short run quick to open.
 	journalBytes = 64 << 20
 )
@@ -185,7 +187,7 @@ func (w *LiveWriter) Add(x *Exchange) error {
 		}
 	}
 	w.blocks = appendBlock(w.blocks, w.columns, x)
-	if int64(len(w.blocks)) >= min(writeBytes, w.disk.journalBytes) {
+	if int64(len(w.blocks)) >= min(max(firstWriteBytes, w.written), writeBytes) {
 		w.flush()
 	}
 	return w.Err()
