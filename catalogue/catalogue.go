@@ -17,7 +17,7 @@ import (
 const Name = "Web Fuzzing Commons"
 
 // Default is the version used when none is named.
-const Default = "0.9.0"
+const Default = "0.10.0"
 
 // Kind is one kind of fault under one version.
 type Kind struct {

@@ -39,7 +39,7 @@ func release(t *testing.T, version string) *catalogue.Catalogue {
 }
 
 func TestEveryVersionHasItsKindsAndTheOwnOnes(t *testing.T) {
-	for version, want := range map[string]int{"0.7.0": 16, "0.8.0": 39, "0.9.0": 44, "0.10.0": 52, "": 44} {
+	for version, want := range map[string]int{"0.7.0": 16, "0.8.0": 39, "0.9.0": 44, "0.10.0": 52, "": 52} {
 		c := release(t, version)
 		if len(c.Kinds) != want {
 			t.Errorf("%s has %d kinds, want %d", version, len(c.Kinds), want)

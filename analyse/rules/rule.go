@@ -35,7 +35,7 @@ type Rule struct {
 	// Sets are "restest" and "default". Switch is RESTest's name for the check.
 	Sets   []string
 	Switch string
-	// Since is the catalogue that added the kind, if that is later than the default one.
+	// Since is the catalogue that added the kind, if that is later than 0.9.0. Sets leave it out under an older one.
 	Since string
 	// Undecidable says why no recording can show the kind. Such a rule has no query.
 	Undecidable string

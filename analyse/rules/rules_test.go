@@ -71,9 +71,11 @@ func TestSelect(t *testing.T) {
 
 func TestBuiltinHeadsAreWhole(t *testing.T) {
 	newest, _ := catalogue.Release("0.10.0")
-	usual, _ := catalogue.Release(catalogue.Default)
+	older, _ := catalogue.Release("0.9.0")
 	for _, r := range Builtin() {
-		if r.Number(newest) == 0 || (r.Number(usual) == 0) != (r.Since != "") || r.Title == r.ID || r.Undecidable == "" && (r.Fault == "" || r.Advice == "") {
+		isNew := r.Number(newest) != 0 && r.Number(older) == 0
+		isDescribed := r.Undecidable != "" || r.Fault != "" && r.Advice != ""
+		if isNew != (r.Since != "") || r.Title == r.ID || !isDescribed {
 			t.Errorf("the head of %s lacks something", r.ID)
 		}
 	}

@@ -126,6 +126,8 @@ func (c *Checker) jsonBody(sh *shape, body []byte, isStrayPatch bool) {
 		return
 	}
 	r := c.validate(sh.schema, body)
+	// The next validation may reuse the validator's list.
+	r.Violations = slices.Clone(r.Violations)
 	switch {
 	case r.Verdict == schema.NotJSON && isBase64OfJSON(body):
 		c.raise(Hidden)
@@ -133,6 +135,8 @@ func (c *Checker) jsonBody(sh *shape, body []byte, isStrayPatch bool) {
 		c.raise(Unusable)
 	case mask.Holds(body) && (r.Verdict != schema.Invalid || r.Violations[0].Keyword != "required"):
 		c.raise(Hidden)
+	case r.Verdict == schema.Invalid && c.fitsOnceCoerced(sh, body):
+		c.raise(Doubtful)
 	default:
 		c.take(r, sh.schema, "body", "")
 	}

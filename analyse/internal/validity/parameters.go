@@ -143,7 +143,17 @@ func (c *Checker) headerParameter(p *contract.Parameter, sh *shape, request *run
 		c.absent(p, sh, request.HeadersState.Complete() && !c.CredentialsRemoved)
 		return
 	}
-	c.judge(p, c.readParameter(p, sh, written{values: c.values, delimiter: p.Delimiter(), pairs: p.Explode, padded: true}))
+	r := c.readParameter(p, sh, written{values: c.values, delimiter: p.Delimiter(), pairs: p.Explode, padded: true})
+	if r.fails() && isLeftBlank(p, c.values) {
+		r = undecided(Doubtful)
+	}
+	c.judge(p, r)
+}
+
+// isLeftBlank finds an optional parameter with no value. HTML forms send a blank for what was not filled in, and most
+// frameworks read it as absent.
+func isLeftBlank(p *contract.Parameter, values []string) bool {
+	return !p.Required && !slices.ContainsFunc(values, func(v string) bool { return v != "" })
 }
 
 func (c *Checker) fieldParameter(p *contract.Parameter, sh *shape, fields []field, k coding, whole bool) {
@@ -167,8 +177,7 @@ func (c *Checker) readField(p *contract.Parameter, sh *shape, fields []field, k 
 		}
 		w := written{values: values, coding: k, delimiter: p.Delimiter(), repeated: p.Explode}
 		r = c.readParameter(p, sh, w)
-		if r.fails() && !p.Required && !slices.ContainsFunc(values, func(v string) bool { return v != "" }) {
-			// HTML forms send a blank for what was not filled in, and most frameworks read it as absent.
+		if r.fails() && isLeftBlank(p, values) {
 			return undecided(Doubtful), true
 		}
 		return r, true

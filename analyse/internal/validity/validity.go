@@ -64,11 +64,14 @@ type Checker struct {
 	// json holds every reading of the request in hand.
 	json        []byte
 	contentType string
+	// reply is the body that the request in hand got.
+	reply []byte
 }
 
 // Check judges a request as one to the given operation, which is usually the route's.
 func (c *Checker) Check(o *contract.Operation, route contract.Route, x *run.Exchange) Judgement {
 	c.begin(schema.Request)
+	c.reply = x.Reply.Body
 	if o.RequestInPart {
 		c.raise(Unusable)
 	}

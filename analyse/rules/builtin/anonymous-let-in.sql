@@ -1,7 +1,6 @@
 -- id: SECURITY_IGNORE_ANONYMOUS
 -- title: Anonymous caller let in where a known one is refused
 -- severity: error
--- sets: default
 -- needs: callers
 -- facts: usual
 -- views: successes

@@ -1,7 +1,6 @@
 -- id: SECURITY_NOT_RECOGNIZED_AUTHENTICATED
 -- title: Good credentials not recognised
 -- severity: error
--- sets: default
 -- needs: operations callers
 -- facts: usual
 -- views: successes

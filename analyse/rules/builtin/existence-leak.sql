@@ -1,7 +1,6 @@
 -- id: SECURITY_EXISTENCE_LEAKAGE
 -- title: Existence of a protected resource leaked
 -- severity: warning
--- sets: default
 -- needs: document callers
 -- facts: usual
 -- what: the caller

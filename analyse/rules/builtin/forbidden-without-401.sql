@@ -1,7 +1,6 @@
 -- id: SCHEMA_STATUS_NO_403_IF_NO_401
 -- title: 403 with no 401 declared
 -- severity: warning
--- sets: default
 -- needs: document
 -- facts: core
 -- skipWithout: 403

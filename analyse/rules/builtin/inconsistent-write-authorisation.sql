@@ -1,7 +1,6 @@
 -- id: SECURITY_INCONSISTENT_WRITE_AUTHORIZATION
 -- title: One write forbidden, another allowed
 -- severity: warning
--- sets: default
 -- needs: callers
 -- facts: usual
 -- what: the sequence
