@@ -80,7 +80,7 @@ func earlierReport(path string) (report.Earlier, error) {
 	case len(reports) > 1:
 		err = fmt.Errorf("%s reports on %d runs; a baseline is one", path, len(reports))
 	case !reports[0].ByOperation:
-		err = fmt.Errorf("%s has no faultsByOperation, so it does not say where its faults were: give the whole report", path)
+		err = fmt.Errorf("%s does not say where its faults were (faultsByOperation, or foundFaults in a WFC report): give the whole report", path)
 	default:
 		return reports[0].AsEarlier(path), nil
 	}

@@ -33,6 +33,8 @@ type Claim struct {
 
 	// Kinds has a row for each kind found.
 	Kinds []KindCount
+	// Unlisted is the total of a report that does not say what its faults were.
+	Unlisted int64
 	// Faults has a row for each operation and kind. It is known only if ByOperation.
 	Faults      []Fault
 	ByOperation bool
@@ -68,7 +70,8 @@ type Fault struct {
 func (c *Claim) Measures(id string) bool { return slices.Contains(c.Measured, id) }
 
 // Total is the number of faults, in the claim's Unit.
-func (c *Claim) Total() (total int64) {
+func (c *Claim) Total() int64 {
+	total := c.Unlisted
 	for _, kind := range c.Kinds {
 		total += kind.Count
 	}

@@ -83,17 +83,21 @@ type clues struct {
 	entries       []entry
 }
 
-// The last version before the renumbering, the first after it, and the first with ids.
+// The last version before the renumbering, the first after it, the first with ids, and the one of 52 kinds.
 const (
 	oldNumbers = "0.7.0"
 	newNumbers = "0.8.0"
 	firstIDs   = "0.9.0"
+	moreKinds  = "0.10.0"
 )
 
 func (c clues) infer() (numbering, error) {
 	coded := slices.DeleteFunc(slices.Clone(c.entries), func(e entry) bool { return catalogue.IsToolCode(e.Code) })
 	if len(coded) > 0 && !slices.ContainsFunc(coded, func(e entry) bool { return e.ID == "" }) {
 		const how = "every fault has an id"
+		if version, byWriter := c.byWriter(true); version == moreKinds && oldestFitting(version, coded) != nil {
+			return numberedBy(oldestFitting(version, coded), how+", and "+byWriter), nil
+		}
 		if fitting := cmp.Or(oldestFitting(firstIDs, coded), oldestFitting(oldNumbers, coded)); fitting != nil {
 			return numberedBy(fitting, how), nil
 		}
@@ -133,6 +137,8 @@ func (c clues) byWriter(looksNew bool) (version, how string) {
 	}
 	switch schema := parseVersion(c.schemaVersion); {
 	case schema == nil:
+	case slices.Compare(schema, []int{0, 10}) >= 0:
+		return moreKinds, "report schema " + c.schemaVersion + " came with that catalogue"
 	case slices.Compare(schema, []int{0, 8}) >= 0:
 		return firstIDs, "report schema " + c.schemaVersion + " came after the renumbering"
 	case slices.Compare(schema, []int{0, 7}) < 0:

@@ -90,6 +90,9 @@ func (t translator) notMeasured(r *Report) []Unmeasured {
 
 func (t translator) caveats(r *Report, m Migration) []string {
 	var notes []string
+	if r.Unlisted > 0 {
+		notes = append(notes, "The report gives only a total and lists no fault, so the count of each kind is unknown.")
+	}
 	if t.Fold && (r.Format != WFC || r.Tool.Name == rejudge) {
 		notes = append(notes, "Folding F920 and F921 into the schema kind is approximate: EvoMaster and Schemathesis also "+
 			"judge the status and content type of 5xx replies, and count distinct faults, not exchanges.")

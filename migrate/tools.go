@@ -13,6 +13,8 @@ import (
 const (
 	evoMaster    = "EvoMaster"
 	schemathesis = "Schemathesis"
+	cats         = "CATS"
+	wuppieFuzz   = "WuppieFuzz"
 	resTest      = "RESTest"
 	rejudge      = "rejudge"
 )
@@ -63,9 +65,9 @@ func ownCodes(tool report.Release, schemaVersion, catalogueVersion string) map[i
 	return nil
 }
 
-// ids names kinds by their codes in 0.9.0, which are shorter to list.
+// ids names kinds by their codes in 0.10.0, which are shorter to list.
 func ids(codes ...int) []string {
-	c, _ := catalogue.Release(firstIDs)
+	c, _ := catalogue.Release(moreKinds)
 	var ids []string
 	for _, code := range codes {
 		kind, _ := c.ByCode(code)
@@ -81,6 +83,12 @@ func measuredByDefault(tool report.Release) []string {
 	case tool.Name == schemathesis:
 		return append(ids(100, 110, 113, 121, 122, 200, 201, 204, 205, 206, 207, 308, 310, 311),
 			"SCHEMATHESIS_INVALID_INPUT_ACCEPTED", "SCHEMATHESIS_UNSUPPORTED_METHOD_RESPONSE")
+	case tool.Name == cats:
+		// Its fuzzers for the security kinds are left out, since its profiles switch them on and off.
+		return ids(100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120,
+			121, 122, 123, 124, 125, 200, 201, 202, 203, 205, 206, 207)
+	case tool.Name == wuppieFuzz:
+		return ids(100, 121, 200)
 	case tool.Name == evoMaster && slices.Compare(parseVersion(tool.Version), []int{6, 2}) >= 0:
 		return ids(100, 200, 300, 301, 302, 304, 305, 306, 307, 308, 309, 310)
 	case tool.Name == evoMaster:
@@ -117,7 +125,8 @@ func finerKind(context string) string {
 	switch {
 	case mentions("validation.response.status.unknown", "-> UndefinedStatusCode"):
 		return catalogue.UndeclaredStatus
-	case mentions("validation.response.contentType.notAllowed", "-> UndefinedContentType", "-> MissingContentType", "-> MalformedMediaType"):
+	case mentions("validation.response.contentType.notAllowed", "-> UndefinedContentType", "-> MissingContentType", "-> MalformedMediaType"),
+		mentions("Response content type not matching the contract"):
 		return catalogue.UndeclaredContentType
 	}
 	return catalogue.OffSchema

@@ -19,8 +19,11 @@ type foundFault struct {
 type wfcReport struct {
 	SchemaVersion, ToolName, ToolVersion string
 	ExecutionTimeInSeconds               float64
-	Faults                               struct{ FoundFaults []foundFault }
-	ProblemDetails                       struct{ REST *wfcREST }
+	Faults                               struct {
+		TotalNumber int64
+		FoundFaults []foundFault
+	}
+	ProblemDetails struct{ REST *wfcREST }
 	// These are rejudge's additions.
 	FaultCatalogue report.Release
 	Checks         []report.Check
@@ -56,13 +59,19 @@ func (r *Report) readWFC(from *catalogue.Catalogue) (err error) {
 		Format: WFC, Tool: tool, Catalogue: r.numbering.version, How: r.numbering.how,
 		Unit: "a distinct operation, kind and context", Elapsed: time.Duration(in.ExecutionTimeInSeconds * float64(time.Second)),
 		ByOperation: true, Measured: append(measuredByDefault(tool), checksRun(in.Checks, nil)...),
-		Folded: tool.Name == evoMaster || tool.Name == schemathesis,
+		Folded: tool.Name == evoMaster || tool.Name == schemathesis || tool.Name == cats,
 	}
 	if rest := in.ProblemDetails.REST; rest != nil {
 		r.readCoverage(rest)
 	}
 	for _, kind := range in.NotInCatalogue {
 		found = append(found, kind.FoundFaults...)
+	}
+	if len(found) == 0 && in.Faults.TotalNumber > 0 {
+		// Any kind may be among faults that the report only counts, so none is known to be zero.
+		r.Unlisted = in.Faults.TotalNumber
+		r.ByOperation = false
+		r.Measured = nil
 	}
 	return r.countDistinct(found)
 }
@@ -82,6 +91,9 @@ func (r *Report) readCoverage(rest *wfcREST) {
 	}
 	var with500, with5xx int
 	for _, endpoint := range rest.EndpointIDs {
+		if endpoint == report.WFCUnmatched {
+			continue
+		}
 		operation := wfcOperation(endpoint)
 		operation.State = report.NotReached
 		if seen, called := statuses[endpoint]; called {

@@ -27,7 +27,8 @@ func TestWorkingOutTheVersion(t *testing.T) {
 		{wfc("EvoMaster", "6.1.2-SNAPSHOT", "0.7.0", `"code":101`), "0.7.0"},
 		{wfc("EvoMaster", "6.1.2-SNAPSHOT", "0.7.0", `"code":305`), "0.8.0"},
 		{wfc("EvoMaster", "snapshot", "0.8.0", `"code":101`), "0.9.0"},
-		{wfc("EvoMaster", "snapshot", "0.10.0", `"code":101`), "0.9.0"},
+		{wfc("EvoMaster", "snapshot", "0.10.0", `"code":101`), "0.10.0"},
+		{wfc("CATS", "14.0.0", "0.10.0", `"code":100,"id":"HTTP_STATUS_500"`), "0.10.0"},
 		{wfc("EvoMaster", "snapshot", "0.6.0", `"code":101`), "0.7.0"},
 		{wfc("EvoMaster", "snapshot", "0.7.0", `"code":101`, `"code":209`), "0.7.0"},
 		{wfc("EvoMaster", "snapshot", "0.7.0", `"code":101`, `"code":121`), "0.9.0"},
@@ -126,5 +127,29 @@ func TestUpstreamSample(t *testing.T) {
 	after := must(migrate.TranslateFile(path, "0.8.0", "0.7.0", false))[0].After
 	if got := fmt.Sprint(after.Kinds, len(after.Faults), len(after.Operations)); got != "[{SCHEMA_INVALID_RESPONSE 101  529}] 62 67" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAReportThatOnlyCountsItsFaultsKeepsItsTotal(t *testing.T) {
+	reports, err := migrate.Parse([]byte(`{"toolName": "EvoMaster", "toolVersion": "4.0.0", "faults": {"totalNumber": 7}}`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	to, _ := catalogue.Release("0.9.0")
+	translation, err := migrate.Translate(reports[0], migrate.Options{To: to})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if after := translation.After; after.Total() != 7 || after.ByOperation || len(after.Measured) > 0 {
+		t.Errorf("got %+v", after.Claim)
+	}
+}
+
+func TestWhatCATSAndWuppieFuzzLookFor(t *testing.T) {
+	for _, tool := range []string{"CATS", "WuppieFuzz"} {
+		reports, err := migrate.Parse(wfc(tool, "1.0.0", "0.10.0"), nil)
+		if err != nil || !reports[0].Measures("HTTP_STATUS_500") || reports[0].Measures("SECURITY_SSRF") {
+			t.Errorf("%s: %v, %v", tool, reports, err)
+		}
 	}
 }
