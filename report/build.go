@@ -32,6 +32,7 @@ func Build(rows Rows, c *catalogue.Catalogue) *Report {
 		FailOn:         cmp.Or(rows.FailOn, FailOnError),
 		Provenance:     rows.Provenance,
 	}
+	r.Provenance.Version = rows.Version
 	r.Provenance.Settings = shareSettings(rows.Provenance.Settings)
 	for i, issue := range r.DocumentIssues {
 		r.DocumentIssues[i].Message = mask.ShareText(issue.Message)

@@ -117,7 +117,7 @@ func TestSARIFPointsAtTheOperation(t *testing.T) {
 	}
 }
 
-func TestWFCKeepsItsSchemasRules(t *testing.T) {
+func TestWFCHasAFaultForEachOperationAndKind(t *testing.T) {
 	var got struct {
 		Faults struct {
 			TotalNumber int
@@ -141,7 +141,7 @@ func TestWFCKeepsItsSchemasRules(t *testing.T) {
 	rest := got.ProblemDetails.REST
 	summary := fmt.Sprint(got.Faults, got.TestCases, got.NotInCatalogue, rest.EndpointIDs, strings.Fields(string(rest.CoveredHTTPStatus[1].HTTPStatus)))
 	want := "{5 [{(no operation) exchange-5 [{100}]} {GET:/pets/{id} exchange-4 [{100}]} {GET:/pets/{id} exchange-3 [{200}]} {GET:/pets exchange-1 [{920}]}]} " +
-		"[{exchange-5} {exchange-4} {exchange-2} {exchange-3} {exchange-1}] [{HTTP_OTHER_STATUS_5XX}] [GET:/pets GET:/pets/{id} DELETE:/pets/{id}] [[ 200, 500, null ]]"
+		"[{operation-1} {operation-2} {exchange-5} {exchange-4} {exchange-2} {exchange-3} {exchange-1}] [{HTTP_OTHER_STATUS_5XX}] [GET:/pets GET:/pets/{id} DELETE:/pets/{id} (no operation)] [[ 200, 500, null ]]"
 	if summary != want {
 		t.Errorf("got  %s\nwant %s", summary, want)
 	}

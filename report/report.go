@@ -188,8 +188,10 @@ type SetAside struct {
 	Requests int64  `json:"requests"`
 }
 
-// Provenance is enough to get the same report again. The first three are hashes.
+// Provenance is enough to get the same report again. Run, Document and Rules are hashes.
 type Provenance struct {
+	// Version is rejudge's own.
+	Version  string            `json:"version"`
 	Run      string            `json:"run"`
 	Document string            `json:"document"`
 	Rules    string            `json:"rules"`

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// wfcReport follows version 0.8.0 of the Web Fuzzing Commons report schema, which allows members of
+// wfcReport follows the Web Fuzzing Commons report schema, which allows members of
 // one's own. Ours are the last three, and Occurrences.
 type wfcReport struct {
 	SchemaVersion string `json:"schemaVersion"`
@@ -32,7 +32,9 @@ type wfcReport struct {
 }
 
 type wfcFault struct {
-	OperationID     string        `json:"operationId"`
+	OperationID string `json:"operationId"`
+	// EndpointID is the same again, under the name that schema 0.7.0 requires.
+	EndpointID      string        `json:"endpointId,omitempty"`
 	TestCaseID      string        `json:"testCaseId"`
 	FaultCategories []wfcCategory `json:"faultCategories"`
 }
@@ -55,6 +57,8 @@ type wfcREST struct {
 	EvaluatedHTTPCalls int64        `json:"evaluatedHttpCalls"`
 	EndpointIDs        []string     `json:"endpointIds"`
 	CoveredHTTPStatus  []wfcCovered `json:"coveredHttpStatus"`
+
+	listed map[string]bool
 }
 
 type wfcCovered struct {
@@ -92,18 +96,24 @@ func endpointID(o Operation) string {
 func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 	r := reports[0]
 	out := wfcReport{
-		SchemaVersion: "0.8.0", ToolName: r.Tool.Name, ToolVersion: r.Tool.Version, CreationTime: r.CreatedAt,
-		TotalTests: r.Totals.Requests, TestFilePaths: []string{}, TestCases: []wfcTest{},
+		SchemaVersion: wfcSchemaFor(r.FaultCatalogue.Version), ToolName: r.Tool.Name, ToolVersion: r.Tool.Version, CreationTime: r.CreatedAt,
+		TestFilePaths: []string{}, TestCases: []wfcTest{},
 		ExecutionTimeInSeconds: int64(time.Duration(r.Totals.Elapsed).Round(time.Second) / time.Second),
 		FaultCatalogue:         r.FaultCatalogue, Checks: r.Checks, NotInCatalogue: []wfcUnnumbered{},
 	}
 	out.Faults.FoundFaults = []wfcFault{}
+	out.addOperations(r)
 	operations, listed := r.operationsByName(), map[int64]bool{}
 	for _, g := range r.Groups() {
 		var faults []wfcFault
 		for _, o := range g.Operations {
 			endpoint, test := endpointID(operations[o.Operation]), fmt.Sprintf("exchange-%d", o.FirstSeq)
-			faults = append(faults, wfcFault{endpoint, test, []wfcCategory{{o.ID, o.Code, endpoint, o.Count}}})
+			fault := wfcFault{OperationID: endpoint, TestCaseID: test, FaultCategories: []wfcCategory{{o.ID, o.Code, endpoint, o.Count}}}
+			if out.SchemaVersion == "0.7.0" {
+				fault.EndpointID = endpoint
+			}
+			faults = append(faults, fault)
+			out.ProblemDetails.REST.list(endpoint)
 			if !listed[o.FirstSeq] {
 				listed[o.FirstSeq] = true
 				out.TestCases = append(out.TestCases, wfcTest{test, fmt.Sprintf("%s: exchange %d", o.Operation.Shown(), o.FirstSeq)})
@@ -122,18 +132,43 @@ func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 	for _, line := range r.noteLines() {
 		out.Warnings = append(out.Warnings, wfcWarning{line, "recording"})
 	}
-	out.ProblemDetails.REST = newWFCREST(r, len(out.TestCases))
+	out.ProblemDetails.REST.OutputHTTPCalls = len(listed)
+	out.TotalTests = int64(len(out.TestCases))
 	return EncodeJSON(w, out)
 }
 
-func newWFCREST(r *Report, tests int) wfcREST {
-	rest := wfcREST{OutputHTTPCalls: tests, EvaluatedHTTPCalls: r.Totals.Requests, EndpointIDs: []string{}, CoveredHTTPStatus: []wfcCovered{}}
-	listed := map[string]bool{}
-	for _, o := range r.Operations {
+// wfcSchemaFor gives the version of the report's schema that allows a catalogue's codes.
+func wfcSchemaFor(catalogueVersion string) string {
+	switch catalogueVersion {
+	case "0.7.0":
+		return "0.7.0"
+	case "0.8.0", "0.9.0":
+		return "0.8.0"
+	}
+	return "0.10.0"
+}
+
+// list adds an endpoint, since the schema lets a fault name only those that are listed.
+func (rest *wfcREST) list(endpoint string) {
+	if !rest.listed[endpoint] {
+		rest.listed[endpoint] = true
+		rest.EndpointIDs = append(rest.EndpointIDs, endpoint)
+	}
+}
+
+// addOperations gives the statuses of each operation. The schema ties statuses to a test, so all the
+// requests to an operation are listed as one.
+func (out *wfcReport) addOperations(r *Report) {
+	rest := &out.ProblemDetails.REST
+	*rest = wfcREST{
+		EvaluatedHTTPCalls: r.Totals.Requests,
+		EndpointIDs:        []string{},
+		CoveredHTTPStatus:  []wfcCovered{},
+		listed:             map[string]bool{},
+	}
+	for i, o := range r.Operations {
 		endpoint := endpointID(o)
-		if !listed[endpoint] {
-			listed[endpoint], rest.EndpointIDs = true, append(rest.EndpointIDs, endpoint)
-		}
+		rest.list(endpoint)
 		if o.Requests == 0 {
 			continue
 		}
@@ -146,7 +181,8 @@ func newWFCREST(r *Report, tests int) wfcREST {
 		if o.Replies.ByClass[NoReply] > 0 {
 			statuses = append(statuses, nil)
 		}
-		rest.CoveredHTTPStatus = append(rest.CoveredHTTPStatus, wfcCovered{endpoint, endpoint, statuses})
+		test := wfcTest{fmt.Sprintf("operation-%d", i+1), o.Name.Shown() + ": all requests"}
+		out.TestCases = append(out.TestCases, test)
+		rest.CoveredHTTPStatus = append(rest.CoveredHTTPStatus, wfcCovered{endpoint, test.ID, statuses})
 	}
-	return rest
 }
