@@ -156,7 +156,7 @@ func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
 	if r.verdicts != "" {
 		return r.establish(ctx, tier)
 	}
-	r.startDB(ctx)
+	r.startDB(ctx, r.judge.Selection.Statements()...)
 	if err := r.establish(ctx, max(tier, r.rulesTier())); err != nil {
 		return err
 	}

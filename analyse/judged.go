@@ -48,6 +48,11 @@ type Judged struct {
 
 // Open opens a run and checks its files, or imports a recording into a run that lasts until Close.
 func (j *Judge) Open(ctx context.Context, in Input) (*Judged, error) {
+	return j.open(ctx, in, nil)
+}
+
+// open also takes the SQL that will be run, if that is known, to have it parsed while a recording is imported.
+func (j *Judge) open(ctx context.Context, in Input, statements []string) (*Judged, error) {
 	for _, note := range in.Notes {
 		j.Options.Note(note.Text + ": " + note.Path + ".")
 	}
@@ -56,7 +61,7 @@ func (j *Judge) Open(ctx context.Context, in Input) (*Judged, error) {
 		return nil, err
 	}
 	r := &Judged{Input: in, judge: j, scratch: scratch, verified: in.Recording, Cache: &derived.Cache{Dir: scratch}}
-	if err := r.open(ctx); err != nil {
+	if err := r.open(ctx, statements); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
@@ -93,10 +98,10 @@ func CloseAll(runs []*Judged) (err error) {
 	return err
 }
 
-func (r *Judged) open(ctx context.Context) (err error) {
+func (r *Judged) open(ctx context.Context, statements []string) (err error) {
 	options, dir := r.judge.Options, r.Input.Path
 	if r.Input.Recording {
-		r.startDB(ctx)
+		r.startDB(ctx, statements...)
 		dir = filepath.Join(r.scratch, "run")
 	}
 	var spec *contract.Document
@@ -193,14 +198,25 @@ func (r *Judged) access() queries.Access {
 	return access
 }
 
-// startDB starts DuckDB beside other work, since that takes as long as judging a small run.
-func (r *Judged) startDB(ctx context.Context) {
-	if r.db == nil {
-		access := r.access()
-		open := sync.OnceValues(func() (*queries.DB, error) { return queries.Open(ctx, access) })
-		r.db = open
-		go func() { _, _ = open() }()
+// startDB starts DuckDB, and has it parse some SQL, beside other work. Each takes as long as reading a small run.
+func (r *Judged) startDB(ctx context.Context, statements ...string) {
+	if r.db != nil {
+		return
 	}
+	access := r.access()
+	open := sync.OnceValues(func() (*queries.DB, error) {
+		db, err := queries.Open(ctx, access)
+		if err != nil {
+			return nil, err
+		}
+		for _, sql := range statements {
+			// Check remembers a sound statement, and a flawed one is refused when it is used.
+			_, _ = db.Check(ctx, sql)
+		}
+		return db, nil
+	})
+	r.db = open
+	go func() { _, _ = open() }()
 }
 
 // Release frees DuckDB and its memory until they are next wanted.

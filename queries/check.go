@@ -8,11 +8,26 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Check has DuckDB's own parser confirm that some SQL is exactly one SELECT, which can change nothing, and finds what
 // it reads.
 func (d *DB) Check(ctx context.Context, sql string) (Statement, error) {
+	if known, found := checked.Load(sql); found {
+		return known.(Statement), nil
+	}
+	s, err := d.check(ctx, sql)
+	if err == nil {
+		checked.Store(sql, s)
+	}
+	return s, err
+}
+
+// checked holds each Statement by its SQL, since the runs of a study are all judged by the same ones.
+var checked sync.Map
+
+func (d *DB) check(ctx context.Context, sql string) (Statement, error) {
 	tree, err := d.parseSelect(ctx, sql)
 	if err != nil {
 		return Statement{}, err
