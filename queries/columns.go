@@ -84,6 +84,7 @@ func storedColumns() []Column {
 		{"response_body_state", "VARCHAR", "whole, decoded, cut or lossy; NULL if not recorded."},
 		{"response_length", "BIGINT", "The true length of the reply's body."},
 		{"source_id", "VARCHAR", "The recording tool's own identifier for the exchange."},
+		{"source_file", "VARCHAR", "The file that the exchange came from, in a run of cassettes."},
 		{"recorded_operation", "VARCHAR", "The operation that the tool says it built the request for."},
 		{"intent", "VARCHAR", "What the tool expected: acceptable, refusalExpected, pushing or unknown."},
 		{"mutation", "VARCHAR", "How the tool broke the request, as JSON."},

@@ -30,8 +30,15 @@ func catsFile(number int64) string { return "Test" + strconv.FormatInt(number, 1
 
 // readCATS reads a report folder, or one test's file.
 func readCATS(s *session, in *stream) error {
-	s.summary.Source.Creator, s.summary.Source.Incomplete = "CATS", true
-	s.gap("CATS writes no file for a test that it was told not to report, keeps one value of each header, and writes JSON bodies anew.")
+	source := &s.summary.Source
+	source.Creator = "CATS"
+	source.Incomplete = true
+	source.RepeatsDropped = true
+	source.RedirectsHidden = true
+	// Its HTTP client adds these to a request, and takes the last two from a reply that it decompresses.
+	source.HeadersDropped = []string{"Host", "Connection", "Accept-Encoding", "Content-Encoding", "Content-Length"}
+	s.gap("CATS writes no file for a test that it was told not to report, keeps one value of each header, and writes JSON bodies anew.",
+		"It follows redirects, and records the first request with the last reply.")
 	if in.origin != "" {
 		return s.readEntries(in, layout{noun: "test", boundary: func([]byte) int { return 0 }, parse: func(b *batch) {
 			parseLines(b, func(b *batch, offset int) { b.settle(offset, readCATSTest(b, b.begin())) })

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,7 @@ func readCATSTest(b *batch, x *run.Exchange) string {
 func readCATSRequest(b *batch, x *run.Exchange) string {
 	c, m := &b.json, &x.Request
 	var method, url, payload []byte
+	var sendsBody bool
 	for more := c.Object(); more; more = c.More() {
 		switch string(c.Key()) {
 		case "httpMethod":
@@ -51,6 +53,8 @@ func readCATSRequest(b *batch, x *run.Exchange) string {
 			readCATSHeaders(b, m)
 		case "payload":
 			payload = c.String()
+		case "sendBody":
+			sendsBody = c.Bool()
 		case "timestamp":
 			stamp := string(c.String())
 			// Java writes a day below the tenth with one digit.
@@ -67,16 +71,30 @@ func readCATSRequest(b *batch, x *run.Exchange) string {
 	switch {
 	case string(url) == "####" || string(method) == "####":
 		return "a request that was never made"
-	case !slices.Contains([]string{"POST", "PUT", "PATCH"}, string(method)):
-		// The payload holds the parameters, which went into the URL.
+	case !sendsBody && !slices.Contains([]string{"POST", "PUT", "PATCH", "PROPPATCH", "REPORT"}, string(method)):
+		// The payload holds the parameters, which went into the URL. CATS takes out the type after recording it.
 		m.BodyState = run.Whole
+		m.Headers = withoutHeader(m.Headers, "Content-Type")
 	case payload == nil:
 	case bytes.Contains(m.Headers.Get("Content-Type"), []byte("json")):
 		m.Body, m.BodyState = payload, run.Whole
 	default:
 		m.Body, m.BodyState = payload, run.Lossy
 	}
-	return b.setRequestLine(x, method, withoutFragment(url))
+	url = catsQueryMask.ReplaceAll(withoutFragment(url), []byte("="+run.Mask+"$1"))
+	return b.setRequestLine(x, method, url)
+}
+
+// catsQueryMask is how CATS hides a parameter's value, as in ?token=$$TOKEN.
+var catsQueryMask = regexp.MustCompile(`=\$\$[A-Za-z]\w*(&|$)`)
+
+func withoutHeader(all run.Headers, unwanted string) (kept run.Headers) {
+	for name, value := range all.All() {
+		if !run.SameName(name, unwanted) {
+			kept = run.AppendHeader(kept, name, value)
+		}
+	}
+	return kept
 }
 
 // readCATSHeaders turns CATS's mask, which is $$ and the header's name, into ours.
@@ -90,7 +108,7 @@ func readCATSHeaders(b *batch, m *run.Message) {
 		b.addHeader(name, value)
 	}
 	if len(b.headers) > 0 {
-		b.takeHeaders(m, run.Cut)
+		b.takeHeaders(m, run.Whole)
 	}
 }
 
@@ -102,7 +120,9 @@ func catsFailure(x *run.Exchange, code int64) bool {
 		ending   run.Ending
 		timedOut run.Wait
 	}{
-		{952, "empty reply", run.Closed, ""}, {953, "connection refused", run.Refused, ""}, {954, "read timeout", "", run.ForReply},
+		// 954 and 959 do not say whether the connection had been made, so neither shows a wait for the reply.
+		{954, "socket timeout", "", ""}, {959, "call timeout", "", ""},
+		{952, "empty reply", run.Closed, ""}, {953, "connection refused", run.Refused, ""},
 		{955, "write timeout", "", ""}, {956, "connect timeout", "", run.ForConnection}, {957, "protocol error", run.NotHTTP, ""},
 		{958, "connection reset", run.Reset, ""}, {999, "unknown failure", "", ""},
 	} {
@@ -120,6 +140,7 @@ func catsFailure(x *run.Exchange, code int64) bool {
 func readCATSReply(b *batch, x *run.Exchange) string {
 	c := &b.json
 	var body, mediaType []byte
+	var truncated bool
 	code, length := int64(0), int64(-1)
 	for more := c.Object(); more; more = c.More() {
 		switch string(c.Key()) {
@@ -133,6 +154,8 @@ func readCATSReply(b *batch, x *run.Exchange) string {
 			mediaType = c.String()
 		case "responseTimeInMs":
 			setElapsed(x, c.Float(-1), time.Millisecond)
+		case "bodyTruncated":
+			truncated = c.Bool()
 		case "contentLengthInBytes":
 			length = c.Int(-1)
 		default:
@@ -144,17 +167,22 @@ func readCATSReply(b *batch, x *run.Exchange) string {
 	}
 	b.supplyContentType(&x.Reply, mediaType)
 	setCATSBody(b, &x.Reply, body, length)
+	if truncated {
+		x.Reply.BodyState = run.Cut
+	}
 	return setStatus(x, code)
 }
 
-// setCATSBody trusts a body that CATS wrote anew only if it has the length of the one that came.
+// setCATSBody takes JSON for the reply's value, whose white space is lost. Of other text CATS keeps the
+// first 500 characters, so that is whole only if it has the length of what came.
 func setCATSBody(b *batch, m *run.Message, value []byte, length int64) {
 	if length == 0 {
 		m.BodyState = run.Whole
 		return
 	}
 	var body []byte
-	if firstOf(value, "notAJson") == '"' {
+	isJSON := firstOf(value, "notAJson") != '"'
+	if !isJSON {
 		var wrapper struct{ NotAJson string }
 		_ = json.Unmarshal(value, &wrapper)
 		body = []byte(wrapper.NotAJson)
@@ -164,7 +192,7 @@ func setCATSBody(b *batch, m *run.Message, value []byte, length int64) {
 	switch n := int64(len(body)); {
 	case n == 0 || length < 0 && string(body) == "{}":
 		m.FullLength = max(length, 0)
-	case n == length:
+	case n == length, isJSON && length > 0:
 		framingOf(m.Headers).setDecoded(m, body)
 	default:
 		m.Body, m.BodyState = body, run.Lossy

@@ -38,16 +38,19 @@ func (d *harDialect) learn(creator string) {
 func readHAR(s *session, in *stream) error {
 	o, source := outline{session: s, in: in}, &s.summary.Source
 	var dialect harDialect
-	var listed, sawCredentials, sawCases bool
+	var listed, exported, sawCredentials, sawCases bool
 	var brokeOff int64
+	before := s.summary.Stored
 	store := func(e *entry) error {
-		if h := e.Request.Headers; dialect.chrome && !sawCredentials {
-			sawCredentials = h.Get("Authorization") != nil || h.Get("Cookie") != nil
-			if !sawCredentials && len(h) > 0 {
-				e.Request.HeadersState = run.Cut
-			}
+		if !sawCredentials {
+			// A browser that has left the cookies in its export has removed nothing.
+			sawCredentials = s.hasCredential(&e.Exchange) || dialect.browser && e.Request.Headers.Get("Cookie") != nil
 		}
-		if sawCases = sawCases || e.SourceID != ""; e.Outcome == run.Malformed {
+		if dialect.chrome && !sawCredentials && len(e.Request.Headers) > 0 {
+			e.Request.HeadersState = run.Cut
+		}
+		sawCases = sawCases || e.SourceID != ""
+		if e.Outcome == run.Malformed {
 			brokeOff++
 		}
 		return s.store(&e.Exchange)
@@ -63,6 +66,7 @@ func readHAR(s *session, in *stream) error {
 				o.step(func(c *jsonscan.Cursor) { source.Creator = readProgram(c) })
 				dialect.learn(source.Creator)
 			case key == "_rejudge":
+				exported = true
 				o.step(func(c *jsonscan.Cursor) { s.inherit(c.Raw()) })
 			case key == "pages":
 				o.step(func(c *jsonscan.Cursor) {
@@ -78,9 +82,8 @@ func readHAR(s *session, in *stream) error {
 		})
 	})
 	source.Browser = source.Browser || dialect.browser
-	if dialect.chrome && !sawCredentials {
-		source.Credentials = run.CredentialsRemoved
-		s.gap("Chrome's export drops Authorization and cookies, so their absence does not show an anonymous request.")
+	if !sawCredentials && !exported && s.summary.Stored > before {
+		s.credentialsRemoved()
 	}
 	if brokeOff > 0 && (dialect.mitmproxy || dialect.browser) {
 		s.gap("No fault is claimed in " + count(brokeOff, "reply", "replies") + " that broke off. A body that mitmproxy streamed, or that a page left unread, looks the same.")

@@ -11,20 +11,21 @@ import (
 // "_rejudge", it makes an export import as the run it came from. The run's Source goes under the
 // same name in "log", before the entries.
 type HARExtension struct {
-	Outcome   run.Outcome     `json:"outcome"`
-	Ending    run.Ending      `json:"ending,omitempty"`
-	Reason    string          `json:"reason,omitempty"`
-	TimedOut  run.Wait        `json:"timedOutWaitingFor,omitempty"`
-	Untimed   bool            `json:"untimed,omitempty"`
-	Undated   bool            `json:"undated,omitempty"`
-	Request   HARStates       `json:"request"`
-	Reply     HARStates       `json:"response"`
-	SourceID  string          `json:"sourceId,omitempty"`
-	Operation string          `json:"operation,omitempty"`
-	Intent    run.Intent      `json:"intent,omitempty"`
-	Mutation  json.RawMessage `json:"mutation,omitempty"`
-	Series    json.RawMessage `json:"series,omitempty"`
-	Labels    json.RawMessage `json:"labels,omitempty"`
+	Outcome    run.Outcome     `json:"outcome"`
+	Ending     run.Ending      `json:"ending,omitempty"`
+	Reason     string          `json:"reason,omitempty"`
+	TimedOut   run.Wait        `json:"timedOutWaitingFor,omitempty"`
+	Untimed    bool            `json:"untimed,omitempty"`
+	Undated    bool            `json:"undated,omitempty"`
+	Request    HARStates       `json:"request"`
+	Reply      HARStates       `json:"response"`
+	SourceID   string          `json:"sourceId,omitempty"`
+	SourceFile string          `json:"sourceFile,omitempty"`
+	Operation  string          `json:"operation,omitempty"`
+	Intent     run.Intent      `json:"intent,omitempty"`
+	Mutation   json.RawMessage `json:"mutation,omitempty"`
+	Series     json.RawMessage `json:"series,omitempty"`
+	Labels     json.RawMessage `json:"labels,omitempty"`
 }
 
 // HARStates say how faithfully a message was recorded.
@@ -46,7 +47,7 @@ func ExtensionOf(x *run.Exchange) HARExtension {
 	return HARExtension{
 		Outcome: x.Outcome, Ending: x.Ending, Reason: x.Reason, TimedOut: x.TimedOut, Untimed: !x.Timed, Undated: x.SentAt.IsZero(),
 		Request: states(&x.Request), Reply: states(&x.Reply), SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent,
-		Mutation: object(x.Mutation), Series: object(x.Series), Labels: object(x.Labels),
+		Mutation: object(x.Mutation), Series: object(x.Series), Labels: object(x.Labels), SourceFile: x.SourceFile,
 	}
 }
 
@@ -65,6 +66,7 @@ func (e *harEntry) restore(b *batch, x *run.Exchange) string {
 	}
 	x.Outcome, x.Ending, x.Reason, x.TimedOut = ext.Outcome, ext.Ending, ext.Reason, ext.TimedOut
 	x.SourceID, x.Operation, x.Intent = ext.SourceID, ext.Operation, ext.Intent
+	x.SourceFile = ext.SourceFile
 	x.Mutation, x.Series, x.Labels = string(ext.Mutation), string(ext.Series), string(ext.Labels)
 	if ext.Untimed {
 		x.Elapsed, x.Timed = 0, false
@@ -96,7 +98,9 @@ func (s *session) inherit(exported []byte) {
 	source := &s.summary.Source
 	source.Browser, source.RedirectsHidden, source.Incomplete = first.Browser, first.RedirectsHidden, first.Incomplete
 	source.RepeatsDropped, source.Excerpt = first.RepeatsDropped, first.Excerpt
-	if source.ClockStep = first.ClockStep; first.Credentials == run.CredentialsRemoved {
+	source.HeadersDropped, source.QueriesDropped = first.HeadersDropped, first.QueriesDropped
+	source.ClockStep = first.ClockStep
+	if first.Credentials == run.CredentialsRemoved {
 		source.Credentials = first.Credentials
 	}
 }

@@ -16,6 +16,7 @@ func readNDJSON(s *session, in *stream) error {
 	s.gap("Its NDJSON drops Date and the standard request headers, such as Accept and User-Agent.")
 	source := &s.summary.Source
 	source.Creator = "Schemathesis"
+	source.HeadersDropped = []string{"User-Agent", "Accept", "Accept-Encoding", "Connection", "Content-Length", "Date"}
 	var first jsonscan.Cursor
 	first.Reset(in.peek(headSize))
 	first.Find(func() {
@@ -137,6 +138,7 @@ func readCase(b *batch, x *run.Exchange) string {
 func readCaseRequest(b *batch, x *run.Exchange) string {
 	c := &b.json
 	var method, url []byte
+	var size int64
 	x.Request.BodyState = run.Whole
 	for more := c.Object(); more; more = c.More() {
 		switch string(c.Key()) {
@@ -148,15 +150,19 @@ func readCaseRequest(b *batch, x *run.Exchange) string {
 			readHeaderMap(b, &x.Request)
 		case "body":
 			readCaseBody(b, &x.Request)
+		case "body_size":
+			size = c.Int(0)
 		default:
 			c.Skip()
 		}
 	}
+	markCut(&x.Request, size)
 	return b.setRequestLine(x, method, withoutFragment(url))
 }
 
 func readCaseReply(b *batch, x *run.Exchange) (reason string) {
 	c := &b.json
+	var size int64
 	for more := c.Object(); more; more = c.More() {
 		switch string(c.Key()) {
 		case "status_code":
@@ -169,6 +175,8 @@ func readCaseReply(b *batch, x *run.Exchange) (reason string) {
 			readHeaderMap(b, &x.Reply)
 		case "content":
 			readCaseBody(b, &x.Reply)
+		case "content_size":
+			size = c.Int(0)
 		case "elapsed":
 			setElapsed(x, c.Float(-1), time.Second)
 		default:
@@ -178,7 +186,15 @@ func readCaseReply(b *batch, x *run.Exchange) (reason string) {
 	if x.Reply.BodyState == run.Whole {
 		framingOf(x.Reply.Headers).setDecoded(&x.Reply, x.Reply.Body)
 	}
+	markCut(&x.Reply, size)
 	return reason
+}
+
+// markCut is given the size that Schemathesis states for a body that passed max-recorded-payload-size.
+func markCut(m *run.Message, size int64) {
+	if m.BodyState.Complete() && size > int64(len(m.Body)) {
+		m.BodyState, m.FullLength = run.Cut, size
+	}
 }
 
 // readHeaderMap reads an object of names, each with a value or a list of them.

@@ -1,9 +1,12 @@
 package importer
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -43,9 +46,7 @@ func readRESTgymRow(b *batch, r row) string {
 	}
 	for i, m := range [...]*run.Message{&x.Request, &x.Reply} {
 		headers, body := 6+2*i, 7+2*i
-		if !r.isNull(headers) {
-			m.Headers, m.HeadersState = []byte(r.text(headers)), run.Whole
-		}
+		readRESTgymHeaders(b, m, r.text(headers))
 		if r.isNull(body) {
 			continue
 		}
@@ -57,4 +58,43 @@ func readRESTgymRow(b *batch, r row) string {
 	}
 	b.setOriginFromHost(x)
 	return setStatus(x, int64(r.number(3)))
+}
+
+var (
+	// pythonHeaders begins what forks of RESTgym store: Python's text for a dict, or for mitmproxy's own list.
+	pythonHeaders = regexp.MustCompile(`^(\{['"]|Headers\[\()`)
+	pythonString  = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
+)
+
+// readRESTgymHeaders leaves headers in any form that it does not know as not recorded.
+func readRESTgymHeaders(b *batch, m *run.Message, text string) {
+	if !pythonHeaders.MatchString(text) {
+		if areHeaderLines(run.Headers(text)) {
+			m.Headers, m.HeadersState = []byte(text), run.Whole
+		}
+		return
+	}
+	var headers run.Headers
+	for pair := range slices.Chunk(pythonString.FindAllString(text, -1), 2) {
+		if len(pair) < 2 {
+			return
+		}
+		name, isName := b.unquote([]byte(pair[0]))
+		value, isValue := b.unquote([]byte(pair[1]))
+		if !isName || !isValue {
+			return
+		}
+		headers = run.AppendHeader(headers, name, value)
+	}
+	if strings.HasSuffix(text, "}") || strings.HasSuffix(text, "]") {
+		m.Headers, m.HeadersState = headers, run.Whole
+	}
+}
+
+// areHeaderLines is true of what RESTgym itself stores. A fuzzer's header may be odd, so the first one decides.
+func areHeaderLines(headers run.Headers) bool {
+	for name, value := range headers.All() {
+		return value != nil && !bytes.ContainsAny(name, ` "'{[(`)
+	}
+	return false
 }

@@ -54,6 +54,7 @@ func columns() []table.Column[Exchange] {
 			table.Text("mutation", func(x *Exchange) *string { return &x.Mutation }),
 			table.Text("series", func(x *Exchange) *string { return &x.Series }),
 			table.Text("labels", func(x *Exchange) *string { return &x.Labels }),
+			table.Text("source_file", func(x *Exchange) *string { return &x.SourceFile }),
 		})
 }
 

@@ -39,6 +39,9 @@ type Exchange struct {
 
 	// SourceID is the recording tool's own identifier for the exchange.
 	SourceID string
+	// SourceFile is the file that the exchange came from, in a run of many recordings, such as a test
+	// suite's cassettes. Exchanges of different files are never part of one sequence.
+	SourceFile string
 	// Operation is the name of the operation that the tool built the request for.
 	Operation string
 	Intent    Intent

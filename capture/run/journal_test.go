@@ -14,7 +14,7 @@ import (
 func threeExchanges() []byte {
 	journal := headingBlock(columns())
 	for n := range 3 {
-		journal = appendBlock(journal, columns(), &Exchange{Target: "/" + strconv.Itoa(n+1), Labels: "{}"})
+		journal = appendBlock(journal, columns(), &Exchange{Target: "/" + strconv.Itoa(n+1), SourceFile: "ab"})
 	}
 	return journal
 }

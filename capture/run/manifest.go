@@ -65,6 +65,10 @@ type Source struct {
 	RedirectsHidden bool `json:"redirectsHidden,omitempty"`
 	// RepeatsDropped marks a source that keeps one value of a repeated reply header.
 	RepeatsDropped bool `json:"repeatsDropped,omitempty"`
+	// HeadersDropped names headers that the source leaves out of lists that are otherwise whole.
+	HeadersDropped []string `json:"headersDropped,omitempty"`
+	// QueriesDropped marks a source that may give a target without its query.
+	QueriesDropped bool `json:"queriesDropped,omitempty"`
 	// Incomplete marks a source known to leave some exchanges out.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Excerpt marks a choice from a longer run, in which neighbours may have had others between them.

@@ -30,6 +30,7 @@ SELECT
     response_body_state,
     coalesce(response_full_length, octet_length(response_body)) AS response_length,
     source_id,
+    source_file,
     recorded_operation,
     intent,
     mutation,

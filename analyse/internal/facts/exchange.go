@@ -1,8 +1,10 @@
 package facts
 
 import (
+	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
 )
@@ -16,7 +18,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 		elapsed, status                             optional
 		method, origin, path, name, template        string
 		outcome, ending, timedOut, intent, mutation string
-		declared                                    truth
+		declared, redirected                        truth
 	)
 	return []column{
 			integer("seq", "", &seq),
@@ -34,6 +36,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 			text("operation", "The operation's name; NULL if the request fits none.", &name),
 			text("template", "The operation's path template.", &template),
 			flag("declared", "Whether the document declares the operation or, with no document, the recording names it.", &declared),
+			flag("reply_redirected", "Whether the reply may be that of another URL, reached by a hidden redirect.", &redirected),
 		}, func(s *subject) {
 			x := s.Exchange
 			seq, sentAt = x.Seq, x.SentAt
@@ -44,7 +47,18 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 				template = s.operation.Template
 			}
 			declared = known(s.operation != nil || setting.document == nil && name != "")
+			redirected = known(setting.source.RedirectsHidden && isUnaskedPage(x))
 		}
+}
+
+// isUnaskedPage reports whether a request that admitted no HTML was served a page, as it would be at the
+// end of a redirect to a login.
+func isUnaskedPage(x *run.Exchange) bool {
+	if x.Status/100 != 2 || httptext.Essence(string(x.Reply.Headers.Get("Content-Type"))) != "text/html" {
+		return false
+	}
+	accept := strings.ToLower(string(x.Request.Headers.Get("Accept")))
+	return accept != "" && !strings.Contains(accept, "html") && !strings.Contains(accept, "*")
 }
 
 // hasBody says whether a request or reply had at least one byte of body.

@@ -21,7 +21,7 @@ import (
 func read(tier Tier) []string {
 	names := []string{
 		"seq", "sent_at", "elapsed_nanos", "method", "origin", "target", "outcome", "status", "ending", "timed_out_waiting_for",
-		"recorded_operation", "intent", "mutation",
+		"recorded_operation", "intent", "mutation", "source_file",
 	}
 	for _, side := range []string{"request", "response"} {
 		names = append(names, side+"_headers", side+"_headers_state", side+"_body", side+"_body_state", side+"_full_length")

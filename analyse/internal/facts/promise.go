@@ -18,7 +18,7 @@ type promiseFacts struct {
 // promiseProbe sets a reply beside the body and the headers that its response declares.
 func promiseProbe(setting *setting) ([]column, func(*subject)) {
 	var f promiseFacts
-	checker := validity.Checker{CredentialsRemoved: setting.source.Credentials == run.CredentialsRemoved}
+	checker := validity.Checker{Source: setting.source}
 	promises := map[*contract.Response]bool{}
 	return []column{
 			flag("body_promised", "Whether the document promises a body that cannot be empty, to this request and status.", &f.bodyPromised),

@@ -7,7 +7,6 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/validity"
-	"github.com/rejudge/rejudge/capture/run"
 )
 
 // requestJudge judges a request against its operation, from the wire alone.
@@ -17,7 +16,7 @@ type requestJudge struct {
 }
 
 func newRequestJudge(setting *setting) *requestJudge {
-	return &requestJudge{checker: validity.Checker{CredentialsRemoved: setting.source.Credentials == run.CredentialsRemoved}}
+	return &requestJudge{checker: validity.Checker{Source: setting.source}}
 }
 
 func (j *requestJudge) judge(s *subject, wanted bool) {
@@ -46,7 +45,11 @@ func servedProbe(setting *setting) ([]column, func(*subject)) {
 			flag("accepts_declared", "For a 406, whether the request's Accept admits a type that the operation declares.", &accepts),
 		}, func(s *subject) {
 			j.judge(s, s.Status/100 == 2 || s.Status == 406)
-			if accepts = unknown; s.Status == 406 && s.operation != nil && (s.Request.HeadersState.Complete() || s.Request.Headers.Get("Accept") != nil) {
+			accepts = unknown
+			if s.Status != 406 || s.operation == nil {
+				return
+			}
+			if s.Request.Headers.Get("Accept") != nil || setting.source.ShowsAbsence(&s.Request, "Accept") {
 				accepts = known(validity.AcceptsDeclared(s.operation, s.Request.Headers))
 			}
 		}

@@ -50,7 +50,7 @@ func (c *Checker) parameter(p *contract.Parameter, sh *shape, routed bool, route
 		}
 		c.pathParameter(p, sh, route)
 	case "query":
-		c.fieldParameter(p, sh, c.query, form, true)
+		c.fieldParameter(p, sh, c.query, form, !c.Source.QueriesDropped && !c.mayBeRemoved(p.Name))
 	case "header":
 		c.headerParameter(p, sh, &x.Request)
 	case "cookie":
@@ -65,7 +65,7 @@ func (c *Checker) parameter(p *contract.Parameter, sh *shape, routed bool, route
 			k = verbatim
 		}
 		// A tool may have masked the whole header, names and all.
-		whole := x.Request.HeadersState.Complete() && !c.CredentialsRemoved &&
+		whole := x.Request.HeadersState.Complete() && c.Source.Credentials != run.CredentialsRemoved &&
 			!slices.ContainsFunc(c.fields, func(f field) bool { return mask.Holds(f.name) })
 		c.fieldParameter(p, sh, c.fields, k, whole)
 	case "querystring":
@@ -132,6 +132,11 @@ func (w *written) unwrap(p *contract.Parameter, sh *shape) bool {
 	return ok
 }
 
+// mayBeRemoved reports whether a parameter is named as a credential, in a recording that may have lost those.
+func (c *Checker) mayBeRemoved(name string) bool {
+	return c.Source.Credentials == run.CredentialsRemoved && mask.NamesSecret(name)
+}
+
 func (c *Checker) headerParameter(p *contract.Parameter, sh *shape, request *run.Message) {
 	c.values = c.values[:0]
 	for name, value := range request.Headers.All() {
@@ -140,7 +145,7 @@ func (c *Checker) headerParameter(p *contract.Parameter, sh *shape, request *run
 		}
 	}
 	if len(c.values) == 0 {
-		c.absent(p, sh, request.HeadersState.Complete() && !c.CredentialsRemoved)
+		c.absent(p, sh, c.Source.ShowsAbsence(request, p.Name) && !c.mayBeRemoved(p.Name))
 		return
 	}
 	r := c.readParameter(p, sh, written{values: c.values, delimiter: p.Delimiter(), pairs: p.Explode, padded: true})

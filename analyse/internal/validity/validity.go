@@ -49,8 +49,8 @@ type Judgement struct {
 
 // Checker judges requests. Its zero value is ready, and it is for one goroutine.
 type Checker struct {
-	// CredentialsRemoved says that the recording may have dropped headers and cookies unannounced.
-	CredentialsRemoved bool
+	// Source says what the recording may have dropped unannounced.
+	Source run.Source
 
 	validator schema.Validator
 	direction schema.Direction

@@ -1,11 +1,14 @@
 -- The file of verdicts. A rule gives an exchange one verdict: a fault before a reason, and the same one every time.
 SELECT
-    id, seq, summary, evidence, reason, charged.* EXCLUDE (seq),
+    id, seq, summary, evidence,
+    -- No rule can judge a reply that may have come from another URL than the request's.
+    coalesce(reason, if(reply_redirected, 'mayBeRedirected', NULL)) AS reason,
+    charged.* EXCLUDE (seq, reply_redirected),
     if(length(cause) > 500, left(cause, 500) || '…', cause) AS cause,
     -- A problem is a kind and a cause, and also an endpoint where the cause is missing or does not tell one bug from
     -- another. Its hash begins with a letter, so that it is never taken for a seq. Baselines and settings hold these
     -- hashes, so what goes into them must not change.
-    CASE WHEN reason IS NULL THEN
+    CASE WHEN reason IS NULL AND NOT reply_redirected THEN
         'p' || left(sha256(concat_ws(
             chr(10), id, coalesce(cause, ''), CASE WHEN cause IS NULL OR per_operation THEN endpoint END
         )), 11)
