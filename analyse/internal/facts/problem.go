@@ -1,7 +1,7 @@
 package facts
 
 import (
-	"github.com/rejudge/rejudge/analyse/internal/fold"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -22,7 +22,7 @@ func endpointProbe(*setting) ([]column, func(*subject)) {
 			// Only the method is undeclared, so the document says where the identifiers are.
 			foldedPath = s.route.Path.Template
 		default:
-			foldedPath = fold.Path(readable(s.path))
+			foldedPath = httptext.FoldPath(readable(s.path))
 		}
 	}
 }

@@ -60,17 +60,35 @@ func (v *Vocabulary) isOwn(name string) bool {
 	return v.words()[name]
 }
 
-// inputs returns every text of a request that its reply may echo in what it said.
-func (v *Vocabulary) inputs(x *run.Exchange, template, said string) []string {
+// withoutRequest takes out the request's address and body. They have the API's own names among their words, so they
+// count only where they stand as they were sent.
+func withoutRequest(text string, x *run.Exchange) string {
+	for _, whole := range []string{x.URL(), x.Target, httptext.Path(x.Target), string(x.Request.Body)} {
+		if whole = unescape(whole); len(whole) > 1 && wordLength(whole) < len(whole) {
+			text = withoutWhole(withoutWhole(text, x.Method+" "+whole), whole)
+		}
+	}
+	return text
+}
+
+// withoutWhole leaves /pets where it is only the start of /petstore.
+func withoutWhole(text, whole string) string {
+	pieces := strings.Split(text, whole)
+	for i := 1; i < len(pieces); i++ {
+		if wordLength(pieces[i]) > 0 {
+			pieces[i] = whole + pieces[i]
+		} else {
+			pieces[i] = " " + pieces[i]
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+// inputs returns every text of a request that a reply may echo by itself.
+func (v *Vocabulary) inputs(x *run.Exchange, template string) []string {
 	path, query, _ := strings.Cut(x.Target, "?")
 	contentType := string(x.Request.Headers.Get("Content-Type"))
 	texts := []string{contentType, httptext.Essence(contentType)}
-	// These have the API's own names among their words, so they count only where they stand as they were sent.
-	for _, whole := range []string{x.URL(), x.Target, path, string(x.Request.Body)} {
-		if strings.Contains(said, unescape(whole)) {
-			texts = append(texts, whole, x.Method+" "+whole)
-		}
-	}
 	texts = append(texts, v.pathInputs(path, template)...)
 	field := func(name, value string) bool {
 		if !v.isOwn(name) {
@@ -118,7 +136,7 @@ const mostTried = 64
 func withoutEchoes(words []word, inputs []string) (left []word) {
 	byFirst := map[string][][]word{}
 	for _, input := range inputs {
-		if sent := appendWords(nil, input); len(sent) > 0 && len(byFirst[sent[0].text]) < mostTried {
+		if sent := split(unescape(input)); len(sent) > 0 && len(byFirst[sent[0].text]) < mostTried {
 			byFirst[sent[0].text] = append(byFirst[sent[0].text], sent)
 		}
 	}

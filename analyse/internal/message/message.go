@@ -39,13 +39,13 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 	x.Request.Body, x.Reply.Body = head(x.Request.Body), head(x.Reply.Body)
 	mask.Share(&x, v.schemes...)
 
-	text := said(x.Reply.Body)
-	words := appendWords(nil, text)
-	words = append(words, codes(x.Reply.Body, x.Status)...)
+	text, ownCodes := Text(x.Reply.Body), codes(x.Reply.Body, x.Status)
+	words := append(split(text), ownCodes...)
 	if len(words) == 0 {
 		return Message{Generic: true}
 	}
-	left := withoutEchoes(words, v.inputs(&x, template, unescape(text)))
+	left := withoutEchoes(split(withoutRequest(text, &x)), v.inputs(&x, template))
+	left = append(left, ownCodes...)
 	return Message{
 		Text:    shortened(spell(left)),
 		Words:   len(left),
@@ -53,6 +53,9 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 		Generic: isGeneric(left),
 	}
 }
+
+// Text returns the part of a reply's body that says what went wrong, unescaped, with nothing masked or taken out.
+func Text(body []byte) string { return unescape(said(head(body))) }
 
 func head(body []byte) []byte { return body[:min(len(body), mostRead)] }
 

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rejudge/rejudge/analyse/internal/fold"
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 )
@@ -32,12 +31,13 @@ func spell(words []word) string {
 	return string(text)
 }
 
-// appendWords splits a text into words, leaving out those that vary from one occurrence of an error to the next: any
+// split breaks an unescaped text into words, leaving out those that vary from one occurrence of an error to the next: any
 // with a digit, random ones, masks, and the names in a date. A line of source, as in Foo.java:10, stays.
-func appendWords(words []word, text string) []word {
-	text = withoutMasks(unescape(text))
+func split(text string) (words []word) {
+	text = withoutMasks(text)
 	// named is where the latest names of days and months begin, and keptEnd where the last word that was kept ends.
-	named, keptEnd, afterNumber := len(words), -2, false
+	named, keptEnd := 0, -2
+	afterNumber := false
 	for at := 0; at < len(text); {
 		end := at + wordLength(text[at:])
 		if end == at {
@@ -54,7 +54,7 @@ func appendWords(words []word, text string) []word {
 		case w.text == "":
 		case strings.ContainsAny(w.text, "0123456789") && !isLine:
 			words, afterNumber = words[:named], true
-		case fold.IsRandom(w.text):
+		case isRandom(w.text):
 		case !isDateName(w.text):
 			words, afterNumber = append(words, w), false
 			named, keptEnd = len(words), end
@@ -64,6 +64,27 @@ func appendWords(words []word, text string) []word {
 		at = end
 	}
 	return words
+}
+
+// isRandom reports whether a word looks drawn at random though it has no digit: it is long and hexadecimal, or changes
+// case more often than a name in camel case does.
+func isRandom(word string) bool {
+	const shortestHex, shortestMixed = 8, 10
+	if len(word) >= shortestHex && strings.Trim(word, "abcdefABCDEF-") == "" {
+		return true
+	}
+	capitals, rises := 0, 0
+	afterSmall := false
+	for _, c := range word {
+		if unicode.IsUpper(c) {
+			capitals++
+			if afterSmall {
+				rises++
+			}
+		}
+		afterSmall = unicode.IsLower(c)
+	}
+	return len(word) >= shortestMixed && capitals*10 >= len(word)*3 && rises*8 >= len(word)
 }
 
 func withoutMasks(text string) string {
