@@ -88,7 +88,7 @@ func (r *Judged) count(ctx context.Context) (rows report.Rows, err error) {
 		return rows, err
 	}
 	for _, fill := range []func(context.Context, *Session, *report.Rows) error{
-		countAttempts, countSlices, findBaseURL, countFaults, countProblems,
+		countAttempts, countSlices, findBaseURL, countFaults, countProblems, r.findTriggers,
 	} {
 		if err := fill(ctx, s, &rows); err != nil {
 			return rows, err
