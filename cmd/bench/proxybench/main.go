@@ -1,5 +1,6 @@
 // Command proxybench measures rejudge capture beside nginx, which records nothing, and mitmdump -w.
-// It reads /proc, and needs nginx and wrk. Everything runs on loopback.
+// It reads /proc, and needs nginx and wrk or, with -http2, h2load and openssl.
+// Everything runs on loopback.
 //
 //	go run ./cmd/bench/proxybench -rejudge ./rejudge -mitmdump mitmdump
 package main
@@ -30,9 +31,12 @@ type bench struct {
 	rejudge, mitmdump            string
 	seconds, rounds, connections int
 	many                         int64
+	http2                        bool
 
 	dir string
 	api *server
+	// secureAddress is where the API takes HTTP/2 over TLS. It is set only with http2.
+	secureAddress string
 }
 
 func main() {
@@ -43,6 +47,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 3, "rounds for each proxy; the median counts")
 	flag.IntVar(&b.connections, "connections", 16, "client connections")
 	flag.Int64Var(&b.many, "many", 5_000_000, "requests over which memory is watched; 0 leaves out the memory figures")
+	flag.BoolVar(&b.http2, "http2", false, "speak HTTP/2 over TLS on both sides, which leaves out nginx as a proxy")
 	flag.Parse()
 	if err := b.run(); err != nil {
 		log.Fatal(err)
@@ -57,7 +62,13 @@ func (b *bench) run() (err error) {
 	if err := os.WriteFile(filepath.Join(b.dir, "load.lua"), loadScript, 0o600); err != nil {
 		return err
 	}
-	if b.api, err = nginxAPI(b.dir); err != nil {
+	if b.http2 {
+		b.secureAddress, err = freeAddress()
+		if err = errors.Join(err, prepareHTTP2(b.dir)); err != nil {
+			return err
+		}
+	}
+	if b.api, err = nginxAPI(b.dir, b.secureAddress); err != nil {
 		return err
 	}
 	defer b.api.Stop()
@@ -66,6 +77,9 @@ func (b *bench) run() (err error) {
 	}
 	if err != nil || b.many == 0 {
 		return err
+	}
+	if b.http2 {
+		return b.manyRequests()
 	}
 	return errors.Join(b.manyRequests(), b.hugeReply())
 }
@@ -77,15 +91,20 @@ func (b *bench) start(name string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch target := "http://" + b.api.Address; name {
+	target := "http://" + b.api.Address
+	if b.http2 {
+		target = "https://" + b.secureAddress
+	}
+	switch name {
 	case "nginx":
 		return nginxProxy(b.dir, b.api.Address)
 	case "mitmdump":
 		host, port, _ := net.SplitHostPort(address)
 		return launch(address, b.mitmdump, "-q", "--mode", "reverse:"+target, "--listen-host", host, "-p", port,
-			"--set", "confdir="+b.dir, "-w", filepath.Join(b.dir, "flows"))
+			"--ssl-insecure", "--set", "confdir="+b.dir, "-w", filepath.Join(b.dir, "flows"))
 	default:
-		return launch(address, b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force")
+		return launch(address, b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force",
+			"--insecure", "--tls="+strconv.FormatBool(b.http2))
 	}
 }
 
@@ -93,6 +112,9 @@ func (b *bench) start(name string) (*server, error) {
 func (b *bench) load(proxy *server, atOnce int) (int64, error) {
 	return countRequests(b.api, func() error {
 		defer time.Sleep(200 * time.Millisecond) // for the requests that wrk left on their way
+		if b.http2 {
+			return b.h2load(proxy.Address, atOnce).Run()
+		}
 		return exec.Command("wrk", "-t1", "-c", strconv.Itoa(b.connections), "-d", strconv.Itoa(b.seconds),
 			"-s", filepath.Join(b.dir, "load.lua"), "http://"+proxy.Address, "--", strconv.Itoa(atOnce)).Run()
 	})
@@ -100,6 +122,9 @@ func (b *bench) load(proxy *server, atOnce int) (int64, error) {
 
 func (b *bench) cpu() error {
 	names := []string{"nginx", "rejudge"}
+	if b.http2 {
+		names = names[1:]
+	}
 	if b.mitmdump != "" {
 		names = append(names, "mitmdump")
 	}
@@ -130,7 +155,9 @@ func (b *bench) cpu() error {
 		}
 		return slices.Sorted(slices.Values(ratios))[b.rounds/2]
 	}
-	fmt.Printf("CPU a request: %.2f times nginx's\n", median("rejudge", "nginx"))
+	if !b.http2 {
+		fmt.Printf("CPU a request: %.2f times nginx's\n", median("rejudge", "nginx"))
+	}
 	if b.mitmdump != "" {
 		fmt.Printf("CPU a request: 1/%.0f of mitmdump's\n", median("mitmdump", "rejudge"))
 	}

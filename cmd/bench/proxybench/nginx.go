@@ -30,17 +30,22 @@ func nginx(dir string, config func(address string) string) (*server, error) {
 }
 
 // nginxAPI starts nginx as an API whose replies are 1 KB of JSON, no two alike. It serves the files in
-// dir under /files/.
-func nginxAPI(dir string) (*server, error) {
+// dir under /files/. If secureAddress is set, it also takes HTTP/2 over TLS there.
+func nginxAPI(dir, secureAddress string) (*server, error) {
 	var tags []string
 	for i := range 14 {
 		tags = append(tags, fmt.Sprintf(`{"id":%d,"name":"tag-%x","weight":%d.5,"visible":%t}`, 100+i*37, i*7919, i*13%10, i%3 == 0))
 	}
 	body := `{"id":"$request_id","self":"$request_uri","updatedAt":$msec,"status":"available","tags":[` + strings.Join(tags, ",") + `],` +
 		`"description":"A friendly dog of middling size that likes long walks, and is good with children."}`
+	var secure string
+	if secureAddress != "" {
+		secure = "listen " + secureAddress + " ssl http2; ssl_certificate certificate.pem; ssl_certificate_key key.pem;"
+	}
 	return nginx(dir, func(address string) string {
-		return fmt.Sprintf(`server { listen %s; default_type application/json;
-    location / { return 200 '%s'; } location /files/ { alias %s/; } location = /count { stub_status; } }`, address, body, dir)
+		return fmt.Sprintf(`server { listen %s; %s default_type application/json;
+    location / { return 200 '%s'; } location /files/ { alias %s/; } location = /count { stub_status; } }`,
+			address, secure, body, dir)
 	})
 }
 
