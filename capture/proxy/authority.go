@@ -24,11 +24,16 @@ func newCertificate(targetHost string, listener net.IP) (*tls.Certificate, error
 	leaf.KeyUsage = x509.KeyUsageDigitalSignature
 	leaf.DNSNames = []string{"localhost"}
 	leaf.IPAddresses = []net.IP{net.IPv4(127, 0, 0, 1).To4(), net.IPv6loopback}
+	addAddress := func(address net.IP) {
+		if !slices.ContainsFunc(leaf.IPAddresses, address.Equal) {
+			leaf.IPAddresses = append(leaf.IPAddresses, address)
+		}
+	}
 	if listener.IsLoopback() {
-		leaf.IPAddresses = append(leaf.IPAddresses, listener)
+		addAddress(listener)
 	}
 	if address := net.ParseIP(targetHost); address != nil {
-		leaf.IPAddresses = append(leaf.IPAddresses, address)
+		addAddress(address)
 	} else if name := strings.ToLower(strings.TrimSuffix(targetHost, ".")); name != "localhost" {
 		leaf.DNSNames = append(leaf.DNSNames, name)
 	}
