@@ -28,18 +28,24 @@ func TestRealClientsAreRecordedOverTLS(t *testing.T) {
 	const requests = `REQUESTS_CA_BUNDLE=$REJUDGE_CA python3 -c \
 		'import requests, sys; s = requests.Session(); s.get(sys.argv[1]); s.get(sys.argv[1])' `
 	const node = `NODE_EXTRA_CA_CERTS=$REJUDGE_CA node -e `
+	const nodeFetch = node + `'fetch(process.env.REJUDGE_URL + "/a").then(r => r.text())'`
+	const nodeHTTP2 = node + `'const c = require("http2").connect(process.env.REJUDGE_URL)
+		c.request({":path": "/a"}).on("end", () => c.close()).resume()'`
+	const byProxy = `HTTPS_PROXY=$REJUDGE_PROXY `
+	const chromiumByProxy = chromium + `--proxy-server=$REJUDGE_PROXY --proxy-bypass-list='<-loopback>' `
+	const hasRequests, hasChromium = "python3 -c 'import requests'", "chromium --version && openssl version"
 	for name, c := range map[string]struct {
 		needs, script, protocol string
 		keepsCookies            bool
 	}{
 		"curl":                {"curl -V", curl + `$REJUDGE_URL/a $REJUDGE_URL/a`, wire.HTTP2, true},
-		"curl by proxy":       {"curl -V", `HTTPS_PROXY=$REJUDGE_PROXY ` + curl + `$TARGET/a $TARGET/a`, wire.HTTP2, true},
-		"requests":            {"python3 -c 'import requests'", requests + `$REJUDGE_URL/a`, "HTTP/1.1", true},
-		"requests by proxy":   {"python3 -c 'import requests'", `HTTPS_PROXY=$REJUDGE_PROXY ` + requests + `$TARGET/a`, "HTTP/1.1", true},
-		"Node's fetch":        {"node -v", node + `'fetch(process.env.REJUDGE_URL + "/a").then(r => r.text())'`, "HTTP/", false},
-		"Chromium":            {"chromium --version && openssl version", chromium + `$REJUDGE_URL/a`, wire.HTTP2, true},
-		"Chromium by proxy":   {"chromium --version && openssl version", chromium + `--proxy-server=$REJUDGE_PROXY --proxy-bypass-list='<-loopback>' $TARGET/a`, wire.HTTP2, true},
-		"Node's http2 module": {"node -v", node + `'const c = require("http2").connect(process.env.REJUDGE_URL); c.request({":path": "/a"}).on("end", () => c.close()).resume()'`, wire.HTTP2, false},
+		"curl by proxy":       {"curl -V", byProxy + curl + `$TARGET/a $TARGET/a`, wire.HTTP2, true},
+		"requests":            {hasRequests, requests + `$REJUDGE_URL/a`, "HTTP/1.1", true},
+		"requests by proxy":   {hasRequests, byProxy + requests + `$TARGET/a`, "HTTP/1.1", true},
+		"Node's fetch":        {"node -v", nodeFetch, "HTTP/", false},
+		"Node's http2 module": {"node -v", nodeHTTP2, wire.HTTP2, false},
+		"Chromium":            {hasChromium, chromium + `$REJUDGE_URL/a`, wire.HTTP2, true},
+		"Chromium by proxy":   {hasChromium, chromiumByProxy + `$TARGET/a`, wire.HTTP2, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// Debian's requests belongs to the system's Python.
@@ -53,7 +59,8 @@ func TestRealClientsAreRecordedOverTLS(t *testing.T) {
 			capture.Proxy.TLS, capture.Proxy.Target.Insecure = true, true
 			var said bytes.Buffer
 			capture.Stdout, capture.Stderr = &said, &said
-			capture.Command = []string{"env", "TARGET=" + server.URL, "PROFILE=" + t.TempDir(), "sh", "-c", clean + c.script}
+			env := []string{"env", "TARGET=" + server.URL, "PROFILE=" + t.TempDir()}
+			capture.Command = append(env, "sh", "-c", clean+c.script)
 			summary, err := capture.Run(t.Context())
 			rows := stored(t, capture.Dir, false)
 			if err != nil || summary.ExitCode != 0 || len(rows) == 0 {

@@ -3,6 +3,7 @@ package proxy
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -55,7 +56,8 @@ func TestAClientIsOfferedWhatTheTargetSpeaks(t *testing.T) {
 			if !strings.HasPrefix(got, want) {
 				t.Fatalf("%s for %s: got %q, want %s", address, server.URL, got, want)
 			}
-			if x := r.expectRow(200, run.Answered, ""); x.Protocol != want || x.Origin != server.URL || string(x.Reply.Body) != got {
+			x := r.expectRow(200, run.Answered, "")
+			if x.Protocol != want || x.Origin != server.URL || string(x.Reply.Body) != got {
 				t.Errorf("recorded %+v", x)
 			}
 		}
@@ -88,8 +90,7 @@ func TestTheAuthorityCanSignOnlyForTheTargetAndLoopback(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	onlyLoopback := !slices.ContainsFunc(authority.PermittedIPRanges, func(n *net.IPNet) bool { return !n.IP.IsLoopback() })
-	if !authority.PermittedDNSDomainsCritical || len(authority.PermittedIPRanges) == 0 || !onlyLoopback ||
+	if !authority.PermittedDNSDomainsCritical || fmt.Sprint(authority.PermittedIPRanges) != "[127.0.0.1/32 ::1/128]" ||
 		!slices.Equal(authority.PermittedDNSDomains, []string{"localhost", "api.test"}) ||
 		!slices.Equal(authority.ExcludedDNSDomains, []string{".localhost", ".api.test"}) {
 		t.Errorf("it may sign for %v and %v", authority.PermittedDNSDomains, authority.PermittedIPRanges)

@@ -147,7 +147,7 @@ func (e *headEditor) requestLine(out, line []byte) []byte {
 		return out
 	case !absolute && e.proxy.target.Secure() && e.proxy.certificate == nil:
 		e.step = foreign
-		e.proxy.note("a tunnel to the target was refused; pass --tls to record it, or point the client at " + e.proxy.URL())
+		e.proxy.note("a tunnel to the target was refused; pass --tls, or point the client at " + e.proxy.URL())
 		return out
 	case !absolute:
 		e.step, e.knowsProxy = inConnect, true

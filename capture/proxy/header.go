@@ -26,7 +26,7 @@ func parseHeaders(lines []string) ([]header, error) {
 		sameName := func(h header) bool { return strings.EqualFold(h.name, name) }
 		switch {
 		case !httpguts.ValidHeaderFieldName(name) || value == "" || !httpguts.ValidHeaderFieldValue(value):
-			return nil, errors.New(`--header takes a name and a value on one line, such as "Authorization: Bearer SECRET"`)
+			return nil, errors.New(`--header takes a name and a value on one line, such as "X-API-Key: SECRET"`)
 		case slices.Contains(framingHeaders, strings.ToLower(name)):
 			return nil, fmt.Errorf("--header cannot add %s, which only the client can set", name)
 		case slices.ContainsFunc(headers, sameName):

@@ -206,7 +206,9 @@ func (l *ledger) due(e *exchange) (at time.Time, known bool) {
 	switch stage := e.reply.Stage(); {
 	case stage < wire.Done && !e.failed():
 		return l.leftAt.Add(settleFor), !l.leftAt.IsZero() && l.leftAt.Sub(l.askedAt) > halfCloseWithin
-	case l.stillAsking(e), e == l.bodiless && e == l.open[len(l.open)-1], stage == wire.Lost && slices.Contains(l.waiting, e):
+	case l.stillAsking(e),
+		e == l.bodiless && e == l.open[len(l.open)-1],
+		stage == wire.Lost && slices.Contains(l.waiting, e):
 		return e.endedAt.Add(settleFor), true
 	}
 	return time.Time{}, true

@@ -63,7 +63,8 @@ func TestStreamsPassUnchangedAndEachIsAnExchange(t *testing.T) {
 	for _, piece := range []string{asking[:4], asking[4:9000], asking[9000:]} {
 		client.pass(target, piece)
 	}
-	target.pass(client, settings+block(1, false, ":status", "103")+block(3, true, ":status", "404", "content-length", "5"))
+	target.pass(client, settings+block(1, false, ":status", "103"))
+	target.pass(client, block(3, true, ":status", "404", "content-length", "5"))
 	if got := summary(r.row()); got != "HEAD /b [] 404 []" {
 		t.Errorf("recorded %q", got)
 	}
@@ -78,7 +79,7 @@ func TestStreamsPassUnchangedAndEachIsAnExchange(t *testing.T) {
 
 func TestHowAStreamEnds(t *testing.T) {
 	r := newRig(t, Options{})
-	cancel := resetStream(http2.ErrCodeCancel)
+	cancel, crash := resetStream(http2.ErrCodeCancel), resetStream(http2.ErrCodeInternal)
 	for name, c := range map[string]struct {
 		reply, then string
 		closes      bool
@@ -86,9 +87,9 @@ func TestHowAStreamEnds(t *testing.T) {
 		outcome     run.Outcome
 		ending      run.Ending
 	}{
-		"reset":             {resetStream(http2.ErrCodeInternal), "", false, 0, run.Failed, run.Reset},
+		"reset":             {crash, "", false, 0, run.Failed, run.Reset},
 		"refused":           {resetStream(http2.ErrCodeRefusedStream), "", false, 0, run.Failed, run.Refused},
-		"reset midway":      {halfAStream + resetStream(http2.ErrCodeInternal), "", false, 500, run.Malformed, run.BrokeOff},
+		"reset midway":      {halfAStream + crash, "", false, 500, run.Malformed, run.BrokeOff},
 		"closed midway":     {halfAStream, "", true, 500, run.Malformed, run.BrokeOff},
 		"not taken":         {goAway(0), "", false, 0, run.Failed, run.Refused},
 		"taken and dropped": {goAway(1), "", true, 0, run.Failed, run.Closed},
@@ -190,7 +191,8 @@ func fetch(transport *http.Transport, url, key, body string) string {
 
 func TestTheHostAndAddedHeadersReachTheTargetOverEitherProtocol(t *testing.T) {
 	server := clearServer(t, protocols(true, false, true))
-	r := newRig(t, Options{Target: wire.TargetOptions{URL: server.URL}, Host: HostTarget, Headers: []string{"X-Key: added"}})
+	target := wire.TargetOptions{URL: server.URL}
+	r := newRig(t, Options{Target: target, Host: HostTarget, Headers: []string{"X-Key: added"}})
 	for name, speaks := range map[string]*http.Protocols{"HTTP/1.1": nil, "HTTP/2.0": protocols(false, false, true)} {
 		transport := &http.Transport{Protocols: speaks}
 		var clients sync.WaitGroup
@@ -211,7 +213,8 @@ func TestTheHostAndAddedHeadersReachTheTargetOverEitherProtocol(t *testing.T) {
 		transport.CloseIdleConnections()
 		for range 20 {
 			x := r.expectRow(200, run.Answered, "")
-			want := fmt.Sprintf("%s %s [%s] %d", name, x.Request.Headers.Get("Host"), x.Request.Headers.Get("X-Key"), len(x.Request.Body))
+			sent := x.Request.Headers
+			want := fmt.Sprintf("%s %s [%s] %d", name, sent.Get("Host"), sent.Get("X-Key"), len(x.Request.Body))
 			if string(x.Reply.Body) != want {
 				t.Errorf("the target got %q, and the run says %q", x.Reply.Body, want)
 			}

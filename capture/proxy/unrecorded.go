@@ -33,7 +33,7 @@ var omissionSentences = [omissionKinds]string{
 	unreadTLS:         "Connections on which a client began TLS, which only --tls can record: %d.",
 	refusals:          "Requests and tunnels that the proxy refused to forward and did not record: %d.",
 	linksAround:       "Replies with a link that leads around the proxy, to requests that would not be recorded: %d.",
-	undeliverable:     "Connections not recorded because the recording machine ran out of descriptors, ports or memory: %d.",
+	undeliverable:     "Connections not recorded because the proxy ran out of descriptors, ports or memory: %d.",
 }
 
 // unrecorded counts what the run lacks. It is safe for concurrent use.

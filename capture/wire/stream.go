@@ -144,7 +144,8 @@ type GoAway struct {
 
 // Refusal is the failure of the streams after the last.
 func (g *GoAway) Refusal() Failure {
-	return Failure{Ending: run.Refused, Reason: "the target did not take the stream, and sent GOAWAY with " + g.Code.String()}
+	reason := "the target did not take the stream, and sent GOAWAY with " + g.Code.String()
+	return Failure{Ending: run.Refused, Reason: reason}
 }
 
 // Explain adds the notice, if there was one, to why the connection then ended.

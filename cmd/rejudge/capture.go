@@ -36,7 +36,7 @@ func captureCommand() *cobra.Command {
 	flags.StringVar(&f.Proxy.Listen, "listen", "127.0.0.1:0", "the `address` for clients; port 0 takes a free one")
 	flags.StringVar((*string)(&f.Proxy.Host), "host", "", "`keep` the Host header, or send the target's (default: the target's if that is a DNS name other than localhost)")
 	flags.BoolVar(&f.Proxy.TLS, "tls", false, "take TLS from clients, who must trust the file that REJUDGE_CA names")
-	flags.StringArrayVar(&f.Proxy.Headers, "header", nil, "add this `'NAME: VALUE'` to each request that lacks the header")
+	flags.StringArrayVar(&f.Proxy.Headers, "header", nil, "add this `'NAME: VALUE'` to each request that lacks it")
 	flags.StringVar(&f.maxBody, "max-body", "16MiB", "store at most this `size` of each body")
 	flags.DurationVar(&f.Duration, "duration", 0, "end the capture, and the command, after this long")
 	return c
