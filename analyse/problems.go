@@ -20,11 +20,20 @@ func countProblems(ctx context.Context, s *Session, rows *report.Rows) error {
 		return []any{&p.Problem, &p.ID, &p.Cause, &p.Operation, &p.Endpoint, &p.Count, &p.FirstSeq, &p.examples}
 	}
 	found, err := Select(ctx, s, ownSQL("problems"), fields, sql.Named("examples", report.WriteUpsPerOperationAndKind))
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	// A path, or the cause that a user's rule gives, may quote anything.
+	clean, err := s.runs[0].cleaner()
+	if err != nil {
+		return err
+	}
 	for _, p := range found {
+		p.Cause, p.Endpoint = clean.sentence(p.Cause), clean.sentence(p.Endpoint)
 		p.Examples = evidenceList(p.examples)
 		rows.Problems = append(rows.Problems, p.ProblemRow)
 	}
-	return err
+	return nil
 }
 
 // findTriggers says which inputs bring on the problems in which the server failed. It takes a document to declare them.

@@ -72,6 +72,20 @@ func TestFindingsAreGroupedByCause(t *testing.T) {
 	}
 }
 
+func TestAWordThatKeepsChangingIsNoPartOfACause(t *testing.T) {
+	t.Parallel()
+	text := strings.Repeat("GET /pets/1 -> 500\n<< owner table has no wallet\n", 3)
+	for _, name := range strings.Fields("ann bob cy di ed flo gus hal ida jo") {
+		text += "GET /pets/1 -> 500\n<< owner " + name + " has no wallet\n"
+	}
+	r := reportOn(t, storeAt(t, "a", text), analyse.Options{Checks: []string{"F100"}})
+	const want = `3 "owner table has no wallet" [getPet]
+10 "owner has no wallet" [getPet]`
+	if got := describeProblems(r); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 // Settings and baselines hold these hashes, so one is pinned.
 func TestAProblemHasOneHashInEveryRunAndCatalogue(t *testing.T) {
 	t.Parallel()

@@ -41,14 +41,10 @@ func (d *DB) check(ctx context.Context, sql string) (Statement, error) {
 		Variables:  t.variables,
 		tables:     t.tables,
 		columns:    t.columns,
+		indirect:   t.indirect,
 		parameters: slices.Sorted(maps.Keys(t.parameters)),
 		// The view's name in the place of a column stands for its whole row.
 		wide: t.wide || slices.ContainsFunc(t.exchangesAs, func(name string) bool { return t.rows[name] }),
-	}
-	if t.indirect {
-		for _, view := range viewNames {
-			s.tables[view] = true
-		}
 	}
 	if err := d.followNamed(ctx, &s); err != nil {
 		return Statement{}, err

@@ -2,6 +2,7 @@ package queries
 
 import (
 	"context"
+	"maps"
 	"slices"
 )
 
@@ -16,14 +17,29 @@ type Statement struct {
 	tables, columns map[string]bool
 	// wide means that it may read columns of the exchanges that it does not name.
 	wide bool
+	// indirect means that it may reach any view without naming it, as query_table does.
+	indirect bool
 	// named lists the named queries that it reads, each after those that it reads itself.
 	named []string
 	// parameters are the names written as $name.
 	parameters []string
 }
 
-// ReadsTable reports whether the statement reads a view or table of this name.
-func (s Statement) ReadsTable(name string) bool { return s.tables[name] }
+// ForRule is the statement as a rule runs it, when it can reach without naming them only the views that need no rules.
+func (s Statement) ForRule() Statement {
+	if s.indirect {
+		s.indirect, s.tables = false, maps.Clone(s.tables)
+		for _, view := range []string{"runs", "operations", "catalogue", "exchanges"} {
+			s.tables[view] = true
+		}
+	}
+	return s
+}
+
+// ReadsTable reports whether the statement may read a view or table of this name.
+func (s Statement) ReadsTable(name string) bool {
+	return s.tables[name] || s.indirect && slices.Contains(viewNames, name)
+}
 
 // Reads reports whether the statement may read a column of this name.
 func (s Statement) Reads(column string) bool { return s.wide || s.columns[column] }

@@ -113,6 +113,7 @@ func (j *judgement) prepare(ctx context.Context, r *Rule) (queries.Statement, er
 	if err != nil {
 		return statement, err
 	}
+	statement = statement.ForRule()
 	if err := j.admit(r, statement); err != nil {
 		return statement, err
 	}

@@ -1,13 +1,10 @@
 package trigger
 
 import (
-	"context"
-	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
@@ -40,49 +37,49 @@ func thing(collection, id string) uint64 {
 	return xxh3.HashStringSeed(id, xxh3.HashString(collection))
 }
 
-// lacks reports whether no other exchange than the one at hand showed a thing. A success always shows what it names,
-// and if that counted, every failure on a fresh identifier would seem to be explained.
-func (e *existing) lacks(collection, id string, seq int64) bool {
-	shower := e.shownBy[thing(collection, id)]
-	return e.shownBy != nil && (shower == 0 || shower == seq)
+// reference is a value by which a request names a thing.
+type reference struct {
+	input *input
+	thing uint64
 }
 
-func findExisting(ctx context.Context, r *run.Run, collections map[string]bool) (*existing, error) {
-	e := &existing{collections: collections, shownBy: map[uint64]int64{}}
-	if len(collections) == 0 {
-		return e, nil
-	}
-	for parts, err := range r.Parts("seq", "target", "status", "request_body", "response_headers", "response_body") {
-		if err != nil {
-			return nil, err
-		}
-		var readers errgroup.Group
-		readers.SetLimit(runtime.GOMAXPROCS(0))
-		for _, part := range parts {
-			readers.Go(func() error { return e.read(ctx, part) })
-		}
-		if err := readers.Wait(); err != nil {
-			return nil, err
+func references(values []value) (found []reference) {
+	for _, v := range values {
+		if v.input.collection != "" && v.text != "" && !v.traits.has(equals) {
+			found = append(found, reference{v.input, thing(v.input.collection, v.text)})
 		}
 	}
-	return e, nil
+	return found
 }
 
-func (e *existing) read(ctx context.Context, part run.Part) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// unknown returns a condition for each reference of an exchange to a thing that no other exchange showed. A success
+// always shows what it names, and if that counted, every failure on a fresh identifier would seem to be explained.
+func (e *existing) unknown(references []reference, seq int64) (met []condition) {
+	if e.shownBy == nil {
+		return nil
 	}
-	var things []uint64
-	for x, err := range part.All() {
-		if err != nil {
-			return err
+	// Nothing exists under a parent that does not, so in a path only the first such value counts.
+	pathIsUnknown := false
+	for _, r := range references {
+		shower, inPath := e.shownBy[r.thing], strings.HasPrefix(r.input.name, "path.")
+		if shower != 0 && shower != seq || inPath && pathIsUnknown {
+			continue
 		}
-		if x.Status/100 == 2 {
-			things = e.appendShown(things[:0], x)
-			e.note(things, x.Seq)
-		}
+		met = append(met, condition{input: r.input.name, trait: unknown})
+		pathIsUnknown = pathIsUnknown || inPath
 	}
-	return nil
+	return met
+}
+
+func newExisting(collections map[string]bool) *existing {
+	return &existing{collections: collections, shownBy: map[uint64]int64{}}
+}
+
+// learn takes any exchange. It is safe for concurrent use.
+func (e *existing) learn(x *run.Exchange) {
+	if x.Status/100 == 2 && len(e.collections) > 0 {
+		e.note(e.shown(x), x.Seq)
+	}
 }
 
 func (e *existing) note(things []uint64, seq int64) {
@@ -109,7 +106,8 @@ var ownNames = map[string]bool{
 	"name": true, "slug": true, "login": true, "username": true, "code": true, "sku": true,
 }
 
-func (e *existing) appendShown(things []uint64, x *run.Exchange) []uint64 {
+func (e *existing) shown(x *run.Exchange) []uint64 {
+	things := make([]uint64, 0, 8)
 	show := func(collection, id string) {
 		if e.collections[collection] || len(id) >= uniqueLength {
 			things = append(things, thing(collection, id))
@@ -133,8 +131,10 @@ func (e *existing) appendShown(things []uint64, x *run.Exchange) []uint64 {
 			case s.IsName:
 			case ownNames[string(s.Name)]:
 				show(last, string(s.Text(body)))
-			case referredTo(string(s.Name)) != "":
-				show(referredTo(string(s.Name)), string(s.Text(body)))
+			default:
+				if collection := referredTo(string(s.Name)); collection != "" {
+					show(collection, string(s.Text(body)))
+				}
 			}
 		}
 	}

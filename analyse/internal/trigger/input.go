@@ -1,7 +1,6 @@
 package trigger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -113,15 +112,13 @@ func segmentBefore(template, parameter string) string {
 	return segments[max(0, len(segments)-2)]
 }
 
-var referenceName = regexp.MustCompile(`^(.+?)(Id|ID|[_-]id|Uuid|[_-]uuid)s?$`)
-
 // referredTo returns the collection that a name such as petId or pet_ids refers to, and otherwise nothing.
 func referredTo(name string) string {
-	if !strings.HasSuffix(strings.ToLower(strings.TrimSuffix(name, "s")), "id") {
-		return ""
-	}
-	if match := referenceName.FindStringSubmatch(name); match != nil {
-		return collectionOf(match[1])
+	name = strings.TrimSuffix(name, "s")
+	for _, suffix := range [...]string{"_id", "-id", "Id", "ID", "_uuid", "Uuid"} {
+		if noun, found := strings.CutSuffix(name, suffix); found && noun != "" {
+			return collectionOf(noun)
+		}
 	}
 	return ""
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"math/big"
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -25,56 +24,6 @@ const (
 	// mostPaired is how many conditions are tried in pairs: those that the most faults meet.
 	mostPaired = 200
 )
-
-// rows is a set of the requests in a sample, by position.
-type rows = *big.Int
-
-func both(a, b rows) rows { return new(big.Int).And(a, b) }
-
-func count(r rows) (n int) {
-	for _, word := range r.Bits() {
-		n += bits.OnesCount(uint(word))
-	}
-	return n
-}
-
-// sample is some requests to one operation that all came to the same end.
-type sample struct {
-	// size of them are in the sample, out of total in the run.
-	size, total int
-	meeting     map[condition]rows
-	// echoing has, by input, the requests whose reply names it or repeats its value.
-	echoing map[string]rows
-}
-
-func newSample(total int) *sample {
-	return &sample{total: total, meeting: map[condition]rows{}, echoing: map[string]rows{}}
-}
-
-func (s *sample) add(met []condition, echoed []string) {
-	for _, c := range met {
-		include(s.meeting, c, s.size)
-	}
-	for _, input := range echoed {
-		include(s.echoing, input, s.size)
-	}
-	s.size++
-}
-
-func include[K comparable](sets map[K]rows, key K, row int) {
-	if sets[key] == nil {
-		sets[key] = new(big.Int)
-	}
-	sets[key].SetBit(sets[key], row, 1)
-}
-
-func (s *sample) all() rows {
-	one := big.NewInt(1)
-	return new(big.Int).Sub(new(big.Int).Lsh(one, uint(s.size)), one)
-}
-
-// weight is how many requests of the run each one in the sample stands for.
-func (s *sample) weight() float64 { return float64(s.total) / float64(s.size) }
 
 // suspect is one condition or two, with the requests that meet it.
 type suspect struct {

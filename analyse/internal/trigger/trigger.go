@@ -5,15 +5,11 @@
 package trigger
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
-	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 )
@@ -66,10 +62,7 @@ func Find(ctx context.Context, t Traffic) (map[Key][]report.Trigger, error) {
 		}
 	}
 	delete(collections, "")
-	var err error
-	if f.existing, err = findExisting(ctx, t.Run, collections); err != nil {
-		return nil, err
-	}
+	f.existing = newExisting(collections)
 	inquiries, err := f.search(ctx)
 	if err != nil || len(inquiries) == 0 {
 		return nil, err
@@ -90,14 +83,17 @@ func (f *finder) search(ctx context.Context) (map[Key]*inquiry, error) {
 	for _, g := range f.Samples {
 		samples[g.Key] = newSample(g.Total)
 	}
-	err := f.visit(ctx, f.Samples, func(key Key, met []condition, echoed []string) { samples[key].add(met, echoed) })
+	err := f.read(ctx, f.Samples, f.existing.learn, func(key Key, r request) { samples[key].add(r) })
 	if err != nil {
 		return nil, err
+	}
+	for _, s := range samples {
+		s.resolve(f.existing)
 	}
 	inquiries := map[Key]*inquiry{}
 	for key, faults := range samples {
 		successes := samples[Key{key.Operation, Succeeded}]
-		if key.Outcome == Succeeded || successes == nil || successes.size == 0 {
+		if key.Outcome == Succeeded || successes == nil || len(successes.requests) == 0 {
 			continue
 		}
 		if found := suspects(faults, successes); len(found) > 0 {
@@ -115,7 +111,8 @@ func (f *finder) countAll(ctx context.Context, inquiries map[Key]*inquiry) error
 	for key, q := range inquiries {
 		byOperation[key.Operation] = append(byOperation[key.Operation], q)
 	}
-	count := func(key Key, met []condition, _ []string) {
+	count := func(key Key, r request) {
+		met := slices.Concat(r.met, f.existing.unknown(r.references, r.seq))
 		if q := inquiries[key]; q != nil {
 			q.count(met, tally{faults: 1})
 		}
@@ -133,86 +130,9 @@ func (f *finder) countAll(ctx context.Context, inquiries map[Key]*inquiry) error
 		if err != nil {
 			return err
 		}
-		if err := f.visit(ctx, groups, count); err != nil {
+		if err := f.read(ctx, groups, nil, count); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// visit reads the requests of some groups, and shows them to use one at a time, in no set order.
-func (f *finder) visit(ctx context.Context, groups []Group, use func(Key, []condition, []string)) error {
-	type entry struct {
-		seq int64
-		key *Key
-	}
-	var entries []entry
-	for i, g := range groups {
-		for _, seq := range g.Seqs {
-			if f.inputs[g.Operation] != nil {
-				entries = append(entries, entry{seq, &groups[i].Key})
-			}
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.seq, b.seq) })
-	// An exchange with two problems has two entries.
-	var seqs []int64
-	var starts []int
-	for i, e := range entries {
-		if i == 0 || e.seq != entries[i-1].seq {
-			seqs, starts = append(seqs, e.seq), append(starts, i)
-		}
-	}
-	starts = append(starts, len(entries))
-	var mu sync.Mutex
-	err := f.Run.Visit(seqs, func(i int, x *run.Exchange) {
-		if ctx.Err() != nil {
-			return
-		}
-		own := entries[starts[i]:starts[i+1]]
-		values := f.inputs[own[0].key.Operation].read(x, f.Router.RouteExchange(x))
-		met, echoed := f.conditions(values, x.Seq), echoes(values, x)
-		mu.Lock()
-		defer mu.Unlock()
-		for _, e := range own {
-			use(*e.key, met, echoed)
-		}
-	})
-	return cmp.Or(err, ctx.Err())
-}
-
-func (f *finder) conditions(values []value, seq int64) (met []condition) {
-	// Nothing exists under a parent that does not, so in a path only the first such value counts.
-	pathIsKnown := true
-	for _, v := range values {
-		met = slices.AppendSeq(met, v.conditions)
-		inPath := strings.HasPrefix(v.input.name, "path.")
-		if v.input.collection == "" || v.text == "" || v.traits.has(equals) || inPath && !pathIsKnown {
-			continue
-		}
-		if f.existing.lacks(v.input.collection, v.text, seq) {
-			met = append(met, condition{input: v.input.name, trait: unknown})
-			pathIsKnown = pathIsKnown && !inPath
-		}
-	}
-	return met
-}
-
-// shortestEcho is the length from which a name or value is not likely to be in a message by chance.
-const shortestEcho = 3
-
-// echoes lists the inputs whose name or value is in the message of a server error.
-func echoes(values []value, x *run.Exchange) (inputs []string) {
-	if x.Status < 500 {
-		return nil
-	}
-	said := message.Text(x.Reply.Body)
-	for _, v := range values {
-		for _, text := range []string{v.input.own, v.text} {
-			if len(text) >= shortestEcho && strings.Contains(said, text) {
-				inputs = append(inputs, v.input.name)
-			}
-		}
-	}
-	return inputs
 }

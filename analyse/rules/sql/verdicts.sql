@@ -8,9 +8,11 @@ SELECT
     -- A problem is a kind and a cause, and also an endpoint where the cause is missing or does not tell one bug from
     -- another. Its hash begins with a letter, so that it is never taken for a seq. Baselines and settings hold these
     -- hashes, so what goes into them must not change.
-    CASE WHEN reason IS NULL AND NOT reply_redirected THEN
+    CASE WHEN reason IS NULL AND reply_redirected IS NOT true THEN
         'p' || left(sha256(concat_ws(
-            chr(10), id, coalesce(cause, ''), CASE WHEN cause IS NULL OR per_operation THEN endpoint END
+            chr(10), id, coalesce(cause, ''),
+            -- A path parameter may be renamed.
+            CASE WHEN cause IS NULL OR per_operation THEN regexp_replace(endpoint, '\{[^}]*\}', '{}', 'g') END
         )), 11)
     END AS problem
 FROM (
