@@ -3,7 +3,9 @@ package mask
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -163,7 +165,7 @@ func (m *Masker) replace(f field, places []place) {
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out []byte
 	done := 0
-	retyped := false
+	altered := false
 	for _, p := range places {
 		if p.end <= max(done, p.start) || isMask(p.value) {
 			continue
@@ -183,27 +185,29 @@ func (m *Masker) replace(f field, places []place) {
 		}
 		if p.number {
 			out = append(p.label.append(append(out, '"')), '"')
-			retyped = true
 		} else {
 			out = p.label.append(out)
 		}
+		altered = altered || p.number || !utf8.Valid(p.value)
 	}
 	if out != nil {
-		f.set(append(out, f.text[done:]...), retyped)
+		f.set(append(out, f.text[done:]...), altered)
 	}
 }
 
-// set stores the masked text. A body in which a number became a string can no longer be judged.
-func (f field) set(text []byte, retyped bool) {
+// set stores the masked text. A body can no longer be judged once it is altered in more than its
+// strings: a number has become a string, or a flaw has gone with the secret that it was in.
+func (f field) set(text []byte, altered bool) {
 	if f.string != nil {
 		*f.string = string(text)
 		return
 	}
 	*f.bytes = text
-	if f.message != nil {
-		f.message.BodyState = f.state
-		if retyped && f.state.Complete() {
-			f.message.BodyState = run.Lossy
-		}
+	if f.message == nil {
+		return
+	}
+	f.message.BodyState = f.state
+	if f.state.Complete() && (altered || !json.Valid(f.text) && json.Valid(text)) {
+		f.message.BodyState = run.Lossy
 	}
 }

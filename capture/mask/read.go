@@ -87,6 +87,7 @@ func (r *reader) add(p place) {
 	switch {
 	case len(p.value) == 0:
 	case p.role == guess && !r.guesses:
+	case !p.identifies && isProbe(p.value):
 	case Holds(p.value) && !isMask(p.value) && !isForeignMask(p.value):
 	default:
 		r.places = append(r.places, p)

@@ -90,6 +90,7 @@ func TestWhatASealedRunHolds(t *testing.T) {
 		},
 		"a fuzzer's values stay": {
 			{`/a | | {"password":"","token":"abc","secret":1234567,"pwd":null} | 400 | | {"password":["must not be blank"]}`},
+			{`/a | | {"password":"' OR SLEEP(5)--","token":"<script>alert(1)</script>"} | 200 | | <script>alert(1)</script>`},
 			{`/a?pageToken=CgwI1234567890abc&code=US1234 | | {"key":"abc123abc123abc"} | 200 | | {"next_page_token":"CgwI1234567890abd"}`},
 		},
 		"junk does not spread": {
@@ -143,6 +144,19 @@ func TestACompressedRequestIsStoredWithoutItsSecret(t *testing.T) {
 	got := sealed(t, New(Options{}), first, call(`/b | X-Api-Key: late-token-12345 | | 200 | |`))[0].Request
 	if string(got.Body) != numbered(`{"note":"§.1"}`) || got.BodyState != run.Decoded {
 		t.Errorf("the body is %q, %s", got.Body, got.BodyState)
+	}
+}
+
+func TestABodyWhoseFlawWentWithItsSecretIsNotJudged(t *testing.T) {
+	for body, want := range map[string]run.State{
+		`{"password":"hunter\x"}`: run.Lossy, "{\"password\":\"hunter\xff\"}": run.Lossy,
+		`{"password":"hunter2",}`: run.Whole, `{"password":"hunter2"}`: run.Whole,
+	} {
+		x := call(`/a | | ` + body + ` | 400 | |`)
+		New(Options{}).Exchange(x)
+		if x.Request.BodyState != want || !Holds(x.Request.Body) {
+			t.Errorf("%q became %q, %s", body, x.Request.Body, x.Request.BodyState)
+		}
 	}
 }
 

@@ -61,6 +61,15 @@ func isFiller(value []byte) bool {
 	return bytes.Count(value, value[:minInExchange]) >= repeats
 }
 
+// isProbe finds the injections that security tools try as passwords. They are no secrets, and
+// rules must see them.
+func isProbe(value []byte) bool {
+	if !bytes.ContainsAny(value, "(<'") {
+		return false
+	}
+	return containsAny(bytes.ToLower(value), "sleep(", "waitfor delay", "<script", "javascript:", "onerror=", "onload=")
+}
+
 // complaints are words that an error message nearly always has one of.
 var complaints = strings.Fields("must not is are required invalid should too cannot missing expired expected " +
 	"blank empty incorrect wrong")
