@@ -107,7 +107,7 @@ func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic,
 			source.Credentials = run.CredentialsMasked
 		}
 	} else if source.Credentials != run.CredentialsKept {
-		options.Note("The run was stored without its credentials, so they stay masked; bodies are as recorded.")
+		options.Note("The run was stored without its secrets, so they stay masked.")
 	}
 	masker, err := r.study()
 	if err != nil {

@@ -241,3 +241,40 @@ func TestNoPlantedSecretIsInAnyFileOrFormat(t *testing.T) {
 	check(t, recorder.Close())
 	noCanaryInOutputs(t, killed, analyse.Options{}, true)
 }
+
+func TestMaskingMakesNoFaultAndCountsWhatItCosts(t *testing.T) {
+	const document = `
+openapi: 3.0.3
+info: {title: Secrets, version: '1'}
+paths:
+  /a:
+    post:
+      requestBody: {content: {application/json: {schema: {$ref: '#/components/schemas/Body'}}}}
+      responses: {'200': {description: fine, content: {application/json: {schema: {$ref: '#/components/schemas/Body'}}}}}
+components:
+  schemas:
+    Body: {properties: {password: {type: string}, token: {type: string, pattern: '^[a-z]+$'}, age: {type: integer}}}
+`
+	dir := t.TempDir()
+	spec := filepath.Join(dir, "openapi.yaml")
+	check(t, os.WriteFile(spec, []byte(document), 0o600))
+	store, masking, err := analyse.NewRun{Spec: spec}.Options(t.Context())
+	check(t, err)
+	recorder := must(record.Begin(filepath.Join(dir, "run"), record.Options{Run: store, Mask: masking}))
+	for _, body := range []string{
+		`{"password":"hunter2"}`, `{"token":"fitting"}`, `{"token":"misfit1"}`, `{"token":"fitting","age":"old"}`,
+	} {
+		message := run.Message{HeadersState: run.Whole, BodyState: run.Whole}
+		withBody(&message, "application/json", body)
+		withHeader(&message, "Content-Length", fmt.Sprint(len(body)))
+		recorder.Add(&run.Exchange{Method: "POST", Target: "/a", Request: message, Reply: message, Outcome: run.Answered, Status: 200})
+	}
+	check(t, recorder.Close())
+	r := opened(t, filepath.Join(dir, "run"), analyse.Options{Checks: []string{"F200", "F206"}})
+	got := must(analyse.Select(t.Context(), must(r.SQL(t.Context())),
+		"SELECT seq || ' fault' FROM findings UNION ALL SELECT seq || ' ' || reason FROM not_checked ORDER BY ALL",
+		func(verdict *string) []any { return []any{verdict} }))
+	if want := "2 hidden, 2 keyHidden, 3 hidden, 3 keyHidden, 4 fault, 4 fault"; strings.Join(got, ", ") != want {
+		t.Errorf("got %q, want %s", got, want)
+	}
+}

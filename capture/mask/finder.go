@@ -84,9 +84,10 @@ func (f *finder) add(value []byte, l label) {
 func (f *finder) complete() bool { return len(f.recent) <= mostRecent }
 
 // keepUp builds the automaton again whenever the secrets have grown by half, so that all the
-// building takes a few times as long as the last.
+// building takes a few times as long as the last. It stops where a search would become slow, which
+// leaves the rest to the one search at sealing.
 func (f *finder) keepUp() {
-	if len(f.recent) > len(f.lengths)/3 {
+	if len(f.recent) > len(f.lengths)/3 && len(f.lengths)*minInExchange <= mostStates {
 		f.catchUp()
 	}
 }

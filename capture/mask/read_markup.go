@@ -4,22 +4,24 @@ import "bytes"
 
 // tag reads XML and HTML from a "<" on: the text of an element with a secret's name, and the value of
 // a field such as <input name="csrf" value="...">. Other attributes are assignments like any other.
-func (r *reader) tag(text []byte, open int) {
+// It returns how far it has read.
+func (r *reader) tag(text []byte, open int) int {
 	nameEnd := skip(text, open+1, func(c byte) bool { return isWord(c) || c == ':' })
 	closing := until(text, nameEnd, "<>")
 	if nameEnd == open+1 || !standsAt(text, closing, ">") {
-		return
+		return open
 	}
 	name := text[open+1 : nameEnd]
 	name = name[bytes.LastIndexByte(name, ':')+1:]
 	r.meet(name)
 	r.field(text[:closing], nameEnd)
 	if m := r.member(name); m.inBody != ordinary && text[closing-1] != '/' {
-		r.element(text, closing+1, m)
+		return r.element(text, closing+1, m)
 	}
+	return closing
 }
 
-func (r *reader) element(text []byte, start int, m meaning) {
+func (r *reader) element(text []byte, start int, m meaning) int {
 	const cdata = "<![CDATA["
 	end := untilText(text, start, "<")
 	at := span{start, end}.trimmed(text)
@@ -31,6 +33,7 @@ func (r *reader) element(text []byte, start int, m meaning) {
 	case standsAt(text, end, "</") || end == len(text):
 		r.named(m, at, entities.decode(at.of(text)), false)
 	}
+	return at.end
 }
 
 // field reads the attributes from start to the end of the text.

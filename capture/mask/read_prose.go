@@ -25,8 +25,8 @@ var isMark = [256]bool{':': true, '=': true, '?': true, ' ': true, '<': true, '%
 
 // marks reads what follows each mark of punctuation, and reports whether one may be an escape.
 func (r *reader) marks(text []byte) (hasEscapes bool) {
-	// A value is read once, however many signs it has.
-	done := 0
+	// A value is read once, however many signs or tags it has.
+	done, tagsDone := 0, 0
 	for i, c := range text {
 		if !isMark[c] {
 			continue
@@ -35,7 +35,9 @@ func (r *reader) marks(text []byte) (hasEscapes bool) {
 		case c == '%' || c == '&' || c == '\\':
 			hasEscapes = true
 		case c == '<':
-			r.tag(text, i)
+			if i >= tagsDone {
+				tagsDone = r.tag(text, i)
+			}
 		case i < done:
 		case c == ' ':
 			done = r.bearer(text, i)

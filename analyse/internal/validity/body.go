@@ -48,7 +48,7 @@ func isEmpty(m *run.Message) bool {
 		m.HeadersState.Complete() && m.Headers.Get("Transfer-Encoding") == nil && m.Headers.Get("Content-Type") == nil
 }
 
-// isAsSent catches, by its length, a body that a recorder changed without saying so.
+// isAsSent catches, by its length, a body that a recorder changed without saying so. A mask says so.
 func isAsSent(m *run.Message) bool {
 	if m.BodyState != run.Whole {
 		return m.BodyState == run.Decoded
@@ -57,7 +57,7 @@ func isAsSent(m *run.Message) bool {
 		return false
 	}
 	length, err := strconv.Atoi(string(m.Headers.Get("Content-Length")))
-	return err != nil || length == len(m.Body)
+	return err != nil || length == len(m.Body) || mask.Holds(m.Body)
 }
 
 func (c *Checker) noBody(o *contract.Operation, method string) {
@@ -133,7 +133,7 @@ func (c *Checker) jsonBody(sh *shape, body []byte, isStrayPatch bool) {
 		c.raise(Hidden)
 	case r.Verdict == schema.NotJSON && bytes.IndexByte(body, 0) >= 0 && strings.Contains(strings.ToLower(c.contentType), "utf-16"):
 		c.raise(Unusable)
-	case mask.Holds(body) && (r.Verdict != schema.Invalid || r.Violations[0].Keyword != "required"):
+	case mask.Blurs(body) && (r.Verdict != schema.Invalid || r.Violations[0].Keyword != "required"):
 		c.raise(Hidden)
 	case r.Verdict == schema.Invalid && c.fitsOnceCoerced(sh, body):
 		c.raise(Doubtful)
