@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,10 +66,23 @@ func (s *Selection) Judge(
 }
 
 func (j *judgement) begin(ctx context.Context, s *Selection) error {
-	j.variables = slices.AppendSeq([]string{"use_intent", "use_wire"}, maps.Keys(s.Thresholds))
-	settings := fmt.Sprintf("SET VARIABLE use_intent = %t; SET VARIABLE use_wire = %t", s.UseIntent, s.UseWire)
+	var chosen []string
+	for _, r := range s.Chosen {
+		chosen = append(chosen, r.ID)
+	}
+	values := map[string]string{
+		"use_intent": strconv.FormatBool(s.UseIntent),
+		"use_wire":   strconv.FormatBool(s.UseWire),
+		"chosen":     queries.List(chosen) + "::VARCHAR[]",
+		"in_full":    queries.List(s.inFull) + "::VARCHAR[]",
+	}
 	for name, value := range s.Thresholds {
-		settings += fmt.Sprintf("; SET VARIABLE %q = %g::DOUBLE", name, value)
+		values[name] = fmt.Sprintf("%g::DOUBLE", value)
+	}
+	var settings string
+	for name, value := range values {
+		j.variables = append(j.variables, name)
+		settings += fmt.Sprintf("SET VARIABLE %q = %s;", name, value)
 	}
 	if err := j.db.Exec(ctx, settings); err != nil {
 		return err

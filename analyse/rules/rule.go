@@ -205,10 +205,14 @@ func commonReasons() map[string]string {
 		"repeatedMember":     "a body repeats a member's name, and servers differ in which value they take",
 		"callerUnknown":      "the recording does not show who called",
 		"overlapped":         "the steps overlapped, or came too close together for the clock to order them",
-		"otherWrite":         "another write to the path, a parent or a child may have come between the steps",
-		"addressDiffers":     "the steps differ in their query, language or tenant or in how they spell the path, one may be a dry run, or the path has over 32 segments",
-		"tooFarApart":        "the steps are so far apart that something unrecorded may have come between them",
-		"mayBeRedirected":    "the client hides redirects, and a step ended on a page of HTML",
+		"itemNotFound":       "the item could not be found in the request or the reply, so its members were not compared",
+		"masked":             "a value that decides it is masked",
+		"otherWrite":         "another write may have reached the item, a parent or the caller's rights between the steps",
+		"otherCaller":        "the steps have different callers, and the run does not show that they see the same item",
+		"addressDiffers": "the steps differ in their path, query, language or tenant, or one may be a dry run, " +
+			"and the run does not show that they are about the same item",
+		"tooFarApart":     "the steps are so far apart that something unrecorded may have come between them",
+		"mayBeRedirected": "the client hides redirects, and a step ended on a page of HTML",
 	}
 }
 

@@ -22,6 +22,8 @@ type Selection struct {
 	// lets them judge the request against the document.
 	UseIntent, UseWire bool
 	Thresholds         map[string]float64
+	// inFull holds the ids of the rules that were chosen by name or by the set all. Those report their noisy cases too.
+	inFull []string
 }
 
 // Select switches rules on and off. Each item is a set, code, id or RESTest switch name, and
@@ -53,6 +55,9 @@ func Select(all []*Rule, items []string, c *catalogue.Catalogue) (*Selection, er
 		}
 		for _, r := range named {
 			on[r] = item[0] != '-'
+			if on[r] && !strings.EqualFold(name, "default") && !strings.EqualFold(name, "restest") {
+				s.inFull = append(s.inFull, r.ID)
+			}
 		}
 		// RESTest's set goes by recorded intent alone. Choosing the rule in any other way lets it read the wire.
 		if item[0] != '-' && !strings.EqualFold(name, "restest") {
@@ -121,6 +126,6 @@ func (s *Selection) Hash() string {
 	for _, view := range sharedViews() {
 		_, _ = fmt.Fprintf(sum, "%q", view.sql)
 	}
-	_, _ = fmt.Fprint(sum, s.UseIntent, s.UseWire, s.Thresholds)
+	_, _ = fmt.Fprint(sum, s.UseIntent, s.UseWire, s.Thresholds, slices.Compact(slices.Sorted(slices.Values(s.inFull))))
 	return hex.EncodeToString(sum.Sum(nil))
 }

@@ -78,6 +78,13 @@ func writeRouted(ctx context.Context, request Request, routing Routing, path str
 		p.router = routing.Router(document, request.BasePath)
 		p.loose = sync.OnceValue(func() *contract.Router { return document.LooseRouter(routing.base(request.BasePath)) })
 	}
+	if p.tier > Core {
+		var err error
+		p.sites = sitesOf(document)
+		if p.collections, err = p.learnCollections(ctx, r); err != nil {
+			return tally{}, err
+		}
+	}
 	return p.write(ctx, r, path)
 }
 

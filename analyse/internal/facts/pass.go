@@ -144,6 +144,16 @@ func (p *pass) writeParts(ctx context.Context, parts []run.Part, most int64, idl
 	return workers.Wait()
 }
 
+func (p *pass) subjectOf(x *run.Exchange) subject {
+	s := subject{Exchange: x}
+	s.path, _, _ = strings.Cut(x.Target, "?")
+	if p.router != nil {
+		s.route = p.router.RouteExchange(x)
+	}
+	s.operation, s.name = p.operations.of(x, s.route)
+	return s
+}
+
 func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 	var s subject
 	if err := ctx.Err(); err != nil {
@@ -159,15 +169,10 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 		if len(p.setAside) > 0 && slices.Contains(p.setAside, x.Origin) {
 			continue
 		}
-		s = subject{Exchange: x}
-		s.path, _, _ = strings.Cut(x.Target, "?")
-		if p.router != nil {
-			s.route = p.router.RouteExchange(x)
-			if s.route.Path == nil && x.Status/100 == 2 && !w.fitsLoosely {
-				w.fitsLoosely = p.loose().RouteExchange(x).Operation != nil
-			}
+		s = p.subjectOf(x)
+		if p.router != nil && s.route.Path == nil && x.Status/100 == 2 && !w.fitsLoosely {
+			w.fitsLoosely = p.loose().RouteExchange(x).Operation != nil
 		}
-		s.operation, s.name = p.operations.of(x, s.route)
 		for _, observe := range w.observers {
 			observe(&s)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/message"
+	"github.com/rejudge/rejudge/analyse/internal/resource"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
@@ -60,6 +61,7 @@ func probes() []probe {
 		{Usual, stepProbe},
 		{Usual, memberProbe},
 		{Usual, linkProbe},
+		{Usual, itemProbe},
 		{Deep, requestProbe},
 		{Deep, injectionProbe},
 		{Deep, hardeningProbe},
@@ -72,6 +74,9 @@ type setting struct {
 	router     *contract.Router
 	source     run.Source
 	vocabulary *message.Vocabulary
+	// sites describe the paths of the document, and collections are learnt from the run, by the template of a site.
+	sites       map[*contract.Path]*site
+	collections map[string]*resource.Collection
 	// maskedUnder means that the run was masked under this very document, so its callers stand.
 	maskedUnder bool
 }
@@ -92,6 +97,14 @@ type subject struct {
 	caller                    string
 	step                      step
 	validity, flaw, flawCause string
+	audience                  int64
+	// site is that of the path. itemSite is that of the item which the action is on, and differs for a creation.
+	site, itemSite *site
+	action         resource.Action
+	collection     *resource.Collection
+	sent, shown    resource.Item
+	// location is the target that the reply's Location leads to, if that is on the same host.
+	location string
 }
 
 type truth uint8

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/rejudge/rejudge/analyse/internal/resource"
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -24,16 +25,18 @@ const (
 	writing step = "write"
 	// pending may change something even after its reply, or after the client gave up.
 	pending step = "pending"
-	// refused is a PUT or PATCH that should have changed nothing.
+	// refused is a write to an item that should have changed nothing.
 	refused step = "refused"
 )
 
-func stepOf(x *run.Exchange) step {
+func stepOf(x *subject) step {
 	answered := x.Outcome == run.Answered
+	isAbsent := x.Status == 404 || x.Status == 410
 	switch x.Method {
 	case "GET":
-		shows := x.Status/100 == 2 && x.Status != 202 && x.Status != 206 || x.Status == 404 || x.Status == 405 || x.Status/100 == 5
-		if shows && answered && !fromCache(x.Reply.Headers) {
+		shows := x.Status/100 == 2 && x.Status != 202 && x.Status != 206
+		fails := isAbsent || x.Status == 405 || x.Status/100 == 5
+		if (shows || fails) && answered && !fromCache(x.Reply.Headers) {
 			return reading
 		}
 		return ""
@@ -41,9 +44,11 @@ func stepOf(x *run.Exchange) step {
 		return ""
 	}
 	switch {
-	case x.Status == 404 && x.Method == "DELETE" && answered:
+	case isAbsent && x.Method == "DELETE" && answered:
 		return reading
-	case x.Status/100 == 4 && replaces(x.Method) && answered:
+	case x.action == resource.Create && isSearch(x.path):
+		return ""
+	case x.Status/100 == 4 && answered && x.action != "" && x.action != resource.Create:
 		return refused
 	case x.Status/100 == 4, x.Ending == run.Refused, x.Ending == run.Unreachable, x.TimedOut == run.ForConnection:
 		return ""
@@ -51,6 +56,11 @@ func stepOf(x *run.Exchange) step {
 		return pending
 	}
 	return writing
+}
+
+// isSearch finds a POST that only asks.
+func isSearch(path string) bool {
+	return slices.Contains([]string{"search", "filter", "query", "count", "list", "paginate"}, lastSegment(path))
 }
 
 // fromCache finds a copy that may be older than the last write. Some caches put "Age: 0" on all that passes.
@@ -61,66 +71,76 @@ func fromCache(h run.Headers) bool {
 	}))
 }
 
-// touched is the path that a step bears on. A write to /pets/bulk-delete bears on all of /pets.
-func touched(s *subject) string {
-	// The last segment of any other may be an identifier, such as the name of a branch.
-	if s.Method == "POST" || s.Method == "DELETE" && s.step != reading && s.operation != nil && lastParameter(s.operation.Template) == "" {
-		path := strings.TrimSuffix(s.path, "/")
-		if at := strings.LastIndexByte(path, '/'); at >= 0 && (holdsWord(path[at:], "delete", "remove", "purge") || path[at:] == "/bulk" || path[at:] == "/batch") {
-			return path[:at]
-		}
-	}
-	return s.path
-}
-
-func replaces(method string) bool { return method == "PUT" || method == "PATCH" }
-
 type stepFacts struct {
-	step                         step
-	resource                     string
-	address, body, etag, ifMatch int64
-	maybeRedirected              truth
+	step                                 step
+	address, manner, body, etag, ifMatch int64
+	maybeRedirected                      truth
 }
 
-// stepProbe says what each step of a sequence is about. Hashes keep the ordered view narrow.
+// stepProbe says what part an exchange can play in a sequence. Hashes keep the ordered view narrow.
 func stepProbe(setting *setting) ([]column, func(*subject)) {
 	var f stepFacts
 	var p places
-	return []column{
-			text("step", "The part that the exchange can play in a sequence: read, write, pending (a write that may take effect later) or refused.", (*string)(&f.step)),
-			text("resource", "For a step, its path in a form that is the same for every spelling.", &f.resource),
-			integer("address_key", "For a step, a 2xx, a 401 or a 403, a hash of its origin, path, query, language and tenant. A dry run has one of its own.", &f.address),
-			integer("body_key", "For a PUT, a hash of the request's body.", &f.body),
-			integer("etag_key", "For a step, a hash of the reply's ETag.", &f.etag),
-			integer("if_match_key", "For a write, the same hash of the one tag in its If-Match.", &f.ifMatch),
-			flag("maybe_redirected", "Whether a step got a page of HTML from a client that hides redirects.", &f.maybeRedirected),
-		}, func(s *subject) {
-			s.step = stepOf(s.Exchange)
-			f = stepFacts{step: s.step}
-			if s.step == "" {
-				if s.Status/100 == 2 || s.Status == 401 || s.Status == 403 {
-					f.address = p.address(s, s.Target)
-				}
-				return
-			}
-			f.resource = p.resource(touched(s))
-			if f.address = p.address(s, s.Target); standsApart(s) {
-				f.address = key(binary.AppendVarint(p.buffer[:0], s.Seq))
-			}
-			if s.Status/100 != 2 {
-				return
-			}
-			f.etag = tagKey(s.Reply.Headers.Get("ETag"))
-			if setting.source.RedirectsHidden {
-				f.maybeRedirected = known(httptext.Essence(string(s.Reply.Headers.Get("Content-Type"))) == "text/html")
-			}
-			if s.step == writing {
-				f.ifMatch = tagKey(s.Request.Headers.Get("If-Match"))
-			}
-			if s.Method == "PUT" && s.Request.BodyState.Complete() {
-				f.body = key(s.Request.Body)
-			}
+	columns := []column{
+		text("step", "The part that the exchange can play in a sequence: read, write, "+
+			"pending (a write that may take effect later) or refused.", (*string)(&f.step)),
+		integer("address_key", "For a step, a 2xx, a 401 or a 403, a hash of its origin, path, query, language and "+
+			"tenant. A dry run has one of its own.", &f.address),
+		integer("manner_key", "For a step, the same without the path and, for a write, without the query's values.", &f.manner),
+		integer("body_key", "For a PUT, a hash of the request's body.", &f.body),
+		integer("etag_key", "For a step, a hash of the reply's ETag.", &f.etag),
+		integer("if_match_key", "For a write, the same hash of the one tag in its If-Match.", &f.ifMatch),
+		flag("maybe_redirected", "Whether a step got a page of HTML from a client that hides redirects.", &f.maybeRedirected),
+	}
+	return columns, func(s *subject) {
+		s.locate(setting)
+		s.step = stepOf(s)
+		f = stepFacts{step: s.step}
+		if s.step == "" && s.Status/100 != 2 && s.Status != 401 && s.Status != 403 {
+			return
 		}
+		s.audience = audienceOf(s.Exchange)
+		f.address = p.address(s, s.Target)
+		if s.step == "" {
+			return
+		}
+		f.manner = p.manner(s)
+		if standsApart(s) {
+			f.address = key(binary.AppendVarint(p.buffer[:0], s.Seq))
+			f.manner = f.address
+		}
+		if s.Status/100 != 2 {
+			return
+		}
+		f.etag = tagKey(s.Reply.Headers.Get("ETag"))
+		if setting.source.RedirectsHidden {
+			f.maybeRedirected = known(httptext.Essence(string(s.Reply.Headers.Get("Content-Type"))) == "text/html")
+		}
+		if s.step == writing {
+			f.ifMatch = tagKey(s.Request.Headers.Get("If-Match"))
+		}
+		if s.Method == "PUT" && s.Request.BodyState.Complete() {
+			f.body = key(s.Request.Body)
+		}
+	}
+}
+
+// unknownCollection serves a collection of which the survey saw nothing.
+var unknownCollection = &resource.Collection{}
+
+// locate finds the collection that the exchange is about.
+func (s *subject) locate(setting *setting) {
+	s.site = setting.siteOf(s)
+	s.action, s.itemSite = s.site.action(s.Method)
+	s.collection = cmp.Or(setting.collections[s.itemSite.template], unknownCollection)
+}
+
+// itemName is the last segment of the path, if that may name an item.
+func (s *subject) itemName() string {
+	if s.site.namesItem == no {
+		return ""
+	}
+	return httptext.Decoded(strings.TrimSuffix(lastSegment(s.path), ".json"))
 }
 
 func key(text []byte) int64 { return int64(xxh3.Hash(text)) }
@@ -137,7 +157,7 @@ func standsApart(s *subject) bool {
 			}
 		}
 	}
-	return s.Method == "DELETE" && (len(bytes.Trim(s.Request.Body, "{} \r\n")) > 0 || s.Request.FullLength > 0) || mask.Holds(s.path) ||
+	return s.Method == "DELETE" && (len(bytes.Trim(s.Request.Body, "{} \r\n")) > 0 || s.Request.FullLength > 0) || mask.Blurs(s.path) ||
 		strings.Count(s.path, "/") > maxParents
 }
 
@@ -145,7 +165,7 @@ func standsApart(s *subject) bool {
 // the coding to it, with no change to the resource.
 func tagKey(header []byte) int64 {
 	tag := bytes.Trim(bytes.TrimPrefix(header, []byte("W/")), `"`)
-	if len(tag) == 0 || string(tag) == "*" || bytes.IndexByte(tag, '"') >= 0 || mask.Holds(tag) {
+	if len(tag) == 0 || string(tag) == "*" || bytes.IndexByte(tag, '"') >= 0 || mask.Blurs(tag) {
 		return 0
 	}
 	for _, coding := range [...]string{"-gzip", "-br", "-zstd"} {
@@ -154,48 +174,17 @@ func tagKey(header []byte) int64 {
 	return key(tag)
 }
 
-// places hashes paths and addresses.
-type places struct {
-	buffer []byte
-}
+// maxParents is how many of the paths above a resource are watched for writes, from the top.
+const maxParents = 32
 
-const (
-	// maxParents is how many of the paths above a resource are watched for writes, from the top.
-	maxParents = 32
-	// maxRemembered bounds each of a worker's tables of what it has seen.
-	maxRemembered = 1 << 12
-)
-
-// resource takes spellings for the same if a server might: a write under any of them spoils a sequence.
-func (p *places) resource(path string) string {
-	plain := p.buffer[:0]
-	for segment := range strings.SplitSeq(path, "/") {
-		if segment == "" {
-			continue
-		}
-		segment = cmp.Or(strings.TrimLeft(strings.TrimSuffix(segment, ".json"), "0"), "0")
-		plain = httptext.AppendDecoded(append(plain, '/'), segment)
-	}
-	p.buffer = plain
-	return cmp.Or(strings.ToLower(readable(string(plain))), "/")
-}
-
-// address is exact, but for percent-encoding, the order of the query and credentials in it. It takes in the request's
-// headers that choose among resources.
-func (p *places) address(s *subject, target string) int64 {
-	path, query, _ := strings.Cut(target, "?")
-	p.buffer = httptext.AppendDecoded(append(p.buffer[:0], s.Origin...), path)
-	var parameters int64
-	for field := range httptext.Fields(query) {
-		if !mask.Holds(field.Value) && !mask.Holds(field.Name) {
-			parameters += key([]byte(httptext.Decoded(field.Name + "=" + field.Value)))
+// holdsWord reports whether text has one of the words, which are in lower case, in any case.
+func holdsWord[T ~string | ~[]byte](text T, words ...string) bool {
+	for _, word := range words {
+		for i := 0; i+len(word) <= len(text); i++ {
+			if text[i]|0x20 == word[0] && run.SameName([]byte(text[i:i+len(word)]), word) {
+				return true
+			}
 		}
 	}
-	p.buffer = binary.LittleEndian.AppendUint64(p.buffer, uint64(parameters))
-	for name, value := range s.Request.Headers.All() {
-		if run.SameName(name, "Accept-Language") || holdsWord(name, "tenant") {
-			p.buffer = append(append(p.buffer, 1), value...)
-		}
-	}
-	return key(p.buffer)
+	return false
 }

@@ -13,6 +13,8 @@ type Member struct {
 	ReadOnly, WriteOnly bool
 	// Required is set if a schema that declares the member also requires it.
 	Required bool
+	// Deprecated is set if the member's own schema says so.
+	Deprecated bool
 }
 
 // Types is the set of types that the schema may let pass. A nil schema lets any.
@@ -42,6 +44,7 @@ func (s *Schema) Members() []Member {
 				members = append(members, Member{Name: m.name, Schema: m.schema})
 			}
 			members[i].Required = members[i].Required || m.required
+			members[i].Deprecated = members[i].Deprecated || m.schema.source.Get("deprecated").True()
 			members[i].ReadOnly = members[i].ReadOnly || m.only == Reply
 			members[i].WriteOnly = members[i].WriteOnly || m.only == Request
 		}

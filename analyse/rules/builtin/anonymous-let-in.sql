@@ -37,11 +37,31 @@ refusals AS MATERIALIZED (
 ),
 on_path AS (SELECT method, origin, path, min(seq) AS near FROM refusals GROUP BY ALL),
 at_address AS (SELECT method, address_key, true AS same FROM refusals GROUP BY ALL),
-in_era AS (SELECT method, address_key, era, arg_min(seq, (lapsed, seq)) AS proof, bool_and(lapsed) AS lapsed FROM refusals GROUP BY ALL)
+in_era AS (SELECT method, address_key, era, arg_min(seq, (lapsed, seq)) AS proof, bool_and(lapsed) AS lapsed FROM refusals GROUP BY ALL),
+let_in AS MATERIALIZED (
+    SELECT seq, status, path, same, proof, near, lapsed
+    FROM history
+    JOIN on_path USING (method, origin, path)
+    LEFT JOIN at_address USING (method, address_key)
+    LEFT JOIN in_era USING (method, address_key, era)
+    WHERE caller = 'anonymous' AND status BETWEEN 200 AND 299 AND outcome = 'answered'
+),
+-- A write to a parent may have made it public, and one to the rights may have done anything.
+opened AS (
+    SELECT l.seq
+    FROM let_in l SEMI JOIN (
+        SELECT seq, rtrim(path, '/') || '/' AS below, may_change_rights
+        FROM exchanges
+        WHERE step IN ('write', 'pending') AND created_key IS NULL
+    ) w ON w.seq > least(l.seq, proof) AND w.seq < greatest(l.seq, proof) AND (may_change_rights OR starts_with(path, below))
+)
 SELECT
     seq,
     'Answered ' || status || ' to a request with no credentials, and refused the same to a caller who had them.' AS summary,
     list_sort([coalesce(proof, near), seq]) AS evidence,
-    CASE WHEN same IS NULL THEN 'addressDiffers' WHEN proof IS NULL THEN 'otherWrite' WHEN lapsed THEN 'mayHaveLapsed' END AS reason
-FROM history JOIN on_path USING (method, origin, path) LEFT JOIN at_address USING (method, address_key) LEFT JOIN in_era USING (method, address_key, era)
-WHERE caller = 'anonymous' AND status BETWEEN 200 AND 299 AND outcome = 'answered'
+    CASE
+        WHEN same IS NULL THEN 'addressDiffers'
+        WHEN proof IS NULL OR seq IN (FROM opened) THEN 'otherWrite'
+        WHEN lapsed THEN 'mayHaveLapsed'
+    END AS reason
+FROM let_in

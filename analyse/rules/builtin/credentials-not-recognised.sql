@@ -13,6 +13,7 @@
 --   operation reads credentials.
 -- threshold lapse_seconds = 60: How long after their last success credentials that never work again may have expired.
 -- reason mayHaveLapsed: the credentials never worked again, so they may have expired
+-- reasons: otherWrite
 WITH refused AS (
     SELECT operation, min(caller) AS one, max(caller) AS another, arg_min(seq, (caller, seq)) AS of_one, arg_max(seq, (caller, seq)) AS of_another
     FROM exchanges
@@ -36,12 +37,24 @@ rejected AS (
     WHERE status = 401 AND outcome = 'answered' AND declared
 ),
 -- Turned away, after its last success, by an operation that had let it in.
-lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN successes USING (caller, operation) WHERE seq > latest)
+lapsed AS (SELECT DISTINCT caller, true AS has_lapsed FROM rejected SEMI JOIN successes USING (caller, operation) WHERE seq > latest),
+-- The account may have been switched off since it last worked, or not yet been made.
+interrupted AS (
+    SELECT r.seq
+    FROM rejected r
+    ASOF LEFT JOIN (SELECT seq, caller FROM exchanges WHERE status BETWEEN 200 AND 299) worked
+        ON worked.caller = r.caller AND worked.seq < r.seq
+    ASOF JOIN (SELECT seq FROM exchanges WHERE may_change_rights AND coalesce(status, 0) < 400) granted ON granted.seq < r.seq
+    WHERE granted.seq >= coalesce(worked.seq, 0)
+)
 SELECT
     seq,
     'Answered 401 to ' || caller || ', whose credentials work on other requests.' AS summary,
     list_sort(list_append(proof, seq)) AS evidence,
-    if(seq > latest AND (has_lapsed OR waited > getvariable('lapse_seconds')), 'mayHaveLapsed', NULL) AS reason
+    CASE
+        WHEN seq > latest AND (has_lapsed OR waited > getvariable('lapse_seconds')) THEN 'mayHaveLapsed'
+        WHEN seq IN (FROM interrupted) THEN 'otherWrite'
+    END AS reason
 FROM rejected LEFT JOIN lapsed USING (caller)
 WHERE credentials_fit IS NOT false
     AND operation NOT IN (SELECT operation FROM operations JOIN runs USING (run) WHERE declares_security AND NOT secured)

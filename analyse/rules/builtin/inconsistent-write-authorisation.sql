@@ -10,7 +10,7 @@
 --   gets a 2xx. Charged to the 2xx.
 -- exempt: A PUT that creates, and a path that somebody else wrote to in between.
 -- advice: The check that guards one way of changing the resource seems to be missing from another. Apply it to all three.
--- reasons: overlapped
+-- reasons: overlapped otherWrite
 WITH writes AS (
     SELECT
         seq, method, status, caller, outcome, sent_at,
@@ -27,7 +27,12 @@ SELECT
     'Allowed ' || caller || ' to ' || method || ' a resource that they had just been forbidden to ' || before.method || '.' AS summary,
     [before.seq, seq] AS evidence,
     -- Rounding to milliseconds can make calls that took turns seem to overlap by one. A coarser clock can hide a whole step.
-    CASE WHEN before.ended + (SELECT if(clock_step_nanos > 1e6, clock_step_nanos // 1000, -1000) FROM runs) > epoch_us(sent_at) THEN 'overlapped' END AS reason
+    CASE
+        WHEN before.ended + (SELECT if(clock_step_nanos > 1e6, clock_step_nanos // 1000, -1000) FROM runs) > epoch_us(sent_at)
+            THEN 'overlapped'
+        WHEN granted > before.seq THEN 'otherWrite'
+    END AS reason
 FROM writes
+ASOF LEFT JOIN (SELECT seq AS granted FROM exchanges WHERE may_change_rights AND coalesce(status, 0) < 400) ON granted < seq
 WHERE status BETWEEN 200 AND 299 AND status <> 201 AND outcome = 'answered'
     AND before.status = 403 AND before.caller = caller AND caller <> 'somebody' AND before.method <> method

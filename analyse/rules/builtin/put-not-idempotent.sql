@@ -4,40 +4,55 @@
 -- sets: default
 -- needs: clock
 -- facts: usual
--- views: sequences
+-- views: sequences members
 -- what: the sequence
--- fault: One caller sends the same PUT twice, and a GET of that path or of a parent follows each. Between the GETs, a number
---   or a boolean differs, or the length of an array. Charged to the second PUT.
--- exempt: Strings, nested values, and members that change by themselves, such as updatedAt and version.
+-- fault: One caller sends the same PUT twice, and a GET of that path or of a parent follows each. Between the GETs, a
+--   number has moved by an amount that was sent, or a boolean or the length of a list differs that was sent or is the
+--   parent's. Charged to the second PUT.
+-- exempt: Strings, and members that change by themselves, such as updatedAt and version.
 -- advice: Clients and proxies repeat a PUT when its reply is lost. Have it set the resource, not add to it, or make it a POST.
--- reasons: bodyNotRecorded tooManyMembers repeatedMember overlapped otherWrite addressDiffers
---   tooFarApart mayBeRedirected
+-- reason mayBeCounter: the member may count or list the writes
+-- reasons: overlapped otherWrite tooFarApart mayBeRedirected addressDiffers otherCaller callerUnknown bodyNotRecorded
+--   itemNotFound tooManyMembers repeatedMember
 WITH puts AS (
     FROM sequences
-    WHERE place <> 'target' AND method = 'PUT' AND status BETWEEN 200 AND 299 AND after.reads AND after.status BETWEEN 200 AND 299
+    WHERE place IN ('own', 'parent') AND method = 'PUT' AND status BETWEEN 200 AND 299
+        AND after.reads AND after.status BETWEEN 200 AND 299
+),
+repeats AS (
+    SELECT
+        two.seq, two.resource_key, [one.seq, two.before.seq, two.seq, two.after.seq] AS evidence,
+        coalesce(two.before.body_doubt, two.after.body_doubt) AS unread,
+        coalesce(
+            one.doubt_after, if(one.quiet_until < two.began, 'otherWrite', NULL), two.doubt_before, two.doubt_after,
+            two.mismatch_around
+        ) AS doubt
+    FROM puts one JOIN puts two ON two.resource_key = one.resource_key AND two.began = one.next_write AND two.sent_to = one.sent_to
+    WHERE two.seq <> one.seq AND two.body_key = one.body_key AND two.caller IS NOT DISTINCT FROM one.caller
+        AND two.before.reads AND two.before.status BETWEEN 200 AND 299
+        AND coalesce(two.before.content_key <> two.after.content_key, true)
 ),
 compared AS (
     SELECT
-        two.seq, [one.seq, two.before.seq, two.seq, two.after.seq] AS evidence,
-        coalesce(two.before.body_doubt, two.after.body_doubt) AS unread,
-        coalesce(one.doubt_after, CASE WHEN one.quiet_until < two.began THEN 'otherWrite' END, two.doubt_before, two.doubt_after) AS doubt,
-        two.before.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS known,
-        two.after.shown_members::JSON::MAP(VARCHAR, VARCHAR) AS shown
-    FROM puts one JOIN puts two ON two.resource_key = one.resource_key AND two.began = one.next_write AND two.sent_to = one.sent_to
-    WHERE two.seq <> one.seq AND two.body_key = one.body_key AND two.caller IS NOT DISTINCT FROM one.caller AND two.before.reads
-        AND two.before.address_key = two.after.address_key AND two.before.caller IS NOT DISTINCT FROM two.after.caller
-        AND two.before.status BETWEEN 200 AND 299
-),
-judged AS (
-    SELECT *, list_min(list_filter(map_keys(known), lambda name:
-        known[name][1] IN ('n', 'b', 'a') AND shown[name][1] = known[name][1] AND shown[name] <> known[name]
-    )) AS changed
-    FROM compared
+        seq, resource_key, rtrim(member, '[]') AS member, is_sent, place,
+        ends_with(member, '[]') AS is_list,
+        shown IN ('true', 'false') AS is_flag,
+        abs(try_cast(shown AS DOUBLE) - try_cast(known AS DOUBLE)) AS step,
+        list(abs(try_cast(sent AS DOUBLE))) OVER (PARTITION BY seq, resource_key) AS sent_numbers
+    FROM members SEMI JOIN repeats USING (seq, resource_key)
+    QUALIFY known <> shown AND NOT is_time AND (is_flag OR step > 0)
 )
 SELECT
     seq,
-    'The same PUT, sent again, changed ' || if(changed = '[]', 'the length of the list', changed) || '.' AS summary,
+    'The same PUT, sent again, changed ' || coalesce(nullif(member, ''), 'the length of the list') || '.' AS summary,
     evidence,
-    coalesce(doubt, unread) AS reason
-FROM judged
-WHERE changed IS NOT NULL OR unread IS NOT NULL
+    coalesce(doubt, unread, CASE
+        -- A server may count the writes, or keep a list of them. A change that follows from the request is no such thing.
+        WHEN (is_list OR is_flag) AND (is_sent OR place = 'parent') THEN NULL
+        WHEN NOT is_list AND list_contains(sent_numbers, step) AND (is_sent OR step <> 1) THEN NULL
+        ELSE 'mayBeCounter'
+    END) AS reason,
+    member AS cause,
+    true AS per_operation
+FROM repeats LEFT JOIN compared USING (seq, resource_key)
+WHERE compared.seq IS NOT NULL OR unread IS NOT NULL

@@ -5,14 +5,14 @@
 -- since: 0.10.0
 -- needs: clock
 -- facts: usual
--- views: sequences steps
+-- views: steps sequences
 -- what: the sequence
 -- fault: A GET that once got a 2xx gets a 5xx, for the same caller, right after a write to its path. Charged to that GET.
 -- exempt: A GET that had already failed before the write, and one after a DELETE, which only mishandles a missing resource.
 -- advice: The write stored something that the read cannot handle, so one bad request can break the resource for everybody.
 --   Refuse that value when it is written.
 -- reason mayBeOutage: the GET got 502, 503 or 504, so the server may have been down for another reason
--- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
+-- reasons: overlapped otherWrite tooFarApart mayBeRedirected addressDiffers otherCaller callerUnknown
 WITH broken AS (
     FROM sequences
     WHERE place = 'own' AND changes AND method <> 'DELETE' AND after.reads AND after.status BETWEEN 500 AND 599
@@ -30,6 +30,9 @@ SELECT
     after.seq AS seq,
     'Answered ' || after.status || ' to a GET that had worked until a ' || method || ' to its path.' AS summary,
     [worked.seq, broken.seq, after.seq] AS evidence,
-    coalesce(doubt_after, CASE WHEN worked.ended > began THEN 'overlapped' WHEN after.status IN (502, 503, 504) THEN 'mayBeOutage' END) AS reason
+    coalesce(doubt_after, nullif(mismatch_after, 'otherCaller'), CASE
+        WHEN worked.ended > began THEN 'overlapped'
+        WHEN after.status IN (502, 503, 504) THEN 'mayBeOutage'
+    END) AS reason
 FROM broken JOIN history ON history.address_key = after.address_key AND reader = coalesce(after.caller, '')
 WHERE (worked.ended <= began OR worked.seq = before.seq) AND (first_failed >= began OR before.reads AND before.status < 300)

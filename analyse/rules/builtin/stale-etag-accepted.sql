@@ -14,9 +14,9 @@
 --   media types.
 -- advice: Two clients can overwrite each other unawares. Compare If-Match with the current ETag in the same transaction as
 --   the write, and answer 412 when they differ.
--- reasons: overlapped otherWrite addressDiffers tooFarApart mayBeRedirected
+-- reasons: overlapped otherWrite tooFarApart mayBeRedirected addressDiffers otherCaller callerUnknown
 WITH accepted AS (
-    SELECT w.*, coalesce(w.doubt_before, p.doubt_after) AS reason
+    SELECT w.*, coalesce(w.doubt_before, p.doubt_after, w.mismatch_before) AS reason
     FROM sequences w LEFT JOIN sequences p ON p.seq = w.before.seq AND p.resource_key = w.resource_key
     WHERE w.place = 'own' AND w.if_match_key <> w.before.etag_key AND w.before.address_key = w.address_key
         AND w.before.caller IS NOT DISTINCT FROM w.caller

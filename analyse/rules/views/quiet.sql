@@ -1,30 +1,57 @@
--- For each row of neighbours, the time in which no other write to the resource, a parent or a child was in flight.
+-- For each row of neighbours, the time in which no other write that could reach the resource was in flight.
 -- views: steps parents neighbours
 --
--- A scope is a path ('at'), or all the paths below one ('below'). A write to /pets/1 falls in the scopes at /pets/1,
--- below /pets and below /. The resource /pets/1 is disturbed by the scopes at /, at /pets and below /pets/1.
-WITH written AS (SELECT DISTINCT resource_key FROM steps WHERE changes),
-scopes_written AS MATERIALIZED (
-    SELECT resource_key, hash('at', resource_key) AS scope FROM written
-    UNION ALL
-    SELECT resource_key, hash('below', parent_key) FROM written JOIN parents USING (resource_key)
+-- Each write falls in some scopes, and each resource watches some. For the resource /pets/1:
+--   'at' /pets      a write to a parent, such as DELETE /pets, or a POST that does not say what it made
+--   'below' /pets/1 a write to a child, such as PUT /pets/1/photo
+--   'beside' /pets  an action beside the items, such as POST /pets/reset
+--   'named' /pets/1 a write anywhere whose path or body holds one of its names, such as POST /visits {"pet_id": 1}
+WITH writes AS (
+    SELECT seq, resource, collection, beside, mentions, method = 'POST' AND step = 'write' AND status >= 500 AS failed_post
+    FROM exchanges
+    WHERE step IN ('write', 'pending')
 ),
-scopes_watched AS MATERIALIZED (
+names AS (
+    SELECT DISTINCT resource, collection, unnest(item_names::JSON::VARCHAR[]) AS name
+    FROM (SELECT DISTINCT resource, collection, item_names FROM exchanges WHERE item_names IS NOT NULL)
+),
+mentioned AS (
+    SELECT w.seq, item.resource
+    FROM (SELECT seq, resource, collection, unnest(mentions::JSON::VARCHAR[]) AS name FROM writes) w
+    -- A name that many items share tells none of them apart.
+    JOIN (FROM names QUALIFY count(*) OVER (PARTITION BY name) <= 16) item USING (name)
+    -- A write to /owners/2/pets/rex is not about /owners/1/pets/rex.
+    WHERE w.collection <> item.collection OR split_part(w.resource, '/', -1) <> split_part(item.resource, '/', -1)
+),
+written AS MATERIALIZED (
+    SELECT seq, hash('at', hash(resource)) AS scope FROM writes WHERE failed_post IS NOT true
+    UNION ALL
+    SELECT seq, hash('below', parent_key)
+    FROM steps JOIN (FROM parents WHERE parent_key IN (SELECT resource_key FROM neighbours)) USING (resource_key)
+    WHERE changes
+    UNION ALL
+    SELECT seq, hash('beside', hash(beside)) FROM writes WHERE beside IS NOT NULL AND failed_post IS NOT true
+    UNION ALL
+    SELECT seq, hash('named', hash(resource)) FROM mentioned
+),
+watched AS MATERIALIZED (
     FROM (
         SELECT resource_key, hash('at', parent_key) AS scope FROM parents
         UNION ALL
-        SELECT DISTINCT resource_key, hash('below', resource_key) FROM neighbours
-    ) SEMI JOIN scopes_written USING (scope)
+        SELECT resource_key, hash('beside', parent_key) FROM parents WHERE is_nearest
+        UNION ALL
+        SELECT resource_key, unnest([hash('below', resource_key), hash('named', resource_key)])
+        FROM (SELECT DISTINCT resource_key FROM neighbours)
+    ) SEMI JOIN written USING (scope)
 ),
 -- One row for an exchange that both writes to a scope and watches it keeps it from disturbing itself.
 events AS (
-    SELECT scope, seq, began, max(write_ended) AS write_ended, any_value(watcher) AS watcher
+    SELECT scope, seq, began, max(write_ended) AS write_ended, bool_or(watches) AS watches
     FROM (
-        SELECT scope, seq, began, ended AS write_ended, NULL AS watcher
-        FROM steps JOIN scopes_written USING (resource_key)
-        WHERE changes AND scope IN (SELECT scope FROM scopes_watched)
+        SELECT scope, seq, began, ended AS write_ended, false AS watches
+        FROM written SEMI JOIN watched USING (scope) JOIN steps USING (seq)
         UNION ALL
-        SELECT scope, seq, began, NULL, true FROM neighbours JOIN scopes_watched USING (resource_key)
+        SELECT scope, seq, began, NULL, true FROM neighbours JOIN watched USING (resource_key)
     )
     GROUP BY ALL
 ),
@@ -35,11 +62,11 @@ gaps AS (
         lead(if(write_ended IS NULL, NULL, began) IGNORE NULLS) OVER in_order AS until
     FROM events
     WINDOW in_order AS (PARTITION BY scope ORDER BY began, seq)
-    QUALIFY watcher
+    QUALIFY watches
 )
 SELECT
     n.seq, n.resource_key,
     max(greatest(last_write, since)) AS quiet_since,
     min(least(next_write, until)) AS quiet_until
-FROM neighbours n LEFT JOIN scopes_watched USING (resource_key) LEFT JOIN gaps USING (scope, seq)
+FROM neighbours n LEFT JOIN watched USING (resource_key) LEFT JOIN gaps USING (scope, seq)
 GROUP BY ALL

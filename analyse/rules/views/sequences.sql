@@ -1,23 +1,31 @@
--- What the sequence rules read: a write, the steps before and after it, and why each may prove nothing.
--- doubt is about the write alone. doubt_before and doubt_after take in that neighbour too.
--- views: steps neighbours quiet
-WITH beside AS MATERIALIZED (
-    SELECT seq, began, ended, reads FROM steps WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
-),
--- The wide facts are narrowed to the rows that are wanted first, so that no join has to hold them all.
-wanted AS MATERIALIZED (
-    FROM beside JOIN (
-        SELECT seq, method, caller, status, address_key, declared, path_template, content_type, etag_key,
-            response_has_body, maybe_redirected, body_doubt, shown_members, shows_item, shows_deleted
-        FROM exchanges
-        WHERE seq IN (SELECT seq FROM beside)
-    ) USING (seq)
-),
-written AS MATERIALIZED (
-    SELECT seq, address_key AS sent_to, method, status, caller, declared, request_has_body, body_key, location_key, created_key,
-        if_match_key, maybe_redirected, body_doubt, sent_members, expected_members, read_only_members, writable_members, merges, renames
+-- What the sequence rules read: an answered write, the steps before and after it, and why each may prove nothing.
+--   doubt_before, doubt_after      Time or another write may explain a difference between the write and that step.
+--   mismatch_before, _after        That step has another address or caller than the write.
+--   mismatch_around                The two steps have different addresses or callers.
+--   pairing                        The same for sequences that write and read in one way. If most of them work, then a
+--                                  mismatch does not explain why another fails.
+--   rights_changed                 Somebody else may have changed the rights between the write and the step after it.
+-- views: steps neighbours quiet grants
+WITH described AS NOT MATERIALIZED (
+    SELECT
+        seq, method, caller, declared, collection, names_item, manner_key, maybe_redirected,
+        path_template, content_type, etag_key, item_key, response_has_body, body_doubt, content_key,
+        shows_nothing, shows_deleted, shows_inactive
     FROM exchanges
-    WHERE seq IN (SELECT seq FROM neighbours) AND outcome = 'answered' AND step <> 'pending'
+    WHERE step IS NOT NULL
+),
+beside AS MATERIALIZED (
+    SELECT seq, began, ended, reads, status, address_key, described.* EXCLUDE (seq)
+    FROM steps JOIN described USING (seq)
+    WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
+),
+written AS (
+    SELECT
+        seq, method, status, caller, declared, collection, names_item, manner_key, maybe_redirected,
+        address_key AS sent_to, request_has_body, body_key, location_key, created_key, item_key, if_match_key,
+        body_doubt, merges, renames
+    FROM exchanges
+    WHERE outcome = 'answered' AND step IN ('write', 'refused')
 ),
 joined AS (
     SELECT
@@ -33,23 +41,48 @@ joined AS (
     FROM neighbours n
     JOIN quiet USING (seq, resource_key)
     JOIN written x USING (seq)
-    LEFT JOIN wanted b ON b.seq = before_seq
-    LEFT JOIN wanted a ON a.seq = after_seq
+    LEFT JOIN beside b ON b.seq = before_seq
+    LEFT JOIN beside a ON a.seq = after_seq
+),
+regranted AS (
+    SELECT DISTINCT n.seq, n.resource_key, true AS rights_changed
+    FROM neighbours n
+    JOIN (SELECT seq, caller, collection FROM described) x USING (seq)
+    JOIN beside a ON a.seq = after_seq AND a.reads
+    JOIN grants g ON g.ended > n.began AND g.began < least(a.ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
+    WHERE g.caller IS DISTINCT FROM x.caller AND g.collection <> x.collection
 )
 SELECT
-    * EXCLUDE (reach),
+    * EXCLUDE (reach, rights_changed),
     coalesce(doubt, CASE
         WHEN before.ended > began THEN 'overlapped'
         WHEN quiet_since > if(before.reads, before.began, before.ended) THEN 'otherWrite'
-        WHEN before.address_key <> address_key THEN 'addressDiffers'
         WHEN began - before.ended > reach THEN 'tooFarApart'
         WHEN before.maybe_redirected THEN 'mayBeRedirected'
     END) AS doubt_before,
     coalesce(doubt, CASE
         WHEN ended > after.began THEN 'overlapped'
         WHEN quiet_until < if(after.reads, after.ended, after.began) THEN 'otherWrite'
-        WHEN after.address_key <> address_key THEN 'addressDiffers'
         WHEN after.began - ended > reach THEN 'tooFarApart'
         WHEN after.maybe_redirected THEN 'mayBeRedirected'
-    END) AS doubt_after
-FROM joined
+    END) AS doubt_after,
+    -- The caller 'somebody' has credentials that cannot be told from anybody else's.
+    CASE
+        WHEN before.address_key <> address_key THEN 'addressDiffers'
+        WHEN before.caller IS DISTINCT FROM caller THEN 'otherCaller'
+        WHEN caller = 'somebody' THEN 'callerUnknown'
+    END AS mismatch_before,
+    CASE
+        WHEN after.address_key <> address_key THEN 'addressDiffers'
+        WHEN after.caller IS DISTINCT FROM caller THEN 'otherCaller'
+        WHEN caller = 'somebody' THEN 'callerUnknown'
+    END AS mismatch_after,
+    CASE
+        WHEN before.address_key <> after.address_key THEN 'addressDiffers'
+        WHEN before.caller IS DISTINCT FROM after.caller THEN 'otherCaller'
+        WHEN after.caller = 'somebody' THEN 'callerUnknown'
+    END AS mismatch_around,
+    hash(collection, method, manner_key, mismatch_after, after.collection, after.manner_key,
+        if(mismatch_after = 'otherCaller', after.caller, NULL)) AS pairing,
+    rights_changed IS NOT NULL AS rights_changed
+FROM joined LEFT JOIN regranted USING (seq, resource_key)

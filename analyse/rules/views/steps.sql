@@ -13,7 +13,8 @@ WITH clock AS (
     FROM runs
 )
 SELECT
-    seq, method, hash(resource) AS resource_key, address_key, location_key, created_key, body_key,
+    seq, hash(resource) AS resource_key, coalesce(created_key, address_key) AS address_key, hash(caller) AS caller_key,
+    method = 'GET' AS is_get,
     step IN ('write', 'pending') AS changes,
     step = 'read' AS reads,
     CASE WHEN outcome = 'answered' AND step <> 'pending' THEN status::SMALLINT END AS status,

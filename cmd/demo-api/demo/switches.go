@@ -83,7 +83,7 @@ func Switches() []Switch {
 		{patchDrops, "updateLoan", []int{119}, "drops the members that were left out", nil},
 		{"wrong-location", "createLoan", []int{120}, "its Location leads nowhere", wrongLocation},
 		{"unavailable", "getUsage", []int{121}, "the CSV report is answered 503", refuse(gaveCSV, 503)},
-		{lostCreation, "createLoan", []int{122, 120}, "answers 201 and stores nothing", nil},
+		{lostCreation, "createLoan", []int{122}, "answers 201 and stores nothing", nil},
 		{brokenRead, "getTool", []int{123, 100}, "answers 500 once the deposit has been set to 0", nil},
 		{lostUpdate, "updateLoan", []int{124}, "answers 200 and stores nothing", nil},
 		{staleETag, "replaceTool", []int{125}, "ignores If-Match", nil},
