@@ -29,22 +29,20 @@ func selectRows[T any](ctx context.Context, r *analyse.Judged, name string, fiel
 
 // finding is one row of the view findings, with what its rule counts as a fix.
 type finding struct {
-	seq           int64
-	id, operation string
+	seq                int64
+	id, problem, cause string
 	// route is the operation, or else the method and path.
-	route    string
-	status   int
-	evidence seqList
-	fix      report.Fix
+	operation, route, template string
+	status                     int
+	evidence                   seqList
+	fix                        report.Fix
 }
-
-// group is a kind on an operation.
-type group struct{ id, operation string }
-
-func (f finding) group() group { return group{f.id, f.operation} }
 
 // exchanges lists the one charged, then those that prove it.
 func (f finding) exchanges() []int64 { return append([]int64{f.seq}, f.evidence...) }
+
+// failed is true of a request that made the server fail, or got no reply.
+func (f finding) failed() bool { return f.status == 0 || f.status >= 500 }
 
 // seqList is a list of Seq, which crosses from SQL as JSON.
 type seqList []int64
@@ -57,7 +55,7 @@ func (l *seqList) Scan(column any) error {
 	return json.Unmarshal([]byte(text), (*[]int64)(l))
 }
 
-// charge is a rule and an exchange.
+// charge is an exchange and the id of a rule or a problem.
 type charge struct {
 	seq int64
 	id  string
@@ -65,7 +63,7 @@ type charge struct {
 
 func findingsOf(ctx context.Context, r *analyse.Judged) ([]finding, error) {
 	found, err := selectRows(ctx, r, "findings", func(f *finding) []any {
-		return []any{&f.seq, &f.id, &f.operation, &f.route, &f.status, &f.evidence}
+		return []any{&f.seq, &f.id, &f.problem, &f.cause, &f.operation, &f.route, &f.template, &f.status, &f.evidence}
 	})
 	fixes := map[string]report.Fix{}
 	for _, rule := range r.Judge().Selection.Chosen {

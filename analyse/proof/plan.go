@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
@@ -9,17 +10,15 @@ import (
 	"github.com/rejudge/rejudge/capture/wire"
 )
 
-// findingsPerGroup is how many faults of each kind on each operation a replay of findings tries.
-const findingsPerGroup = 3
-
 // plan says what a replay sends, and which findings get a verdict.
 type plan struct {
-	// exchanges is the length of the run, and seqs are those to send, rising.
-	exchanges  int64
+	// seqs are the exchanges to send, rising.
 	seqs       []int64
 	all, tried []finding
 	// sound gives a request that each route served with no fault, for the routes that have one.
 	sound map[string]int64
+	// ofCase is set when the run is a case that shrink wrote.
+	ofCase *Case
 }
 
 func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) {
@@ -27,32 +26,51 @@ func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{exchanges: r.Run.Len(), seqs: seqs}
-	if o.SendOnly && !o.Findings {
+	p := &plan{seqs: seqs}
+	if o.SendOnly && !o.sendsExamples() {
 		return p, nil
 	}
 	if err := p.chooseFindings(ctx, r, o); err != nil {
 		return nil, err
 	}
-	if o.Findings {
-		p.seqs = nil
-	}
-	if len(p.tried) == 0 || !o.Findings && o.Where == "" {
+	if !o.sendsExamples() && o.Where == "" {
 		return p, nil
 	}
-	wanted, err := control(ctx, r, o.Send)
+	whole, err := wholeRun(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if o.Findings {
+	var wanted []int64
+	if len(p.tried) > 0 {
+		if wanted, err = control(ctx, r, o.Send); err != nil {
+			return nil, err
+		}
+	}
+	if o.sendsExamples() {
+		p.seqs = nil
 		for _, f := range p.tried {
 			wanted = append(wanted, f.exchanges()...)
 			wanted = append(wanted, p.sound[f.route])
 		}
+	} else if mayWrite(o.Send) {
+		logins, err := whole.Logins(p.seqs, o.Send)
+		if err != nil {
+			return nil, err
+		}
+		p.seqs = union(logins, p.seqs)
 	}
-	needed, err := withNeeds(ctx, r, wanted)
-	p.seqs = slices.Compact(slices.Sorted(slices.Values(append(p.seqs, needed...))))
+	needs, err := whole.Needs(wanted, o.Send)
+	p.seqs = slices.Compact(slices.Sorted(slices.Values(append(p.seqs, union(needs, wanted)...))))
 	return p, err
+}
+
+// union lists, rising, all that the wanted exchanges need.
+func union(needs map[int64][]int64, wanted []int64) (seqs []int64) {
+	for _, seq := range wanted {
+		seqs = append(seqs, needs[seq]...)
+	}
+	slices.Sort(seqs)
+	return slices.Compact(seqs)
 }
 
 func (p *plan) chooseFindings(ctx context.Context, r *analyse.Judged, o Options) (err error) {
@@ -60,24 +78,61 @@ func (p *plan) chooseFindings(ctx context.Context, r *analyse.Judged, o Options)
 	if err != nil {
 		return err
 	}
-	taken := map[group]int{}
+	if err := checkProblems(r, p.all, o.Problems); err != nil {
+		return err
+	}
 	for _, f := range p.all {
 		_, chosen := slices.BinarySearch(p.seqs, f.seq)
-		if chosen && (!o.Findings || taken[f.group()] < findingsPerGroup) {
-			taken[f.group()]++
+		if chosen && (len(o.Problems) == 0 || slices.Contains(o.Problems, f.problem)) {
 			p.tried = append(p.tried, f)
 		}
 	}
-	type soundRequest struct {
+	if o.sendsExamples() {
+		p.tried = examples(p.tried)
+	}
+	p.sound, err = soundRequests(ctx, r)
+	return err
+}
+
+func checkProblems(r *analyse.Judged, all []finding, problems []string) error {
+	for _, problem := range problems {
+		if !slices.ContainsFunc(all, func(f finding) bool { return f.problem == problem }) {
+			return fmt.Errorf("--problem %s: %s has no such problem under these rules; `rejudge analyse` lists them",
+				problem, r.Input.Path)
+		}
+	}
+	return nil
+}
+
+// examples takes the first, the middle and the last finding of each problem on each operation. Neighbours
+// in a fuzzer's run tend to be alike, and so would show less.
+func examples(findings []finding) (chosen []finding) {
+	type key struct{ problem, operation string }
+	total, seen := map[key]int{}, map[key]int{}
+	for _, f := range findings {
+		total[key{f.problem, f.operation}]++
+	}
+	for _, f := range findings {
+		k := key{f.problem, f.operation}
+		if slices.Contains([]int{0, total[k] / 2, total[k] - 1}, seen[k]) {
+			chosen = append(chosen, f)
+		}
+		seen[k]++
+	}
+	return chosen
+}
+
+func soundRequests(ctx context.Context, r *analyse.Judged) (map[string]int64, error) {
+	type request struct {
 		route string
 		seq   int64
 	}
-	rows, err := selectRows(ctx, r, "sound", func(s *soundRequest) []any { return []any{&s.route, &s.seq} })
-	p.sound = map[string]int64{}
+	rows, err := selectRows(ctx, r, "sound", func(s *request) []any { return []any{&s.route, &s.seq} })
+	sound := map[string]int64{}
 	for _, row := range rows {
-		p.sound[row.route] = row.seq
+		sound[row.route] = row.seq
 	}
-	return err
+	return sound, err
 }
 
 // control returns the run's control request, or none if it has none that may go to this target.
@@ -87,31 +142,22 @@ func control(ctx context.Context, r *analyse.Judged, o replay.Options) ([]int64,
 		method string
 	}
 	best, err := selectRows(ctx, r, "control", func(q *request) []any { return []any{&q.seq, &q.method} })
-	if err != nil || len(best) == 0 {
+	if err != nil || len(best) == 0 || best[0].method != "GET" && !mayWrite(o) {
 		return nil, err
-	}
-	target, err := wire.NewTarget(o.Target)
-	if err != nil {
-		return nil, err
-	}
-	if best[0].method != "GET" && !o.AllowWrites && !wire.Loopback(target.Host) {
-		return nil, nil
 	}
 	return []int64{best[0].seq}, nil
 }
 
-// withNeeds adds the exchanges that the wanted ones build on, and drops those that are set aside.
-func withNeeds(ctx context.Context, r *analyse.Judged, wanted []int64) ([]int64, error) {
+func mayWrite(o replay.Options) bool {
+	target, err := wire.NewTarget(o.Target)
+	return o.AllowWrites || err == nil && wire.Loopback(target.Host)
+}
+
+// wholeRun is every exchange that is not set aside.
+func wholeRun(ctx context.Context, r *analyse.Judged) (*replay.Sequence, error) {
 	every, err := r.Where(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	whole, err := replay.InOrder(r.Run, every)
-	if err != nil {
-		return nil, err
-	}
-	return whole.Needs(slices.DeleteFunc(wanted, func(seq int64) bool {
-		_, known := slices.BinarySearch(every, seq)
-		return !known
-	}))
+	return replay.InOrder(r.Run, every)
 }

@@ -229,3 +229,48 @@ func TestExitCodes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherCauseOnTheSameRequestIsOneFixedAndOneNew(t *testing.T) {
+	o := proof.Options{Findings: true}
+	o.Send.Target.URL = answering(t, map[string]string{"": "200", "POST": `500 {"message":"the lid is stuck"}`})
+	r := replayed(t, recorded(t, "GET /shelf -> 200", `POST /jars {} -> 500 {"message":"glass is missing"}`), analyse.Options{}, o)
+	if len(r.Groups) != 2 || r.Groups[0].Verdict != proof.New || r.Groups[1].Verdict != proof.Fixed || r.ExitCode() != 1 {
+		t.Error(r)
+	}
+}
+
+func TestChangesAreCountedByOperation(t *testing.T) {
+	run := recorded(t,
+		`GET /jars/1 -> 200 {"id":1,"name":"a"}`, `GET /jars/2 -> 200 {"id":2,"name":"b"}`, `GET /lids -> 200 []`, `GET /tins -> 200 []`)
+	o := proof.Options{FailOnChange: true}
+	o.Send.Target.URL = answering(t, map[string]string{"": `200 {"id":9,"title":"c"}`, "GET /lids": "204", "GET /tins": "200 [1]"})
+	r := replayed(t, run, analyse.Options{}, o)
+	var got []string
+	for _, c := range r.Changes {
+		got = append(got, fmt.Sprintln(c.Operation, c.Where, c.Before, c.After, c.Count, c.Seq))
+	}
+	const want = "GET /jars/{id} $.name string absent 2 1\nGET /jars/{id} $.title absent string 2 1\nGET /lids status 200 204 1 3\n"
+	if strings.Join(got, "") != want || r.Changed != 3 || r.ExitCode() != 1 {
+		t.Error(r)
+	}
+}
+
+func TestOneHeaderForAllCallersFixesNoFaultBetweenThem(t *testing.T) {
+	dir, _ := capturedDemo(t, []string{"anonymous-report"})
+	o := proof.Options{Findings: true}
+	o.Send.Headers = []string{"Authorization: Bearer " + demo.Token(demo.Members[0])}
+	o.Send.Target.URL = must(demo.Serve(t.Context(), 0, "anonymous-report"))
+	got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F307"}}, o))
+	if !slices.Equal(got, []string{"inconclusive F307 getUsage"}) {
+		t.Error(summary)
+	}
+}
+
+func TestANewBasePathMakesNoNewProblem(t *testing.T) {
+	var o proof.Options
+	o.Send.Target.URL = answering(t, map[string]string{"": "500"}) + "/new"
+	r := replayed(t, recorded(t, "GET /old/jars -> 500"), analyse.Options{BasePath: new("/old")}, o)
+	if len(r.Groups) != 1 || r.Groups[0].Verdict != proof.Reproduced {
+		t.Error(r)
+	}
+}

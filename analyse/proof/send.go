@@ -1,8 +1,10 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -63,25 +65,46 @@ func acceptedCallers(r *run.Run) (int, error) {
 	return len(callers), nil
 }
 
-// send plays the sequence into a new run, and shows the trial each result.
-func (s *source) send(ctx context.Context, sequence *replay.Sequence, o Options, t *trial) error {
-	o.Send.Recording = s.recording
+// send plays the sequence into a new run, shows the trial each result, and returns where the run is.
+func (s *source) send(
+	ctx context.Context, sequence *replay.Sequence, o Options, t *trial, scratch string,
+) (dir string, err error) {
 	if len(o.Send.Headers) > 0 && len(o.Send.Auth) == 0 && s.callers > 1 {
 		t.remarks = append(t.remarks,
 			"the run has several callers; a credential given with --header makes them one, and --auth keeps them apart")
 	}
-	player, err := replay.New(sequence, o.Send)
+	player, err := s.player(sequence, o.Send)
 	if err != nil {
-		return err
+		return "", err
 	}
-	recorder, err := s.begin(o, player.BasePath())
+	// A case has only some of its run's labels, and all the cases of a run are replayed with the same flags.
+	if t.ofCase == nil {
+		if err := player.CheckAuth(); err != nil {
+			return "", err
+		}
+	}
+	t.users = player.Users()
+	options := s.recordOptions(player)
+	options.Run.Force, options.Run.Scratch = o.Force, o.Dir == ""
+	options.OneCore = o.OneCore
+	dir = cmp.Or(o.Dir, filepath.Join(scratch, "replay"))
+	recorder, err := record.Begin(dir, options)
 	if err != nil {
-		return err
+		return "", err
 	}
+	return dir, s.play(ctx, player, recorder, t)
+}
+
+func (s *source) player(sequence *replay.Sequence, o replay.Options) (*replay.Player, error) {
+	o.Recording = s.recording
+	return replay.New(sequence, o)
+}
+
+func (s *source) play(ctx context.Context, player *replay.Player, recorder *record.Recorder, t *trial) error {
 	var done int64
-	err = player.Play(ctx, recorder, func(result replay.Result) {
+	err := player.Play(ctx, recorder, func(result replay.Result) {
 		t.see(result)
-		s.Judge().Options.Progress("replaying "+s.Input.Path, done, sequence.Len())
+		s.Judge().Options.Progress("replaying "+s.Input.Path, done, int64(len(t.seqs)))
 		done++
 	})
 	t.counts = recorder.Counts()
@@ -98,15 +121,17 @@ func (s *source) send(ctx context.Context, sequence *replay.Sequence, o Options,
 	return err
 }
 
-// begin starts the new run. It is told its base path, since a few requests could suggest another than
-// the whole recording did.
-func (s *source) begin(o Options, basePath string) (*record.Recorder, error) {
-	stored := run.Options{Labels: map[string]string{"tool": "replay"}, Force: o.Force}
+// recordOptions describe the new run. It is told its base path, since a few requests could suggest another
+// than the whole recording did.
+func (s *source) recordOptions(player *replay.Player) record.Options {
+	stored := run.Options{Labels: map[string]string{"tool": "replay"}}
 	if api := s.Run.Manifest.Labels["api"]; api != "" {
 		stored.Labels["api"] = api
 	}
 	if s.document != nil {
-		stored.Document, stored.BasePath = s.document, &basePath
+		stored.Document, stored.BasePath = s.document, new(player.BasePath())
 	}
-	return record.Begin(o.Dir, record.Options{Run: stored, Mask: s.masking, Format: "replay", OneCore: o.OneCore})
+	masking := s.masking
+	masking.Schemes = player.Schemes()
+	return record.Options{Run: stored, Mask: masking, Format: "replay"}
 }

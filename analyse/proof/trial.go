@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/replay"
 	"github.com/rejudge/rejudge/capture/run"
@@ -22,21 +23,27 @@ type trial struct {
 
 	// watched holds the exchanges that the verdicts rest on, by their Seq in the recording.
 	watched map[int64]resent
-	sent    []bool
-	counts  record.Counts
+	// recordedSeqs gives, for each exchange of the new run, the one that it repeats.
+	recordedSeqs []int64
+	counts       record.Counts
 	// controlSent is true once a request has gone out that the recording shows being served, and
 	// controlServed once such a request has been served again. letIn is true once any was not turned away.
 	controlSent, controlServed, letIn bool
 	// stopped is true if the target went down before the end.
 	stopped bool
+	// severalCallers is true if the recording has more than one.
+	severalCallers bool
 
+	changes         *changeLog
+	users           []replay.User
 	statusChanges   map[[2]int]int64
 	unsent, doubted map[string]int64
 	remarks         []string
 
-	// said and again are what the rules say of the new run, by exchange and by group.
-	said  map[charge]Verdict
-	again map[group]int64
+	// found are the new run's findings. again has them by exchange and problem, and unchecked has what
+	// could not be judged there, by exchange and rule.
+	found            []finding
+	again, unchecked map[charge]bool
 	// inExcerpt is nil unless only a part of the run was sent; see judgeExcerpt.
 	inExcerpt map[charge]bool
 }
@@ -50,6 +57,9 @@ type resent struct {
 	doubt string
 	// emptied marks a reply that has an empty list, and less than half of what the recorded one had.
 	emptied bool
+	// caller is the recorded one, and impersonated means that a credential from --header stood in for it.
+	caller       string
+	impersonated bool
 }
 
 func newTrial(p *plan, patience time.Duration) *trial {
@@ -57,12 +67,11 @@ func newTrial(p *plan, patience time.Duration) *trial {
 		plan:          p,
 		patience:      patience,
 		watched:       map[int64]resent{},
-		sent:          make([]bool, p.exchanges+1),
 		statusChanges: map[[2]int]int64{},
 		unsent:        map[string]int64{},
 		doubted:       map[string]int64{},
-		said:          map[charge]Verdict{},
-		again:         map[group]int64{},
+		again:         map[charge]bool{},
+		unchecked:     map[charge]bool{},
 	}
 	for _, f := range p.tried {
 		for _, seq := range append(f.exchanges(), p.sound[f.route]) {
@@ -75,21 +84,31 @@ func newTrial(p *plan, patience time.Duration) *trial {
 func served(status int) bool { return status/100 == 2 }
 
 func (t *trial) see(result replay.Result) {
-	r := resent{was: result.WasStatus, doubt: t.doubtAbout(result)}
+	r := resent{was: result.Recorded.Status, doubt: t.doubtAbout(result)}
+	r.caller, r.impersonated = result.Recorded.Caller, result.Impersonated
 	if x := result.Exchange; x == nil {
 		t.unsent[result.Unsent]++
 	} else {
 		r.seq, r.now = x.Seq, x.Status
-		r.emptied = 2*len(x.Reply.Body) < result.WasLength && bytes.Contains(x.Reply.Body, []byte("[]"))
+		r.emptied = 2*len(x.Reply.Body) < len(result.Recorded.Reply.Body) && bytes.Contains(x.Reply.Body, []byte("[]"))
 		t.count(result, r)
 	}
-	if _, watched := t.watched[result.Seq]; watched {
-		t.watched[result.Seq] = r
+	if _, watched := t.watched[result.Recorded.Seq]; watched {
+		t.watched[result.Recorded.Seq] = r
 	}
 }
 
 func (t *trial) count(result replay.Result, r resent) {
-	t.sent[result.Seq] = true
+	// Exchanges are stored as they end, and with several connections they may be reported in another order.
+	for int64(len(t.recordedSeqs)) < r.seq {
+		t.recordedSeqs = append(t.recordedSeqs, 0)
+	}
+	if r.seq > 0 {
+		t.recordedSeqs[r.seq-1] = result.Recorded.Seq
+	}
+	if t.changes != nil {
+		t.changes.see(result.Recorded, result.Exchange)
+	}
 	if result.Doubt != "" {
 		t.doubted[result.Doubt]++
 	}
@@ -110,10 +129,14 @@ func (t *trial) doubtAbout(result replay.Result) string {
 		return result.Doubt
 	case x.Outcome != run.Answered:
 		return cmp.Or(x.Reason, "no whole reply came")
-	case result.MayBeStale && x.Status/100 == 4 && x.Status != result.WasStatus:
+	case result.MayBeStale && x.Status/100 == 4 && x.Status != result.Recorded.Status:
 		return "it was refused, and may hold an identifier that could not be carried"
-	case result.WasStatus == 0 && x.Elapsed >= t.waitAllowed(result):
+	case result.Recorded.Status == 0 && x.Elapsed >= t.waitAllowed(result):
 		return "a reply came, but still too late"
+	case result.MadeUp != "" && t.ofCase == nil && !served(result.Recorded.Status) && x.Status != result.Recorded.Status:
+		// The real password may have been the very thing that went wrong. A case is known to fail with the made-up one.
+		number, _ := replay.Number(result.MadeUp)
+		return fmt.Sprintf("it went with a made-up password; give the real one with --auth %s=VALUE", number)
 	}
 	return ""
 }
@@ -121,21 +144,38 @@ func (t *trial) doubtAbout(result replay.Result) string {
 // waitAllowed is how long a request that got no reply may now take: no longer than its client waited.
 // A wait of under a second was ended by a broken connection, and not by the client.
 func (t *trial) waitAllowed(result replay.Result) time.Duration {
-	if result.WasElapsed < time.Second {
+	if result.Recorded.Elapsed < time.Second {
 		return t.patience
 	}
-	return min(t.patience, result.WasElapsed)
+	return min(t.patience, result.Recorded.Elapsed)
 }
 
 // learn takes what the rules said of the new run.
 func (t *trial) learn(found []finding, unchecked []charge) {
 	for _, u := range unchecked {
-		t.said[u] = Inconclusive
+		t.unchecked[u] = true
 	}
-	for _, f := range found {
-		t.said[charge{f.seq, f.id}] = Reproduced
-		t.again[f.group()]++
+	// A problem on no operation goes by its path, which a new base path or a carried identifier changes. It
+	// is the recorded problem all the same if a request has the kind and the cause that it had before.
+	type sighting struct {
+		seq       int64
+		id, cause string
 	}
+	before, renamed := map[sighting]string{}, map[string]string{}
+	for _, f := range t.all {
+		if f.operation == "" {
+			before[sighting{f.seq, f.id, f.cause}] = f.problem
+		}
+	}
+	for i, f := range found {
+		if problem := before[sighting{t.recordedSeqs[f.seq-1], f.id, f.cause}]; problem != "" {
+			found[i].problem, renamed[f.problem] = problem, problem
+		} else {
+			found[i].problem = cmp.Or(renamed[f.problem], f.problem)
+		}
+		t.again[charge{f.seq, found[i].problem}] = true
+	}
+	t.found = found
 }
 
 func (t *trial) notes() []string {
@@ -145,6 +185,9 @@ func (t *trial) notes() []string {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(t.doubted)) {
 		notes = append(notes, fmt.Sprintf("%d not sent as recorded: %s", t.doubted[reason], reason))
+	}
+	for i, note := range notes {
+		notes[i] = mask.ShareText(note)
 	}
 	return notes
 }

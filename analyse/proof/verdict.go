@@ -10,10 +10,10 @@ import (
 	"github.com/rejudge/rejudge/report"
 )
 
-// Verdict is what a replay shows of a fault, or of all those of one kind on one operation.
+// Verdict is what a replay shows of a problem, or of one of its findings.
 type Verdict string
 
-// The verdicts. New is for a kind and operation that the first run did not have.
+// The verdicts. New is for a problem that the first run did not have.
 const (
 	Reproduced   Verdict = "reproduced"
 	Fixed        Verdict = "fixed"
@@ -24,7 +24,7 @@ const (
 func (t *trial) verdict(f finding) Finding {
 	own := t.watched[f.seq]
 	v := Finding{Verdict: Reproduced, Seq: f.seq, ReplaySeq: own.seq, Was: f.status, Now: own.now}
-	if t.said[charge{own.seq, f.id}] == Reproduced {
+	if t.again[charge{own.seq, f.problem}] {
 		return v
 	}
 	v.Verdict, v.Reason = Fixed, t.whyNoFix(f)
@@ -41,7 +41,8 @@ func (t *trial) anyFixed() bool {
 // whyNoFix says why a fault that the new run lacks is not shown to be fixed. It is empty if it is.
 func (t *trial) whyNoFix(f finding) string {
 	own := t.watched[f.seq]
-	if reason := own.whyNoProof(f); reason != "" {
+	foreseen := t.ofCase != nil && own.doubt == "" && slices.Contains(t.ofCase.FixedBy, own.now)
+	if reason := own.whyNoProof(f); reason != "" && !foreseen {
 		return reason
 	}
 	for _, seq := range f.evidence {
@@ -56,9 +57,11 @@ func (t *trial) whyNoFix(f finding) string {
 		return "the target accepts nothing, not even the requests that were sound"
 	case own.now >= 400 && own.now != own.was && t.watched[t.sound[f.route]].now == own.now:
 		return fmt.Sprintf("a sound request to the same operation got %d too", own.now)
+	case t.mixesCallers(f):
+		return "it rests on who called, and --header makes all callers one; give each its own with --auth"
 	case t.neverThere(f):
 		return "the target does not have what the requests address"
-	case t.said[charge{own.seq, f.id}] == Inconclusive:
+	case t.unchecked[charge{own.seq, f.id}]:
 		return "the rule could not judge the new exchange"
 	case t.inExcerpt != nil && !t.inExcerpt[charge{f.seq, f.id}]:
 		return "the rule needs more of the run than was sent"
@@ -81,6 +84,16 @@ func (r resent) whyNoProof(f finding) string {
 	return ""
 }
 
+// mixesCallers reports whether a fault that lies between callers was tried with one standing in for another.
+func (t *trial) mixesCallers(f finding) bool {
+	var impersonated, differ bool
+	for _, seq := range f.exchanges() {
+		impersonated = impersonated || t.watched[seq].impersonated
+		differ = differ || t.watched[seq].caller != t.watched[f.seq].caller
+	}
+	return t.severalCallers && impersonated && differ
+}
+
 // neverThere guards the kinds that a 404 fixes: if the thing was not made again, every request for it gets one.
 func (t *trial) neverThere(f finding) bool {
 	var wasThere bool
@@ -94,25 +107,34 @@ func (t *trial) neverThere(f finding) bool {
 	return wasThere
 }
 
-// conclude gives each kind on each operation its verdict.
+// conclude gives each problem its verdict.
 func (t *trial) conclude(j *analyse.Judge) []*Group {
-	groups := map[group]*Group{}
+	groups := map[string]*Group{}
+	groupOf := func(f finding) *Group {
+		if groups[f.problem] == nil {
+			groups[f.problem] = newGroup(j, f)
+		}
+		groups[f.problem].addOperation(f)
+		return groups[f.problem]
+	}
 	for _, f := range t.tried {
-		if groups[f.group()] == nil {
-			groups[f.group()] = newGroup(j, f.group())
-		}
-		groups[f.group()].add(t.verdict(f))
+		g := groupOf(f)
+		g.add(t.verdict(f))
+		g.ofCase = t.ofCase != nil
 	}
-	known := map[group]bool{}
+	recorded := map[charge]bool{}
 	for _, f := range t.all {
-		known[f.group()] = true
-	}
-	for key, count := range t.again {
-		if !known[key] {
-			groups[key] = newGroup(j, key)
+		recorded[charge{f.seq, f.problem}] = true
+		if g := groups[f.problem]; g != nil {
+			g.Recorded++
 		}
-		if groups[key] != nil {
-			groups[key].InReplay = count
+	}
+	// A problem that was not tried is passed over only on the exchanges that had it before.
+	for _, f := range t.found {
+		if groups[f.problem] != nil || !recorded[charge{t.recordedSeqs[f.seq-1], f.problem}] {
+			g := groupOf(f)
+			g.InReplay++
+			g.FirstInReplay = cmp.Or(g.FirstInReplay, f.seq)
 		}
 	}
 	sorted := slices.AppendSeq([]*Group{}, maps.Values(groups))
@@ -127,6 +149,7 @@ func (t *trial) conclude(j *analyse.Judge) []*Group {
 			cmp.Compare(a.Code, b.Code),
 			cmp.Compare(a.ID, b.ID),
 			cmp.Compare(a.Operation, b.Operation),
+			cmp.Compare(a.Problem, b.Problem),
 		)
 	})
 	return sorted
@@ -136,7 +159,7 @@ func (t *trial) conclude(j *analyse.Judge) []*Group {
 func (t *trial) whyNothingShown(groups []*Group, o Options) string {
 	var errorsOpen, errorsSettled, anySettled bool
 	for _, g := range groups {
-		settled, isError := g.Verdict != Inconclusive, g.Severity == report.Error
+		settled, isError := g.Verdict != Inconclusive, g.Severity == report.Error || g.ofCase
 		errorsOpen = errorsOpen || isError && !settled
 		errorsSettled = errorsSettled || isError && settled
 		anySettled = anySettled || settled
@@ -148,6 +171,8 @@ func (t *trial) whyNothingShown(groups []*Group, o Options) string {
 		return "no request was answered"
 	case t.stopped:
 		return "the target went down before the end"
+	case t.ofCase != nil && len(t.tried) == 0:
+		return "the exchanges in the case do not show its problem"
 	case o.SendOnly, errorsSettled:
 		return ""
 	case !t.letIn:
@@ -156,8 +181,8 @@ func (t *trial) whyNothingShown(groups []*Group, o Options) string {
 		return "no request that was served before is served now"
 	case errorsOpen:
 		return "every error is inconclusive"
-	case o.Findings && !anySettled:
-		return "every fault is inconclusive"
+	case o.sendsExamples() && !anySettled:
+		return "every problem is inconclusive"
 	}
 	return ""
 }

@@ -13,7 +13,7 @@ import (
 const controlSeq = 9
 
 func trialOf(f finding) *trial {
-	p := &plan{exchanges: controlSeq, all: []finding{f}, tried: []finding{f}}
+	p := &plan{all: []finding{f}, tried: []finding{f}}
 	return newTrial(p, 5*time.Second)
 }
 
@@ -22,7 +22,8 @@ func resultOf(seq int64, was, now int) replay.Result {
 	if now == 0 {
 		x.Outcome = run.Failed
 	}
-	return replay.Result{Seq: seq, WasStatus: was, WasLength: 100, Exchange: x}
+	recorded := &run.Exchange{Seq: seq, Status: was, Reply: run.Message{Body: make([]byte, 100)}}
+	return replay.Result{Recorded: recorded, Exchange: x}
 }
 
 // verdictOn gives the verdict on a finding, in a replay whose control request is served.
@@ -90,12 +91,13 @@ func TestWhatSpoilsAFix(t *testing.T) {
 	for name, spoil := range map[string]func(*replay.Result){
 		"not sent":           func(r *replay.Result) { r.Exchange = nil },
 		"without its token":  func(r *replay.Result) { r.Doubt = "it went without a credential" },
+		"a made-up password": func(r *replay.Result) { r.MadeUp = run.Mask + ".1" },
 		"a stale identifier": func(r *replay.Result) { r.MayBeStale, r.Exchange.Status = true, 422 },
 		"an emptied list":    func(r *replay.Result) { r.Exchange.Reply.Body = []byte(`{"items":[]}`) },
-		"past the threshold": func(r *replay.Result) { r.WasStatus, r.Exchange.Elapsed = 0, 8*time.Second },
+		"past the threshold": func(r *replay.Result) { r.Recorded.Status, r.Exchange.Elapsed = 0, 8*time.Second },
 		"past the client's patience": func(r *replay.Result) {
-			r.WasStatus = 0
-			r.WasElapsed, r.Exchange.Elapsed = 2*time.Second, 3*time.Second
+			r.Recorded.Status = 0
+			r.Recorded.Elapsed, r.Exchange.Elapsed = 2*time.Second, 3*time.Second
 		},
 	} {
 		f := finding{seq: 1, fix: report.Fix{NeedsLikeReply: true}}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func (c *carried) learn(j *job) {
 			if c.put(old.key, string(now.value)); old.loose != now.loose && old.loose != old.key {
 				c.put(old.loose, string(now.value))
 			}
-		case j.method == "POST" && old.place != entityTagPlace && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
+		case j.method == "POST" && !old.passing && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
 			// The reply may only have repeated an identifier that is known already, such as an owner's.
 			if _, known := c.get(old.key); !known {
 				c.put(old.key, "")
@@ -37,11 +38,10 @@ func (c *carried) learn(j *job) {
 // apply rewrites the job's request, and reports whether every identifier was there to carry.
 func (c *carried) apply(j *job) (complete bool) {
 	complete, j.rewritten, j.holdsOldNumber = true, true, false
-	texts := [...]*[]byte{inTarget: &j.target, inHeaders: (*[]byte)(&j.headers), inBody: &j.body}
 	untouched := [...]int{len(j.target), len(j.headers), len(j.body)}
 	// From the end, so that the places still to come stay where they are.
 	for _, m := range slices.Backward(j.mentions) {
-		text, from := texts[m.in], &untouched[m.in]
+		text, from := j.text(m.in), &untouched[m.in]
 		value, known := c.get(m.key)
 		switch {
 		case !known && m.loose != 0:
@@ -49,7 +49,7 @@ func (c *carried) apply(j *job) (complete bool) {
 				j.result.MayBeStale, j.holdsOldNumber = j.result.MayBeStale || !m.unnamed, true
 			}
 		case !known || m.end > *from:
-		case value == "":
+		case value == "", m.in == inHeaders && !sendable(value):
 			complete = false
 		case string((*text)[m.start:m.end]) == value, m.inURL && string(unescaped((*text)[m.start:m.end])) == value:
 		default:
@@ -68,19 +68,34 @@ var missingWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)n.t.{0,4}(found|find|exist)|must exist|no such|unknown|foreign.?key|invalid (pk|reference)|selected \S+ is invalid`)
 })
 
-// heed takes a number for an identifier, whatever its name, if the reply says that something is missing.
+// heed blames a made-up password for a refusal. It also takes a number for an identifier, whatever its name,
+// if the reply says that something is missing.
 func (j *job) heed(x *run.Exchange) {
-	if j.holdsOldNumber && x.Status/100 == 4 && x.Status != j.result.WasStatus && missingWords().Match(x.Reply.Body[:min(len(x.Reply.Body), 4<<10)]) {
+	if j.result.MadeUp != "" && x.Status != 0 && x.Status < 500 && j.fellShort(x) {
+		j.result.Doubt = cmp.Or(j.result.Doubt, refusedWithMadeUp(j.result.MadeUp))
+	}
+	if j.holdsOldNumber && x.Status/100 == 4 && x.Status != j.result.Recorded.Status && missingWords().Match(x.Reply.Body[:min(len(x.Reply.Body), 4<<10)]) {
 		j.result.MayBeStale = true
 	}
 }
 
 // mustFollow reports whether a request has to wait for an earlier one that has not ended: for an
-// identifier that it needs, or would replace too soon, or because one of the two changes what the
+// identifier or a login that it needs, or would replace too soon, or because one of the two changes what the
 // other addresses.
 func (j *job) mustFollow(earlier *job) bool {
-	return j.uses(earlier.promised) || !earlier.rewritten && earlier.uses(j.promised) ||
+	return j.logsInAfter(earlier) || j.uses(earlier.promised) || !earlier.rewritten && earlier.uses(j.promised) ||
 		(j.changesInPlace() || earlier.changesInPlace()) && (under(j.path, earlier.path) || under(earlier.path, j.path))
+}
+
+// logsInAfter reports whether an earlier request gives out a label that this one sends, or may be the
+// sign-up for its password.
+func (j *job) logsInAfter(earlier *job) bool {
+	for _, g := range earlier.grants {
+		if slices.Contains(j.labels, g.label) {
+			return true
+		}
+	}
+	return j.sendsSecret && earlier.sendsSecret
 }
 
 func (j *job) uses(handouts []handout) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -15,7 +16,7 @@ const (
 	// distinctive is the length from which a value is taken to mean one thing wherever it stands. A
 	// shorter one counts only beside its noun, so that pet 1 is neither order 1 nor ?limit=1.
 	distinctive   = 16
-	longestID     = 256
+	longestID     = 4096
 	mostPerReply  = 64
 	mostScanBytes = 1 << 20
 )
@@ -105,6 +106,8 @@ type handout struct {
 	value      []byte
 	// own marks an identifier of the thing that the request is about.
 	own bool
+	// passing marks an ETag or a cookie, which stands for no thing that the target could have failed to make.
+	passing bool
 }
 
 func succeeded(x *run.Exchange) bool { return x.Status >= 200 && x.Status < 400 }
@@ -125,7 +128,18 @@ func handouts(found []handout, x *run.Exchange) []handout {
 		return found
 	}
 	if tag := x.Reply.Headers.Get("ETag"); len(tag) > 0 && len(tag) <= longestID {
-		found = append(found, handout{key: keyOf(entityTag, tag), place: entityTagPlace, value: tag})
+		found = append(found, handout{key: keyOf(entityTag, tag), place: entityTagPlace, value: tag, passing: true})
+	}
+	// A run that keeps its secrets has no labels to follow, so its cookies and tokens are carried as identifiers are.
+	for name, value := range x.Reply.Headers.All() {
+		if !run.SameName(name, "Set-Cookie") {
+			continue
+		}
+		pair, _, _ := bytes.Cut(value, []byte{';'})
+		cookie, secret, _ := bytes.Cut(pair, []byte{'='})
+		if len(secret) >= distinctive && !mask.Holds(secret) {
+			found = append(found, handout{key: keyOf(anyThing, secret), place: xxh3.Hash(cookie), value: secret, passing: true})
+		}
 	}
 	if !writes(x.Method) {
 		return found
@@ -137,11 +151,13 @@ func handouts(found []handout, x *run.Exchange) []handout {
 func named(found []handout, x *run.Exchange, listed bool) []handout {
 	subject, body := subjectOf(x.Target), x.Reply.Body
 	add := func(of noun, place uint64, value []byte) {
-		if len(value) > 0 && len(value) <= longestID && len(found) < mostPerReply {
+		if len(value) > 0 && len(value) <= longestID && len(found) < mostPerReply && !mask.Holds(value) {
 			for slices.ContainsFunc(found, func(h handout) bool { return h.place == place }) {
 				place++
 			}
-			found = append(found, handout{keyOf(of, value), keyOf(anyThing, value), place, value, of == subject})
+			found = append(found, handout{
+				key: keyOf(of, value), loose: keyOf(anyThing, value), place: place, value: value, own: of == subject,
+			})
 		}
 	}
 	if httptext.MayBeJSON(body) {
@@ -153,7 +169,8 @@ func named(found []handout, x *run.Exchange, listed bool) []handout {
 			of, isID := nounAt(s.Parent, s.Name, subject)
 			// A code that is a number is a status.
 			isStatus := string(s.Name) == "code" && isNumber(value)
-			if isID && !isNoIdentifier(s.Name, value) && !isStatus || isUUID(value) {
+			isToken := len(value) >= distinctive && mask.NamesSecret(string(s.Name))
+			if isID && !isNoIdentifier(s.Name, value) && !isStatus || isUUID(value) || isToken {
 				add(of, xxh3.Hash(s.Parent)*3+xxh3.Hash(s.Name), value)
 			}
 		}

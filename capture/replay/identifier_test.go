@@ -83,7 +83,7 @@ func TestNeeds(t *testing.T) {
 		exchange("GET /owners/stats", "500"),
 	)
 	for wanted, want := range map[int64][]int64{8: {1, 3, 5, 7, 8}, 10: {2, 4, 9, 10}, 11: {11}, 12: {2, 12}, 14: {13, 14}, 15: {1, 15}, 16: {1, 2, 16}} {
-		if got, err := s.Needs([]int64{wanted}); err != nil || !slices.Equal(got, want) {
+		if got, err := s.Needs([]int64{wanted}, Options{}); err != nil || !slices.Equal(got[wanted], want) {
 			t.Errorf("exchange %d needs %v, %v; want %v", wanted, got, err, want)
 		}
 	}

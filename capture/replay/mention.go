@@ -14,6 +14,7 @@ const (
 	inTarget part = iota
 	inHeaders
 	inBody
+	inCookies
 )
 
 // mention is a place in a request that may hold an identifier.
@@ -44,17 +45,8 @@ func mentions(found []mention, target, body []byte, headers run.Headers) []menti
 		}
 		before, at = segment, at+len(segment)+1
 	}
-	for _, name := range [...]string{"If-Match", "If-None-Match"} {
-		if tag := headers.Get(name); len(tag) > 0 {
-			start := cap(headers) - cap(tag)
-			found = append(found, mention{key: keyOf(entityTag, tag), start: start, end: start + len(tag), in: inHeaders})
-			break
-		}
-	}
-	if len(path) == len(target) && len(body) == 0 {
-		return found
-	}
 	subject := subjectOf(string(path))
+	found = headerMentions(found, headers, subject)
 	found = pairs(found, target, len(path)+1, subject, inTarget)
 	switch {
 	case len(body) == 0 || len(body) > mostScanBytes:
@@ -69,6 +61,40 @@ func mentions(found []mention, target, body []byte, headers run.Headers) []menti
 		}
 	case isForm(headers):
 		found = pairs(found, body, 0, subject, inBody)
+	}
+	return found
+}
+
+// headerMentions appends an ETag, the value of a header that is named as an identifier, and each word of
+// any other that is long enough to mean one thing.
+func headerMentions(found []mention, headers run.Headers, subject noun) []mention {
+	for name, value := range headers.All() {
+		// A value is a slice of the headers, so the two capacities give its offset.
+		start := cap(headers) - cap(value)
+		add := func(m mention, word []byte) {
+			m.start = start + bytes.Index(value, word)
+			m.end, m.in = m.start+len(word), inHeaders
+			found = append(found, m)
+		}
+		name = bytes.TrimPrefix(bytes.TrimPrefix(name, []byte("X-")), []byte("x-"))
+		_, isID := cutIDWord(name)
+		switch {
+		case len(value) == 0:
+		case run.SameName(name, "If-Match") || run.SameName(name, "If-None-Match"):
+			add(mention{key: keyOf(entityTag, value)}, value)
+		case isID || isNumber(value) && !run.SameName(name, "Content-Length"):
+			add(valueMention(nil, name, value, subject), value)
+		case len(value) >= distinctive:
+			for word := range bytes.SplitSeq(value, []byte{' '}) {
+				word = bytes.TrimRight(word, ";,")
+				if run.SameName(name, "Cookie") {
+					_, word, _ = bytes.Cut(word, []byte{'='})
+				}
+				if len(word) >= distinctive {
+					add(mention{key: keyOf(anyThing, word)}, word)
+				}
+			}
+		}
 	}
 	return found
 }

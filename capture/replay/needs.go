@@ -1,9 +1,13 @@
 package replay
 
 import (
+	"bytes"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -18,12 +22,25 @@ type step struct {
 	makers []*step
 }
 
-// Needs returns the wanted Seq with those of the earlier exchanges that they build on, in rising
-// order: the writes that made each thing a request or its reply names, and the last changes to what
-// it addresses. s is the whole run.
-func (s *Sequence) Needs(wanted []int64) ([]int64, error) {
-	n := needs{chosen: map[int64]bool{}}
-	left := map[int64]bool{}
+// Needs returns, for each wanted Seq, the earlier exchanges that it builds on and itself, in rising order:
+// the writes that made each thing that its request or reply names, the last changes to what it addresses,
+// and the sign-ups and logins behind all of those. s is the whole run. A credential that o gives needs no login.
+func (s *Sequence) Needs(wanted []int64, o Options) (map[int64][]int64, error) {
+	return s.needs(wanted, o, false)
+}
+
+// Logins is Needs for the sign-ups and logins alone.
+func (s *Sequence) Logins(wanted []int64, o Options) (map[int64][]int64, error) {
+	return s.needs(wanted, o, true)
+}
+
+func (s *Sequence) needs(wanted []int64, o Options, onlyLogins bool) (map[int64][]int64, error) {
+	given, err := parseCredentials(o.Auth, o.Headers, o.Schemes)
+	if err != nil {
+		return nil, err
+	}
+	n := needs{given: given, onlyLogins: onlyLogins}
+	all, left := map[int64][]int64{}, map[int64]bool{}
 	for _, seq := range wanted {
 		left[seq] = true
 	}
@@ -31,29 +48,75 @@ func (s *Sequence) Needs(wanted []int64) ([]int64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if left[x.Seq] || succeeded(x) && (writes(x.Method) || x.Reply.Headers.Get("ETag") != nil) {
-			n.see(x, left[x.Seq])
-		}
-		if delete(left, x.Seq); len(left) == 0 {
+		if len(left) == 0 {
 			break
 		}
+		handsOut := x.Reply.Headers.Get("ETag") != nil || x.Reply.Headers.Get("Set-Cookie") != nil
+		switch {
+		case left[x.Seq]:
+			n.chosen = map[int64]bool{}
+			n.see(x, true)
+			all[x.Seq] = slices.Sorted(maps.Keys(n.chosen))
+			delete(left, x.Seq)
+		case succeeded(x) && (writes(x.Method) || handsOut) || replyHoldsMask(x):
+			n.see(x, false)
+		}
 	}
-	seqs := slices.Clone(wanted)
-	for seq := range n.chosen {
-		seqs = append(seqs, seq)
-	}
-	slices.Sort(seqs)
-	return slices.Compact(seqs), nil
+	return all, nil
 }
 
 type needs struct {
-	makers  recent[key, *step]
-	history recent[string, []*step]
+	given      *credentials
+	onlyLogins bool
+	makers     recent[key, *step]
+	history    recent[string, []*step]
+	// secrets gives the step that gave out a label, or that first sent a password beside a user's name.
+	secrets recent[secretOf, *step]
 	chosen  map[int64]bool
+}
+
+// secretOf is a label and, for a password, the name of its user.
+type secretOf struct{ label, user string }
+
+// seeSecrets makes a request depend on the login that gave out its token, and a login on its sign-up.
+func (n *needs) seeSecrets(x *run.Exchange, this *step) {
+	users := []string{""}
+	if mask.Holds(x.Request.Body) || mask.Holds(x.Target) {
+		users = append(userNames(carriersIn(x.Target, &x.Request)), "")
+	}
+	for _, label := range labelsOfRequest(x) {
+		var maker *step
+		for _, user := range users {
+			earlier, _ := n.secrets.get(secretOf{label, user})
+			maker = cmp.Or(maker, earlier)
+		}
+		if maker != nil {
+			this.makers = append(this.makers, maker)
+		} else if succeeded(x) && bytes.Contains(x.Request.Body, []byte(label)) {
+			// Users may share a password, so it stands without a name only where the request has none.
+			for _, user := range users[:max(1, len(users)-1)] {
+				n.secrets.put(secretOf{label, user}, this)
+			}
+		}
+	}
+	for _, g := range grantsOf(x, func(label string) bool { return n.given.values[label] == "" }) {
+		_, known := n.secrets.get(secretOf{label: g.label})
+		replaced := n.given.anyInHeaders() && g.in != inCookies && !strings.Contains(g.text, "?")
+		if !known && !replaced {
+			n.secrets.put(secretOf{label: g.label}, this)
+		}
+	}
 }
 
 func (n *needs) see(x *run.Exchange, wanted bool) {
 	this := &step{seq: x.Seq, path: pathOf(x.Target), isPost: x.Method == "POST"}
+	n.seeSecrets(x, this)
+	if n.onlyLogins {
+		if wanted {
+			n.choose(this)
+		}
+		return
+	}
 	// things are the beginnings of the path that end in an identifier.
 	var things []string
 	var onAThing bool

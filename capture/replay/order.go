@@ -129,3 +129,21 @@ func (c *cursor) read(part run.Part) bool {
 func size(x *run.Exchange) int {
 	return len(x.Target) + len(x.Request.Headers) + len(x.Request.Body) + len(x.Reply.Headers) + len(x.Reply.Body)
 }
+
+// Ordered returns some of the sequence's Seq in the order in which they were sent.
+func (s *Sequence) Ordered(seqs []int64) []int64 {
+	return slices.SortedFunc(slices.Values(seqs), func(a, b int64) int { return cmp.Compare(s.turns[a], s.turns[b]) })
+}
+
+// WritesBefore returns the last writes, up to a limit, that succeeded before an exchange was sent.
+func (s *Sequence) WritesBefore(seq int64, limit int) (seqs []int64, err error) {
+	for x, err := range s.run.All("seq", "method", "status") {
+		if err != nil {
+			return nil, err
+		}
+		if turn := s.turns[x.Seq]; turn > 0 && turn < s.turns[seq] && writes(x.Method) && succeeded(x) {
+			seqs = append(seqs[max(0, len(seqs)-limit+1):], x.Seq)
+		}
+	}
+	return seqs, nil
+}

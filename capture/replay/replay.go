@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/capture/mask"
-	"github.com/rejudge/rejudge/capture/record"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/wire"
 )
@@ -37,12 +36,16 @@ type Options struct {
 	KeepHost bool
 	// Auth holds LABEL=VALUE pairs, and Headers "Name: value" lines.
 	Auth, Headers []string
+	// Accounts are the users of an auth file.
+	Accounts []*Account
 
 	// Concurrency is the number of connections, 1 if 0. Rate is the most requests a second, if set.
 	// Paced keeps the recorded times between requests.
 	Concurrency int
 	Rate        float64
 	Paced       bool
+	// Pace is optional.
+	Pace *Pace
 	// Timeout is for one reply. MaxWait caps a wait that the target asks for.
 	Timeout, MaxWait time.Duration
 
@@ -62,13 +65,13 @@ type Recording struct {
 
 // Result is what came of one stored request.
 type Result struct {
-	// Seq, WasStatus and WasLength, the length of its reply's body, are of the recorded exchange.
-	Seq                  int64
-	WasStatus, WasLength int
-	// WasElapsed is how long the recorded client waited, or 0 if that is not known.
-	WasElapsed time.Duration
+	Recorded *run.Exchange
 	// Unsent says why the request did not go out. Doubt says how it fell short of the recorded one.
 	Unsent, Doubt string
+	// Impersonated means that a credential from Options.Headers went in place of the caller's own.
+	Impersonated bool
+	// MadeUp is the label of a password whose value was made up.
+	MadeUp string
 	// MayBeStale marks a request that names, under another noun, an identifier that the target has replaced.
 	MayBeStale bool
 	// Exchange is the new one, as stored. It is nil if Unsent, and lasts only for the call.
@@ -87,21 +90,23 @@ type Player struct {
 	options     Options
 	target      *wire.Target
 	credentials *credentials
+	survey      *survey
 	sequence    *Sequence
 	readOnly    bool
 	moves       bool
 	hostLine    run.Headers
 
 	// turn is held while a request is taken and, if a pace is set, until it may go.
-	turn                 sync.Mutex
-	next                 func() (*run.Exchange, error, bool)
-	began, first, rateAt time.Time
+	turn         sync.Mutex
+	next         func() (*run.Exchange, error, bool)
+	began, first time.Time
 
 	// mu guards the rest. flying are the requests that have been taken and have not ended.
 	mu        sync.Mutex
 	flying    []*job
 	carried   carried
-	waitUntil time.Time
+	session   session
+	pace      *Pace
 	unreached int
 	// silent is true if the last request that went out got no whole reply.
 	silent bool
@@ -116,7 +121,7 @@ func New(s *Sequence, o Options) (*Player, error) {
 	o.Concurrency, o.Timeout, o.MaxWait = cmp.Or(o.Concurrency, 1), cmp.Or(o.Timeout, DefaultTimeout), cmp.Or(o.MaxWait, DefaultMaxWait)
 	p := &Player{
 		options: o, target: target, sequence: s, readOnly: !o.AllowWrites && !wire.Loopback(target.Host),
-		hostLine: run.AppendHeader(nil, "Host", target.Authority),
+		hostLine: run.AppendHeader(nil, "Host", target.Authority), pace: cmp.Or(o.Pace, &Pace{}),
 	}
 	switch {
 	case o.Concurrency < 1 || o.Concurrency > MaxConcurrency:
@@ -130,28 +135,40 @@ func New(s *Sequence, o Options) (*Player, error) {
 	case p.readOnly && s.writes > 0:
 		return nil, fmt.Errorf(`%d of the requests may change data, and %s is not on loopback; pass --allow-writes, or leave them out with --where "method = 'GET'"`, s.writes, target.Host)
 	}
-	if p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes); err != nil || under(o.BasePath, target.Path) {
-		return p, err
+	if p.credentials, err = parseCredentials(o.Auth, o.Headers, o.Schemes); err != nil {
+		return nil, err
 	}
-	if o.BasePath != "" {
-		p.moves = true
-		return p, nil
+	if p.survey, err = surveyRun(s.run, p.credentials.values); err != nil {
+		return nil, err
+	}
+	if p.moves, err = mustMove(s, o.BasePath, target.Path); err != nil {
+		return nil, err
+	}
+	return p, p.castAccounts()
+}
+
+// mustMove reports whether the path of the target's URL has to take the place of the base path.
+func mustMove(s *Sequence, basePath, targetPath string) (bool, error) {
+	if under(basePath, targetPath) {
+		return false, nil
+	}
+	if basePath != "" {
+		return true, nil
 	}
 	// With no base path, the first requests show whether they have the target's path already.
 	var seen, have int
 	for x, err := range s.All() {
 		if err != nil {
-			return nil, err
+			return false, err
 		}
-		if under(x.Target, target.Path) {
+		if under(x.Target, targetPath) {
 			have++
 		}
 		if seen++; seen == pathsSurveyed {
 			break
 		}
 	}
-	p.moves = 2*have < seen
-	return p, nil
+	return 2*have < seen, nil
 }
 
 const pathsSurveyed = 1000
@@ -164,12 +181,38 @@ func (p *Player) BasePath() string {
 	return p.options.BasePath
 }
 
+// Recorder takes the new exchanges, as a record.Recorder does.
+type Recorder interface {
+	AddDecoded(*run.Exchange)
+	Err() error
+}
+
 // Play sends the requests and adds each exchange to recorder. done is told of each request that had
 // its turn, one at a time.
-func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(Result)) error {
+func (p *Player) Play(ctx context.Context, recorder Recorder, done func(Result)) error {
+	return p.play(ctx, p.sequence.All(), recorder, done)
+}
+
+// PlayInstead is Play for exchanges of the same run that have been chosen or changed since. It can be
+// called again and again, and each time forgets the identifiers and logins of the time before.
+func (p *Player) PlayInstead(ctx context.Context, exchanges []*run.Exchange, recorder Recorder, done func(Result)) error {
+	p.carried, p.session = carried{}, session{}
+	return p.play(ctx, func(yield func(*run.Exchange, error) bool) {
+		for _, x := range exchanges {
+			if !yield(x, nil) {
+				return
+			}
+		}
+	}, recorder, done)
+}
+
+func (p *Player) play(ctx context.Context, all iter.Seq2[*run.Exchange, error], recorder Recorder, done func(Result)) error {
+	for _, a := range p.cast() {
+		p.logIn(ctx, a)
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	next, release := iter.Pull2(p.sequence.All())
+	next, release := iter.Pull2(all)
 	defer release()
 	p.next, p.began = next, time.Now()
 	var workers sync.WaitGroup
@@ -206,7 +249,7 @@ func (p *Player) Play(ctx context.Context, recorder *record.Recorder, done func(
 	return context.Cause(ctx)
 }
 
-func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *record.Recorder) (reached bool) {
+func (p *Player) send(ctx context.Context, c *connection, j *job, recorder Recorder) (reached bool) {
 	if j.result.Unsent == "" {
 		p.build(j)
 	}
@@ -228,6 +271,7 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder *reco
 		j.given = handouts(j.given, x)
 	}
 	j.heed(x)
+	j.renewals = j.renewalsIn(x)
 	recorder.AddDecoded(x)
 	j.result.Exchange = x
 	return reached
@@ -238,6 +282,7 @@ func (p *Player) land(j *job, reached bool, done func(Result)) error {
 	defer p.mu.Unlock()
 	p.leave(j)
 	p.carried.learn(j)
+	p.session.learn(j)
 	done(j.result)
 	x := j.result.Exchange
 	if x != nil {
@@ -248,8 +293,8 @@ func (p *Player) land(j *job, reached bool, done func(Result)) error {
 	case reached:
 		p.unreached = 0
 		end := x.SentAt.Add(x.Elapsed)
-		if wait := min(toldToWait(x, end), p.options.MaxWait); wait > 0 && end.Add(wait).After(p.waitUntil) {
-			p.waitUntil = end.Add(wait)
+		if wait := min(toldToWait(x, end), p.options.MaxWait); wait > 0 && end.Add(wait).After(p.pace.waitUntil) {
+			p.pace.waitUntil = end.Add(wait)
 		}
 	default:
 		if p.unreached++; p.unreached >= mostUnreached {

@@ -208,7 +208,7 @@ func TestTimeOrderAndPace(t *testing.T) {
 		}
 		began := time.Now()
 		results, err := play(t, url, o, exchanges...)
-		if err != nil || results[1].Seq != 3 || results[2].Seq != 2 || results[2].Exchange.SentAt.Sub(began) < 2*step {
+		if err != nil || results[1].Recorded.Seq != 3 || results[2].Recorded.Seq != 2 || results[2].Exchange.SentAt.Sub(began) < 2*step {
 			t.Errorf("%s: %+v, %v", name, results, err)
 		}
 	}
@@ -267,7 +267,7 @@ func TestCreateReadAndDeleteLineUpAtAnyConcurrency(t *testing.T) {
 			exchange("GET "+pet, ""), exchange("GET "+pet, ""), exchange("DELETE "+pet, ""), exchange("GET "+pet, "404"))
 	}
 	results, err := play(t, server.URL, Options{Concurrency: 8}, exchanges...)
-	if err != nil || len(results) != len(exchanges) || slices.ContainsFunc(results, func(r Result) bool { return r.Exchange.Status != r.WasStatus }) {
+	if err != nil || len(results) != len(exchanges) || slices.ContainsFunc(results, func(r Result) bool { return r.Exchange.Status != r.Recorded.Status }) {
 		t.Errorf("%d results, %v", len(results), err)
 	}
 }
@@ -323,7 +323,7 @@ func TestATimeoutAndAnInterrupt(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	err := p.Play(ctx, recorder, func(r Result) {
-		if r.Seq != 1 || r.Exchange.Ending != run.CaptureEnded {
+		if r.Recorded.Seq != 1 || r.Exchange.Ending != run.CaptureEnded {
 			t.Errorf("recorded %+v", r.Exchange)
 		}
 	})
@@ -381,7 +381,7 @@ func TestAWaitingRequestHoldsUpOnlyThoseThatDependOnIt(t *testing.T) {
 		exchange("POST /pets second", `200 {"id":1}`), exchange("GET /other", ""), exchange("GET /pets/1", ""))
 	targets := make([]string, 5)
 	for _, r := range results {
-		targets[r.Seq-1] = fmt.Sprint(r.Exchange.Target, " ", r.Exchange.Status)
+		targets[r.Recorded.Seq-1] = fmt.Sprint(r.Exchange.Target, " ", r.Exchange.Status)
 	}
 	if want := []string{"/pets 200", "/pets/71 200", "/pets 200", "/other 200", "/pets/72 200"}; err != nil || !slices.Equal(targets, want) {
 		t.Errorf("%q, %v", targets, err)

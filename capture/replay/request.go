@@ -46,6 +46,17 @@ type job struct {
 	rewritten bool
 	// promised are the recorded reply's identifiers, whose values do not last, and given the new one's.
 	promised, given []handout
+	// labels are those in the request, and values what has been found for them. lack says why one has no
+	// value, if more can be said than that none was given. account is set if the auth file stands in.
+	labels  []string
+	values  secrets
+	lack    string
+	account *Account
+	// sendsSecret marks a label in the body. linked marks a target that a reply of this play gave out.
+	sendsSecret, linked bool
+	// grants are the labels that the recorded reply gave out, and renewals what the new one has there.
+	grants   []grant
+	renewals []renewal
 	// wire is the request as it goes out, and sent its headers.
 	wire []byte
 	sent run.Headers
@@ -61,7 +72,12 @@ func (j *job) load(x *run.Exchange) {
 		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
 		Labels: `{"replayOf":"` + strconv.FormatInt(x.Seq, 10) + `"}`,
 	}
-	j.result = Result{Seq: x.Seq, WasStatus: x.Status, WasLength: len(x.Reply.Body), WasElapsed: x.Elapsed}
+	j.result = Result{Recorded: x.Clone()}
+	x = j.result.Recorded
+	j.labels, j.values = labelsOfRequest(x), secrets{}
+	j.lack, j.account = "", nil
+	j.sendsSecret, j.linked = mask.Holds(x.Request.Body), false
+	j.renewals = nil
 	request := &x.Request
 	j.rewritten = false
 	j.method, j.path, j.caller, j.bodyState = x.Method, pathOf(x.Target), x.Caller, request.BodyState
@@ -85,15 +101,19 @@ func hadBody(m *run.Message) bool {
 // build makes the bytes to send, unless it finds that the request must not go.
 func (p *Player) build(j *job) {
 	if !p.unmaskTargetAndBody(j) {
-		j.result.Unsent = maskInside
+		j.result.Unsent = cmp.Or(j.lack, maskInside)
 		return
 	}
-	if p.readOnly && overridesMethod(j) {
+	if p.readOnly && (writes(j.method) || overridesMethod(j)) {
 		j.result.Unsent = disguised
 		return
 	}
 	x := &j.next
-	if x.Target = p.moved(string(j.target)); strings.ContainsAny(x.Target, "\r\n") {
+	x.Target = string(j.target)
+	if !j.linked {
+		x.Target = p.moved(x.Target)
+	}
+	if strings.ContainsAny(x.Target, "\r\n") {
 		x.Target = strings.NewReplacer("\r", "%0D", "\n", "%0A").Replace(x.Target)
 	}
 	x.Protocol = p.protocolFor(x.Protocol)
@@ -105,7 +125,7 @@ func (p *Player) build(j *job) {
 	}
 	b = append(append(append(b, "\r\n"...), j.sent...), "\r\n"...)
 	for line := range bytes.Lines(j.trailers) {
-		clear, ok := p.credentials.unmask(nil, line, asIs)
+		clear, ok := j.values.unmask(nil, line, asIs)
 		if ok && (chunked || x.Protocol == wire.HTTP2) {
 			x.Request.Trailers = append(x.Request.Trailers, clear...)
 		}
@@ -132,15 +152,22 @@ func (p *Player) protocolFor(recorded string) string {
 func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
 	if mask.Holds(j.target) {
 		path, query, hasQuery := bytes.Cut(j.target, []byte{'?'})
-		if j.target, clear = p.credentials.unmask(nil, path, httptext.Encoded); !clear {
+		if j.target, clear = j.values.unmask(nil, path, httptext.Encoded); !clear {
 			return false
 		}
-		if query = p.credentials.unmaskList(nil, query, '&', httptext.Encoded, func([]byte) { j.result.Doubt = noCredential }); hasQuery && len(query) > 0 {
+		if query = j.values.unmaskList(nil, query, '&', httptext.Encoded, func([]byte) { j.wentWithout(noCredential) }); hasQuery && len(query) > 0 {
 			j.target = append(append(j.target, '?'), query...)
 		}
 	}
+	if j.account != nil && j.account.query.Name != "" {
+		separator := "?"
+		if bytes.Contains(j.target, []byte(separator)) {
+			separator = "&"
+		}
+		j.target = fmt.Appendf(j.target, "%s%s=%s", separator, j.account.query.Name, j.account.query.Value)
+	}
 	if clear = !mask.Holds(j.body); !clear {
-		j.body, clear = p.credentials.unmask(nil, j.body, encodingOf(j))
+		j.body, clear = j.values.unmask(nil, j.body, encodingOf(j))
 	}
 	return clear && !mask.Holds(j.method)
 }
@@ -152,7 +179,7 @@ func encodingOf(j *job) func(string) string {
 		return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`).Replace
 	case isForm(j.headers):
 		return httptext.Encoded
-	case bytes.Contains(j.headers.Get("Content-Type"), []byte("xml")):
+	case httptext.IsXML(httptext.Essence(string(j.headers.Get("Content-Type")))):
 		return html.EscapeString
 	}
 	return asIs
@@ -179,14 +206,12 @@ func (p *Player) moved(target string) string {
 func (p *Player) buildHeaders(j *job) (chunked bool) {
 	out, masked := j.sent[:0], mask.Holds([]byte(j.headers))
 	var hasHost, hasLength bool
-	given := make([]bool, len(p.credentials.headers))
+	extra := p.headersFor(j)
+	given := make([]bool, len(extra))
 	for line := range bytes.Lines(j.headers) {
 		name, value, _ := bytes.Cut(line, []byte{':'})
 		value = bytes.TrimSpace(value)
-		own := p.credentials.header(name)
-		if own >= 0 && p.withholds(j, own) {
-			own = -1
-		}
+		own := slices.IndexFunc(extra, func(h header) bool { return run.SameName(name, h.name) })
 		switch isHost := run.SameName(name, "Host"); {
 		case len(bytes.TrimRight(line, "\r\n")) == 0, len(name) == 0 && !p.options.Verbatim: // HTTP/2's pseudo-headers
 			continue
@@ -207,7 +232,7 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 		}
 		from, clear := len(out), true
 		if masked && mask.Holds(line) {
-			if out, clear = p.credentials.unmask(out, line, asIs); clear && own >= 0 {
+			if out, clear = j.values.unmask(out, line, asIs); clear && own >= 0 {
 				given[own] = true // --auth says who this caller is, which --header cannot
 				continue
 			}
@@ -216,7 +241,8 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 		}
 		switch {
 		case own >= 0 && !given[own]:
-			out, given[own] = run.AppendHeader(out[:from], name, p.credentials.headers[own].value), true
+			out, given[own] = run.AppendHeader(out[:from], name, extra[own].value), true
+			j.result.Impersonated = j.result.Impersonated || extra[own].isCredential
 		case !clear:
 			out = p.withoutMask(out[:from], j, name, value)
 		}
@@ -224,8 +250,8 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 			out = append(out, "\r\n"...)
 		}
 	}
-	for i, h := range p.credentials.headers {
-		if !given[i] && !p.withholds(j, i) {
+	for i, h := range extra {
+		if !given[i] {
 			out, hasHost = run.AppendHeader(out, h.name, h.value), hasHost || strings.EqualFold(h.name, "Host")
 		}
 	}
@@ -240,10 +266,28 @@ func (p *Player) buildHeaders(j *job) (chunked bool) {
 	return chunked
 }
 
-// withholds keeps a credential given with --header from a request that was meant to have none, or a bad one.
-func (p *Player) withholds(j *job, header int) bool {
-	h := p.credentials.headers[header]
-	return h.isCredential && p.options.HadCallers && (j.result.WasStatus == 401 || j.caller == run.Anonymous && !mask.Holds(j.headers.Get(h.name)))
+// headersFor lists the headers that the user sets on a request: its account's, and then those of --header.
+// A credential is kept from a request that was meant to have none, or a bad one.
+func (p *Player) headersFor(j *job) (headers []header) {
+	if j.account != nil {
+		headers = slices.Clone(j.account.headers)
+	}
+	for _, h := range p.credentials.headers {
+		hadNone := j.caller == run.Anonymous && !mask.Holds(j.headers.Get(h.name))
+		withheld := h.isCredential && p.options.HadCallers && (hadNone || j.result.Recorded.Status == 401)
+		taken := slices.ContainsFunc(headers, func(other header) bool { return strings.EqualFold(other.name, h.name) })
+		if !withheld && (!taken || j.account == nil) {
+			headers = append(headers, h)
+		}
+	}
+	return headers
+}
+
+// wentWithout notes that a secret was left out, unless an account's credentials go in its place.
+func (j *job) wentWithout(reason string) {
+	if j.account == nil {
+		j.result.Doubt = cmp.Or(j.lack, reason)
+	}
 }
 
 var sessionCookie = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)sess|sid\b|auth|token|jwt|login`) })
@@ -251,15 +295,15 @@ var sessionCookie = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 // withoutMask appends what can be sent of a header whose mask has no value.
 func (p *Player) withoutMask(out run.Headers, j *job, name, value []byte) run.Headers {
 	if !run.SameName(name, "Cookie") {
-		j.result.Doubt = noCredential
+		j.wentWithout(noCredential)
 		return out
 	}
 	// Most cookies are no credential, and nothing depends on them.
-	rest := p.credentials.unmaskList(nil, value, ';', asIs, func(cookie []byte) {
+	rest := j.values.unmaskList(nil, value, ';', asIs, func(cookie []byte) {
 		if start, end := mask.Find(cookie); start >= 0 && slices.Contains(strings.Split(j.caller, "+"), string(cookie[start:end])) {
-			j.result.Doubt = noCredential
-		} else if name, _, _ := bytes.Cut(cookie, []byte{'='}); sessionCookie().Match(name) {
-			j.result.Doubt = cmp.Or(j.result.Doubt, noSession)
+			j.wentWithout(noCredential)
+		} else if name, _, _ := bytes.Cut(cookie, []byte{'='}); j.lack != "" || sessionCookie().Match(name) {
+			j.wentWithout(cmp.Or(j.result.Doubt, noSession))
 		}
 	})
 	if len(rest) == 0 {

@@ -11,6 +11,9 @@ import (
 // catchUp is how far a rate may run ahead to make good a sleep that ran long.
 const catchUp = 10 * time.Millisecond
 
+// Pace remembers when the next request may go. Players that take turns can share one.
+type Pace struct{ rateAt, waitUntil time.Time }
+
 // take loads the next request into j and returns when it may go.
 func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
 	p.turn.Lock()
@@ -23,6 +26,7 @@ func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
 		return false
 	}
 	j.load(x)
+	j.grants = grantsOf(x, p.survey.obtainable)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, earlier := range p.flying {
@@ -44,6 +48,7 @@ func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
 		p.leave(j)
 		return false
 	}
+	p.supply(j)
 	if !p.carried.apply(j) {
 		j.result.Doubt = noIdentifier
 	}
@@ -52,8 +57,8 @@ func (p *Player) take(ctx context.Context, j *job, stop func(error)) bool {
 
 // sleepUntil also waits as long as the target has asked, which a reply during the sleep may lengthen.
 func (p *Player) sleepUntil(ctx context.Context, due time.Time) {
-	for ctx.Err() == nil && (!due.IsZero() || !p.waitUntil.IsZero()) {
-		pause := max(time.Until(due), time.Until(p.waitUntil))
+	for ctx.Err() == nil && (!due.IsZero() || !p.pace.waitUntil.IsZero()) {
+		pause := max(time.Until(due), time.Until(p.pace.waitUntil))
 		if pause <= 0 {
 			return
 		}
@@ -81,11 +86,11 @@ func (p *Player) leave(j *job) {
 func (p *Player) due(x *run.Exchange) time.Time {
 	switch {
 	case p.options.Rate > 0:
-		now, due := time.Now(), p.rateAt
+		now, due := time.Now(), p.pace.rateAt
 		if due.IsZero() || now.Sub(due) > catchUp {
 			due = now
 		}
-		p.rateAt = due.Add(time.Duration(float64(time.Second) / p.options.Rate))
+		p.pace.rateAt = due.Add(time.Duration(float64(time.Second) / p.options.Rate))
 		return due
 	case p.options.Paced && !x.SentAt.IsZero():
 		if p.first.IsZero() {

@@ -53,6 +53,7 @@ func commands() []*cobra.Command {
 		catalogueCommand(),
 		captureCommand(),
 		replayCommand(),
+		shrinkCommand(),
 		verifyCommand(),
 	}
 }

@@ -1,76 +1,93 @@
 package main
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/proof"
-	"github.com/rejudge/rejudge/capture/replay"
-	"github.com/rejudge/rejudge/report"
 )
 
 type replayFlags struct {
 	judging judgeFlags
+	send    sendFlags
 	proof.Options
-	host, format string
+	failOn, format string
 }
 
 func replayCommand() *cobra.Command {
 	f := replayFlags{Options: proof.Options{OneCore: true}}
 	c := &cobra.Command{
-		Use:   "replay RUN --target URL -o RUN",
-		Short: "Send a run's requests again, and say which faults are reproduced or fixed",
-		Example: `  rejudge replay runs/a --target http://localhost:8080 -o runs/b --findings
-  rejudge replay runs/a --target http://localhost:8080 -o runs/b --where "status = 500" --auth "1=$TOKEN"`,
+		Use:   "replay RUN --target URL",
+		Short: "Send a run's requests again, and say what changed and which problems are fixed",
+		Example: `  rejudge replay runs/a --target http://localhost:8080 --findings
+  rejudge replay runs/good --target http://localhost:8080 --fail-on change -o runs/b
+  rejudge replay runs/a --target http://localhost:8080 --where "status = 500" --auth "1=$TOKEN"`,
 		Args: cobra.MatchAll(atLeast(1, "a run"), cobra.MaximumNArgs(1)),
 		RunE: f.run,
 	}
 	f.judging.add(c)
-	addTargetFlags(c, &f.Send.Target)
+	f.send.add(c)
 	flags := c.Flags()
-	flags.StringVarP(&f.Dir, "output", "o", "", "store the new run in this `folder`")
+	flags.StringVarP(&f.Dir, "output", "o", "", "keep the new run in this `folder`")
 	flags.BoolVar(&f.Force, "force", false, "replace the run that is there")
-	flags.BoolVar(&f.judging.KeepSecrets, "keep-secrets", false, "send the credentials that a recording file holds, and store credentials as they are sent")
-	flags.StringVar(&f.Where, "where", "", "send only the exchanges that meet this SQL `condition`")
-	flags.BoolVar(&f.Findings, "findings", false, "send only a few faults of each kind on each operation, with the requests that they need")
-	flags.BoolVar(&f.SendOnly, "send-only", false, "store the new run, and do not judge it")
-	flags.StringArrayVar(&f.Send.Auth, "auth", nil, "give the secret behind a mask, as `LABEL=VALUE`, such as 1=$TOKEN")
-	flags.StringArrayVarP(&f.Send.Headers, "header", "H", nil, "set a `header`, such as \"Authorization: Bearer $TOKEN\"")
-	flags.BoolVar(&f.Send.AllowWrites, "allow-writes", false, "let methods that write go to a target that is not on loopback")
-	flags.StringVar(&f.host, "host", "target", "send the Host header of the `target`, or keep the stored one")
-	flags.IntVar(&f.Send.Concurrency, "concurrency", 1, "how many `connections` send at once")
-	flags.Float64Var(&f.Send.Rate, "rate", 0, "send at most this many `requests` a second")
-	flags.BoolVar(&f.Send.Paced, "paced", false, "keep the recorded times between requests")
-	flags.DurationVar(&f.Send.Timeout, "timeout", replay.DefaultTimeout, "how long a reply may take")
-	flags.DurationVar(&f.Send.MaxWait, "max-wait", replay.DefaultMaxWait, "the longest wait that a 429 or Retry-After can ask for")
-	f.judging.FailOn = report.FailOnError
-	flags.Var(&f.judging.FailOn, "fail-on", "exit with 1 if a fault of this severity is reproduced or new: error, warning or never")
+	flags.BoolVar(&f.judging.KeepSecrets, "keep-secrets", false,
+		"send the credentials that a recording file holds, and store credentials as they are sent")
+	flags.StringVar(&f.Where, "where", "", "send the exchanges that meet this SQL `condition`")
+	flags.BoolVar(&f.Findings, "findings", false, "send a few examples of each problem, with the requests that they need")
+	flags.StringArrayVar(&f.Problems, "problem", nil, "do as --findings for the problem with this `id` alone")
+	flags.BoolVar(&f.SendOnly, "send-only", false, "send the requests, and give no verdicts")
+	flags.IntVar(&f.send.options.Concurrency, "concurrency", 1, "how many `connections` send at once")
+	flags.BoolVar(&f.send.options.Paced, "paced", false, "keep the recorded times between requests")
+	flags.StringVar(&f.failOn, "fail-on", "error",
+		"exit with 1 on a reproduced or new `error`, on a warning too, on an error or a change, or never")
 	flags.StringVar(&f.format, "format", "text", "text or json")
 	offer(c, "format", "text", "json")
-	offer(c, "fail-on", "error", "warning", "never")
-	_ = c.MarkFlagRequired("output")
+	offer(c, "fail-on", "error", "warning", "change", "never")
 	return c
 }
 
-func (f *replayFlags) run(c *cobra.Command, args []string) error {
+func (f *replayFlags) run(c *cobra.Command, args []string) (err error) {
 	if err := checkTextOrJSON(f.format); err != nil {
 		return err
 	}
-	if f.Send.KeepHost = f.host == "keep"; !f.Send.KeepHost && f.host != "target" {
-		return fmt.Errorf("--host is %q, and must be keep or target", f.host)
+	f.FailOnChange = f.failOn == "change"
+	if !f.FailOnChange && f.judging.FailOn.Set(f.failOn) != nil {
+		return errors.New("--fail-on takes error, warning, change or never")
 	}
-	var replayed *proof.Result
-	err := f.judging.open(c, args[0], func(r *analyse.Judged) (err error) {
-		replayed, err = proof.Replay(c.Context(), r, f.Options)
+	if f.Send, err = f.send.sending(); err != nil {
 		return err
-	})
-	if err == nil {
-		err = printResult(c, f.format, replayed)
 	}
+	result, err := f.replay(c, args[0])
 	if err != nil {
 		return err
 	}
-	return exitCode(replayed.ExitCode())
+	if err := printResult(c, f.format, result); err != nil {
+		return err
+	}
+	return exitCode(result.ExitCode())
+}
+
+func (f *replayFlags) replay(c *cobra.Command, path string) (result *proof.Result, err error) {
+	shrunk, err := proof.ReadCase(path)
+	if err != nil {
+		return nil, err
+	}
+	if shrunk == nil {
+		err = f.judging.open(c, path, func(r *analyse.Judged) (err error) {
+			result, err = proof.Replay(c.Context(), r, f.Options)
+			return err
+		})
+		return result, err
+	}
+	options, err := f.judging.options(c)
+	if err != nil {
+		return nil, err
+	}
+	judge, err := analyse.NewJudge(c.Context(), shrunk.Judging(options))
+	if err != nil {
+		return nil, err
+	}
+	return shrunk.Replay(c.Context(), judge, f.Options)
 }

@@ -1,9 +1,8 @@
--- For each route with a finding, the first request that it served with none. A route is an operation, or else a
--- method and path.
+-- For each route with a finding, the first request that it served with none.
 WITH routed AS (
     SELECT
         seq,
-        coalesce(operation, method || ' ' || path, '') AS route,
+        coalesce(operation, method || ' ' || folded_path, '') AS route,
         status BETWEEN 200 AND 299 AND outcome = 'answered' AS served,
         seq IN (SELECT seq FROM findings) AS faulty
     FROM exchanges
