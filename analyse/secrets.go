@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
@@ -96,6 +97,7 @@ func (r *Judged) cleanUnmatched(requests []report.RequestCount) error {
 var recordedText = []string{
 	"url", "origin", "target", "path", "status_text", "ending_text", "mutation", "series", "labels",
 	"request_headers", "request_body", "request_bytes", "response_headers", "response_body", "response_bytes",
+	"folded_path", "owner_path", "resource", "message_draft",
 }
 
 // prepareClean is Prepare for a user's query. Where that reads recorded text from a run that was not
@@ -110,15 +112,39 @@ func (s *Session) prepareClean(ctx context.Context, statement queries.Statement)
 		if !quotes || !r.mayHoldSecrets() || r.Run.Manifest.Source.Credentials == run.CredentialsKept {
 			continue
 		}
-		if views.Runs[i].Segments, err = r.cleanSegments(ctx); err != nil {
+		if err := r.showClean(ctx, &views.Runs[i]); err != nil {
 			return err
 		}
 	}
 	return s.Provide(ctx, views, statement)
 }
 
-// cleanSegments writes a masked copy of the exchanges, which lasts until Close.
-func (r *Judged) cleanSegments(ctx context.Context) ([]string, error) {
+// showClean points a run's views at a masked copy of its exchanges, and at the facts of that copy,
+// which quote paths and messages. The verdicts stay those of the run itself.
+func (r *Judged) showClean(ctx context.Context, shown *queries.Run) error {
+	copied, err := r.cleanCopy(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = copied.Close() }() // A sealed run has nothing to release.
+	shown.Segments = copied.SegmentPaths()
+	if shown.Facts == "" {
+		return nil
+	}
+	document, err := r.Document()
+	if err != nil {
+		return err
+	}
+	shown.Facts = filepath.Join(r.scratch, "masked-facts.parquet")
+	_, err = facts.Write(ctx, facts.Request{
+		Run: copied, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins,
+		Tier: r.facts.tier, Progress: func(int64) {},
+	}, shown.Facts)
+	return err
+}
+
+// cleanCopy writes a masked copy of the exchanges, which lasts until Close.
+func (r *Judged) cleanCopy(ctx context.Context) (*run.Run, error) {
 	clean, err := r.cleaner()
 	if err != nil {
 		return nil, err
@@ -140,9 +166,5 @@ func (r *Judged) cleanSegments(ctx context.Context) ([]string, error) {
 	if err := w.Close(r.Run.Manifest.Source); err != nil {
 		return nil, err
 	}
-	copied, err := run.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	return copied.SegmentPaths(), copied.Close()
+	return run.Open(dir)
 }

@@ -176,7 +176,7 @@ func noCanaryInOutputs(t *testing.T, path string, o analyse.Options, withQuery b
 		out.WriteString(must(r.Explain(t.Context(), seq)).String())
 	}
 	if withQuery {
-		query := analyse.Query{SQL: "SELECT * EXCLUDE (path) FROM exchanges LEFT JOIN findings USING (seq)", Format: "csv"}
+		query := analyse.Query{SQL: "FROM exchanges LEFT JOIN findings USING (seq)", Format: "csv"}
 		check(t, must(analyse.NewJudge(t.Context(), o)).Query(t.Context(), []analyse.Input{r.Input}, query, &out))
 	}
 	noCanary(t, "an output of "+path, out.Bytes())
