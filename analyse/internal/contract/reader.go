@@ -41,7 +41,7 @@ func newReader(files *tree.Files) (*reader, error) {
 		dialect = schema.OpenAPI30
 	}
 	schemas := schema.NewCompiler(files, dialect)
-	schemas.ExcuseContradictions = true
+	schemas.AsMeant = true
 	return &reader{
 		files: files, root: root, swagger: dialect == schema.Swagger2, schemas: schemas,
 		document: &Document{Version: version, Title: root.Get("info").Get("title").Text()},

@@ -33,8 +33,9 @@ type Flaw struct {
 type Compiler struct {
 	// Flaws lists what was wrong in the schemas compiled so far.
 	Flaws []Flaw
-	// ExcuseContradictions takes a schema that no value can fit for a flaw, where JSON Schema blames each value.
-	ExcuseContradictions bool
+	// AsMeant departs from JSON Schema where that would blame a value for the way that the document was
+	// generated: for a schema that no value can fit, and for alternatives that only format sets apart.
+	AsMeant bool
 
 	files       *tree.Files
 	dialect     Dialect
@@ -62,7 +63,7 @@ func (c *Compiler) Compile(n *tree.Node) *Schema {
 			c.fill(c.fresh[i])
 		}
 	}
-	if c.ExcuseContradictions {
+	if c.AsMeant {
 		c.excuseContradictions(c.fresh)
 	}
 	c.link(c.fresh)

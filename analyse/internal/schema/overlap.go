@@ -8,15 +8,16 @@ import (
 
 // toldApartByFormat reports whether a value fits several alternatives only because formats are not asserted.
 func (v *Validator) toldApartByFormat(l *logicRules, i int) bool {
+	if !l.byFormat {
+		return false
+	}
 	var fitting []*Schema
 	for _, s := range l.oneOf {
 		if v.attempt(s, i, nil).end >= 0 {
 			fitting = append(fitting, s)
 		}
 	}
-	differs := func(s *Schema) bool {
-		return s.source.Kind() != tree.Object || !sameButForFormat(s.source, fitting[0].source)
-	}
+	differs := func(s *Schema) bool { return !sameButForFormat(s.source, fitting[0].source) }
 	if !slices.ContainsFunc(fitting, differs) {
 		return true
 	}

@@ -156,6 +156,8 @@ type logicRules struct {
 	containsCount              span
 	restOfMembers, restOfItems *Schema
 	tag                        *tag
+	// byFormat means that formats may tell the alternatives of oneOf apart.
+	byFormat bool
 	// discriminator picks among anyOf or oneOf. subtypes picks a schema to apply in place of all.
 	discriminator, subtypes *discriminator
 }

@@ -94,6 +94,7 @@ func (c *Compiler) logicKeyword(s *Schema, name string, value *tree.Node) bool {
 		s.logic.discriminator = c.choiceDiscriminator(s, value)
 	case "oneOf":
 		s.logical().oneOf = c.list(s, name, value)
+		s.logic.byFormat = c.AsMeant
 		s.logic.discriminator = c.choiceDiscriminator(s, value)
 	case "not":
 		if value.Kind() != tree.Null {
