@@ -25,7 +25,17 @@ require (
 	gonum.org/v1/plot v0.17.0
 )
 
-require golang.org/x/net v0.61.0
+require (
+	github.com/speakeasy-api/openapi v1.25.6
+	golang.org/x/net v0.61.0
+	gopkg.in/yaml.v3 v3.0.1
+)
+
+require (
+	github.com/dprotaso/go-yit v0.0.0-20191028211022-135eb7262960 // indirect
+	github.com/speakeasy-api/jsonpath v0.6.3 // indirect
+	github.com/vmware-labs/yaml-jsonpath v0.3.2 // indirect
+)
 
 require (
 	codeberg.org/go-fonts/liberation v0.5.0 // indirect

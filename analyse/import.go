@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/overlay"
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -23,6 +24,8 @@ type NewRun struct {
 	Labels map[string]string
 	// Spec is the document's file or URL, if there is one.
 	Spec string
+	// Overlays are the files of OpenAPI Overlays to apply to it before it is stored.
+	Overlays []string
 	// AllowOutsideRefs lets the document's $ref reach the network, and files outside its folder.
 	AllowOutsideRefs bool
 	BasePath         *string
@@ -35,10 +38,13 @@ type NewRun struct {
 // Options loads the document, and returns what the store and the masker need to know.
 func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) {
 	store, masking := run.Options{Labels: n.Labels, BasePath: n.BasePath, Force: n.Force}, mask.Options{Keep: n.KeepSecrets}
+	if n.Spec == "" && len(n.Overlays) > 0 {
+		return store, masking, errors.New("there is no document for --overlay to change: give one with --spec")
+	}
 	if n.Spec == "" {
 		return store, masking, nil
 	}
-	document, err := contract.Load(ctx, n.Spec, contract.Options{AllowOutside: n.AllowOutsideRefs})
+	document, err := n.document(ctx)
 	if err != nil {
 		return store, masking, err
 	}
@@ -48,6 +54,18 @@ func (n NewRun) Options(ctx context.Context) (run.Options, mask.Options, error) 
 	}
 	store.Document = document.Source
 	return store, document.Masking(n.KeepSecrets), nil
+}
+
+func (n NewRun) document(ctx context.Context) (*contract.Document, error) {
+	actions, err := overlay.Read(n.Overlays)
+	if err != nil {
+		return nil, err
+	}
+	document, err := contract.Load(ctx, n.Spec, contract.Options{AllowOutside: n.AllowOutsideRefs})
+	if err != nil {
+		return nil, err
+	}
+	return overlay.Apply(document, actions, n.Note)
 }
 
 // Import stores a recording as the run n, and calls stored. A study that another tool recorded

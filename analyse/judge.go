@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/overlay"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/queries"
@@ -22,6 +23,8 @@ import (
 type Options struct {
 	// Spec is a document's path or URL, to use in place of each run's own.
 	Spec string
+	// Overlays are the files of OpenAPI Overlays to apply to the document, in order.
+	Overlays []string
 	// AllowOutsideRefs lets the document's $ref reach the network, and files outside its folder.
 	AllowOutsideRefs bool
 	// BasePath overrides the document's and the run's.
@@ -38,6 +41,8 @@ type Options struct {
 	// IgnoreIntent judges every request from the wire alone, as a comparison of tools must.
 	IgnoreIntent bool
 	FailOn       report.FailOn
+	// Coverage gives each report its coverage, as the HTML page shows it.
+	Coverage bool
 	// KeepSecrets leaves the credentials in a recording as they are, for an export that must have them.
 	KeepSecrets bool
 	// Memory is how many bytes DuckDB may hold; 0 is its default.
@@ -55,7 +60,9 @@ type Judge struct {
 	Selection    *rules.Selection
 	Suppressions []queries.Suppression
 
-	spec func() (*contract.Document, error)
+	demands report.CoverageDemands
+	overlay []overlay.Action
+	spec    func() (*contract.Document, error)
 	// documents holds the runs' own, by hash: the runs of a study share a few.
 	documents sync.Map
 }
@@ -76,9 +83,16 @@ func NewJudge(ctx context.Context, o Options) (*Judge, error) {
 		o.Note = func(string) {}
 	}
 	o.FailOn = cmp.Or(o.FailOn, report.FailOnError)
-	j := &Judge{Options: o}
+	j := &Judge{Options: o, demands: settings.CoverageDemands()}
+	if j.overlay, err = overlay.Read(o.Overlays); err != nil {
+		return nil, err
+	}
 	j.spec = sync.OnceValues(func() (*contract.Document, error) {
-		return contract.Load(ctx, o.Spec, contract.Options{AllowOutside: o.AllowOutsideRefs})
+		document, err := contract.Load(ctx, o.Spec, contract.Options{AllowOutside: o.AllowOutsideRefs})
+		if err != nil {
+			return nil, err
+		}
+		return overlay.Apply(document, j.overlay, o.Note)
 	})
 	if j.Catalogue, err = catalogue.Load(cmp.Or(o.Catalogue, settings.Catalogue)); err != nil {
 		return nil, err

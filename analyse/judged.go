@@ -16,6 +16,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/analyse/internal/facts"
+	"github.com/rejudge/rejudge/analyse/internal/overlay"
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
@@ -40,6 +41,7 @@ type Judged struct {
 	basePath *string
 	facts    *established
 	verdicts string
+	coverage string
 	verified bool
 	clean    cleaner
 	// db is nil until DuckDB is wanted, and then waits for it to start.
@@ -130,7 +132,16 @@ func (r *Judged) open(ctx context.Context, statements []string) (err error) {
 	r.Labels = map[string]string{}
 	maps.Copy(r.Labels, r.Input.Labels)
 	maps.Copy(r.Labels, r.Run.Manifest.Labels)
-	if r.DocumentHash = r.Run.DocumentHash(); spec != nil {
+	r.DocumentHash = r.Run.DocumentHash()
+	if len(options.Overlays) > 0 {
+		if spec, err = r.Document(); err != nil {
+			return err
+		}
+		if spec == nil {
+			return fmt.Errorf("%s has no document for --overlay to change: give one with --spec", r.Input.Path)
+		}
+	}
+	if spec != nil {
 		r.DocumentHash = spec.Source.Hash()
 	}
 	if r.basePath = options.BasePath; r.basePath == nil {
@@ -147,7 +158,7 @@ func (r *Judged) Document() (*contract.Document, error) {
 	if r.DocumentHash == "" {
 		return nil, nil
 	}
-	parse, _ := r.judge.documents.LoadOrStore(r.DocumentHash, sync.OnceValues(func() (*contract.Document, error) {
+	parse, _ := r.judge.documents.LoadOrStore(r.Run.DocumentHash(), sync.OnceValues(func() (*contract.Document, error) {
 		source, err := r.Run.Document()
 		if err != nil {
 			return nil, err
@@ -156,7 +167,7 @@ func (r *Judged) Document() (*contract.Document, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the document in %s: %w", r.Input.Path, err)
 		}
-		return document, nil
+		return overlay.Apply(document, r.judge.overlay, r.judge.Options.Note)
 	}))
 	return parse.(func() (*contract.Document, error))()
 }

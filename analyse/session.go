@@ -85,6 +85,9 @@ func (s *Session) derive(ctx context.Context, statement queries.Statement) (*que
 			// Which exchanges are set aside is a fact too.
 			err = r.establish(ctx, tier)
 		}
+		if err == nil && statement.ReadsTable("coverage") {
+			err = r.cover(ctx)
+		}
 		if len(s.runs) > 1 {
 			err = errors.Join(err, r.Release())
 		}

@@ -32,6 +32,7 @@ func Schema(facts []Column) []View {
 			append(verdictColumns(), Column{"reason", "VARCHAR", "Why not."}),
 		},
 		{"operations", "A row for each operation of each run's document.", columnsOf[Operation]()},
+		coverageView(),
 		{"catalogue", "A row for each kind of fault.", columnsOf[Kind]()},
 	}
 }

@@ -32,7 +32,7 @@ type Views struct {
 
 var (
 	verdictViews = []string{"findings", "problems", "suppressed", "not_checked"}
-	viewNames    = append([]string{"runs", "operations", "catalogue", "exchanges"}, verdictViews...)
+	viewNames    = append([]string{"runs", "operations", "catalogue", "exchanges", "coverage"}, verdictViews...)
 )
 
 // Provide defines the views that a statement reads, over no more files than it needs.
@@ -94,6 +94,8 @@ func (v *Views) query(view string, s Statement) string {
 		return v.exchanges(s)
 	case "findings", "problems", "suppressed":
 		return with("charged", v.charged(), file("views/"+view+".sql"))
+	case "coverage":
+		return v.coverage()
 	case "not_checked":
 		return with("verdicts", v.verdicts(), file("views/not_checked.sql"))
 	}

@@ -35,6 +35,8 @@ type Report struct {
 	FailOn     FailOn     `json:"failOn"`
 	Baseline   *Baseline  `json:"baseline"`
 	Provenance Provenance `json:"provenance"`
+	// Coverage is nil unless it was asked for. `rejudge coverage` writes it as JSON.
+	Coverage *Coverage `json:"-"`
 }
 
 // Release names a program or a catalogue.

@@ -23,6 +23,7 @@ type Settings struct {
 	Rules      words                   `yaml:"rules"`
 	Thresholds map[string]placedNumber `yaml:"thresholds"`
 	Suppress   []suppression           `yaml:"suppress"`
+	Coverage   coverageSettings        `yaml:"coverage"`
 
 	file string
 }

@@ -40,7 +40,7 @@ const (
 	narrowedTitle = "Distinct (operation, kind open to all)"
 )
 
-// interfaceCoverage lists the metrics of each coverage.Criterion, in order.
+// interfaceCoverage lists the metrics of usage.Criteria, in order.
 func interfaceCoverage() []string {
 	return []string{
 		"pathCoverage", "operationCoverage", "parameterCoverage", "parameterValueCoverage",

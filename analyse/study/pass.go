@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
-	"github.com/rejudge/rejudge/analyse/study/internal/coverage"
+	"github.com/rejudge/rejudge/analyse/internal/usage"
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 	"github.com/rejudge/rejudge/capture/run"
@@ -20,7 +20,7 @@ type pass struct {
 	scope    analyse.Scope
 	// plan and tally are nil with no document.
 	plan  *plan
-	tally *coverage.Tally
+	tally *usage.Tally
 
 	// operations holds those that were requested, by name.
 	operations map[string]operation
@@ -50,7 +50,7 @@ func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pas
 	document, err := r.Document()
 	if document != nil {
 		p.plan = s.plan(r.DocumentHash, document)
-		p.tally, p.credited = p.plan.declared.Start(), make([]curve.Moment, len(document.Operations))
+		p.tally, p.credited = usage.NewTally(document, usage.OnlyCriteria), make([]curve.Moment, len(document.Operations))
 		for _, o := range document.Operations {
 			p.Operations = append(p.Operations, operation{o.Name, o.Method, o.Template})
 		}
@@ -101,7 +101,7 @@ func (p *pass) add(x *run.Exchange) error {
 	}
 	p.operations[name] = o
 	if p.tally != nil {
-		p.tally.Add(x, path, declared, at)
+		p.tally.Add(x, path, declared, usage.Moment(at))
 	}
 	if x.Status/100 == 2 {
 		p.credit(x, at)
@@ -219,12 +219,18 @@ func (p *pass) finishCoverage() {
 		return
 	}
 	p.keep(restgymOperations, p.credited, 0, unless(p.plan.restgym != nil, "a path of the document is no regular expression, which RESTgym needs it to be"))
-	for criterion, id := range interfaceCoverage() {
+	criteria := p.tally.Criteria()
+	for i, kind := range usage.Criteria() {
+		c := criteria[kind]
 		// With nothing declared there is no share, and nothing to remark on.
-		if of := p.plan.declared.Items[criterion]; of > 0 {
-			first, known := p.tally.Covered(coverage.Criterion(criterion))
-			p.keep(id, first, of, unless(known, "the recording lacks the headers"))
+		if c.Declared == 0 {
+			continue
 		}
+		first := make([]curve.Moment, len(c.First))
+		for k, at := range c.First {
+			first[k] = curve.Moment(at)
+		}
+		p.keep(interfaceCoverage()[i], first, c.Declared, unless(c.Known(), "the recording lacks the headers"))
 	}
 }
 

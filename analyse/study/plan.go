@@ -4,21 +4,20 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
-	"github.com/rejudge/rejudge/analyse/study/internal/coverage"
+	"github.com/rejudge/rejudge/analyse/study/internal/restgym"
 	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 )
 
 // plan is what the passes over all the runs of one document share.
 type plan struct {
-	declared *coverage.Declared
 	// restgym is nil if RESTgym could not read the document's templates.
-	restgym *coverage.RESTgym
+	restgym *restgym.Matcher
 }
 
 func (s *study) plan(hash string, d *contract.Document) *plan {
 	once, _ := s.plans.LoadOrStore(hash, sync.OnceValue(func() *plan {
-		p := &plan{declared: coverage.Declare(d)}
-		p.restgym, _ = coverage.NewRESTgym(d)
+		p := &plan{}
+		p.restgym, _ = restgym.New(d)
 		return p
 	}))
 	return once.(func() *plan)()

@@ -21,6 +21,14 @@ func (b *bench) races() []race {
 		"`analyse`; `drift`",
 		func(har, spec string) []string { return []string{"analyse", har, "--spec", spec} },
 		func(har, spec string) []string { return []string{"drift", har, "--api", spec} },
+	}, {
+		"`coverage`; `drift --coverage`",
+		func(har, spec string) []string { return []string{"coverage", har, "--spec", spec} },
+		func(har, spec string) []string { return []string{"drift", har, "--api", spec, "--coverage"} },
+	}, {
+		"`mend`; `generate-spec`",
+		func(har, _ string) []string { return []string{"mend", har, "--format", "document"} },
+		func(har, _ string) []string { return []string{"generate-spec", har} },
 	}}
 }
 

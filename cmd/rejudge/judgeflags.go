@@ -25,12 +25,19 @@ type judgeFlags struct {
 // leastMemory is what the program needs with the smallest useful share for DuckDB.
 const leastMemory = 256 << 20
 
-func (f *judgeFlags) add(c *cobra.Command) {
+// addDocument adds only the flags that say what the traffic is set beside.
+func (f *judgeFlags) addDocument(c *cobra.Command) {
 	flags := c.Flags()
 	flags.StringVar(&f.Spec, "spec", "", "judge against this OpenAPI `document`, a file or URL, in place of the run's own")
+	flags.StringArrayVar(&f.Overlays, "overlay", nil, "apply the OpenAPI Overlay in this `file` to the document")
 	flags.BoolVar(&f.AllowOutsideRefs, "allow-outside-refs", false, "let the document's $ref reach the network and files outside its folder")
 	flags.StringVar(&f.basePath, "base-path", "", "the `prefix` that the API was served under, in place of the document's")
 	flags.StringArrayVar(&f.Origins, "origin", nil, "judge only the traffic to this `origin`, and to any other that is given")
+}
+
+func (f *judgeFlags) add(c *cobra.Command) {
+	flags := c.Flags()
+	f.addDocument(c)
 	f.addRules(c)
 	flags.StringArrayVar(&f.Checks, "checks", nil, "a `list` of sets (default, restest, all), codes and ids, each with - to switch it off")
 	flags.StringArrayVar(&f.thresholds, "threshold", nil, "change a rule's threshold, as `NAME=NUMBER`")

@@ -45,6 +45,8 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		importCommand(),
 		analyseCommand(),
+		coverageCommand(),
+		mendCommand(),
 		queryCommand(),
 		compareCommand(),
 		explainCommand(),

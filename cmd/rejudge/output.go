@@ -46,6 +46,8 @@ func pathsRead(c *cobra.Command) (runs, others []string) {
 		runs = append(runs, baseline)
 	}
 	others, _ = flags.GetStringArray("rule")
+	overlays, _ := flags.GetStringArray("overlay")
+	others = append(others, overlays...)
 	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file"} {
 		path, _ := flags.GetString(name)
 		others = append(others, path)

@@ -21,6 +21,7 @@ func (f *runFlags) add(c *cobra.Command) {
 	flags.StringVarP(&f.Dir, "output", "o", "", "store the run in this `folder`")
 	flags.BoolVar(&f.Force, "force", false, "replace the run that is there, and all else in its folder")
 	flags.StringVar(&f.Spec, "spec", "", "store this OpenAPI `document`, a file or URL, with the run, and mask the keys that it declares")
+	flags.StringArrayVar(&f.Overlays, "overlay", nil, "apply the OpenAPI Overlay in this `file` to the document before it is stored")
 	flags.BoolVar(&f.AllowOutsideRefs, "allow-outside-refs", false, "let the document's $ref reach the network and files outside its folder")
 	flags.StringVar(&f.basePath, "base-path", "", "the `prefix` that the API was served under, in place of the document's")
 	flags.BoolVar(&f.KeepSecrets, "keep-secrets", false, "store credentials as they were sent")

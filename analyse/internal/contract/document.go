@@ -35,6 +35,7 @@ type Document struct {
 
 	files   *tree.Files
 	schemas *schema.Compiler
+	dialect schema.Dialect
 }
 
 // AbandonedPatterns lists the patterns that validation has given up on so far. See schema.MaxTimeouts.
@@ -47,6 +48,12 @@ func (d *Document) AbandonedPatterns() (issues []Issue) {
 	}
 	return issues
 }
+
+// Files holds the parsed files, the root first. It is for one goroutine.
+func (d *Document) Files() *tree.Files { return d.files }
+
+// Dialect is the kind of JSON Schema that the document is written in.
+func (d *Document) Dialect() schema.Dialect { return d.dialect }
 
 // Unread lists the files that references name and that could not be read. Issues says why.
 func (d *Document) Unread() []string { return d.files.Unread() }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse/internal/schema"
+	"github.com/rejudge/rejudge/analyse/internal/tree"
 )
 
 // Operation is one method on one path.
@@ -19,6 +20,8 @@ type Operation struct {
 	// File, a name in Document.Source, and Line say where the operation is declared.
 	File string
 	Line int
+	// Node is the declaration itself.
+	Node *tree.Node
 
 	// Parameters include those of the path. Swagger's body and form parameters are in Body instead.
 	Parameters []*Parameter

@@ -44,7 +44,7 @@ func newReader(files *tree.Files) (*reader, error) {
 	schemas.AsMeant = true
 	return &reader{
 		files: files, root: root, swagger: dialect == schema.Swagger2, schemas: schemas,
-		document: &Document{Version: version, Title: root.Get("info").Get("title").Text()},
+		document: &Document{Version: version, Title: root.Get("info").Get("title").Text(), dialect: dialect},
 		names:    map[string]bool{}, noted: map[Issue]bool{}, schemes: map[*tree.Node]*Scheme{},
 	}, nil
 }
@@ -204,6 +204,7 @@ func (r *reader) readOperation(p *Path, item *tree.Node, method string, declared
 	if n == nil {
 		return
 	}
+	o.Node = n
 	o.Summary, o.File, o.Line = n.Get("summary").Text(), storedName(n.File.Name), n.Line
 	if id := n.Get("operationId").Text(); r.names[id] {
 		r.issue(n.Get("operationId"), o, Renamed, fmt.Sprintf("the operationId %q is taken, so the operation goes by its method and path", id))

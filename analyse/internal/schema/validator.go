@@ -103,8 +103,11 @@ type Validator struct {
 	// goes on, where the first pass stops. masked is set if that body holds a masked credential.
 	explaining, masked bool
 	violations         []Violation
-	// blamed is the schema whose keywords are being explained.
-	blamed *Schema
+	// trail holds the schemas that are being explained, outermost first. faultAt is the offset of the latest violation.
+	trail   []application
+	faultAt int
+	// breached, if it is set, takes each violation in place of the list.
+	breached func(Breach)
 
 	active []application
 	work   int

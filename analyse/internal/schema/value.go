@@ -7,7 +7,7 @@ func (v *Validator) value(s *Schema, i int) int {
 	if s == nil {
 		return v.skip(i)
 	}
-	if v.explaining && v.blamed != s {
+	if v.explaining && v.blamed() != (application{schema: s, at: i}) {
 		return v.blame(s, i)
 	}
 	b := v.body

@@ -77,9 +77,19 @@ func PointerAt(body []byte, offset int) string {
 	return strings.ToValidUTF8(string(pointer), "\ufffd")
 }
 
+// pointer is the Pointer of a violation that is about to be noted. Working it out reads the body again, which a
+// Breach, with no limit on their number, does without.
+func (v *Validator) pointer(i int) string {
+	v.faultAt = i
+	if v.breached != nil {
+		return ""
+	}
+	return PointerAt(v.body, i)
+}
+
 // report notes a violation while explaining, and returns whether to look for more.
 func (v *Validator) report(i int, keyword, expected, found string) bool {
-	return v.note(Violation{Pointer: PointerAt(v.body, i), Keyword: keyword, Expected: expected, Found: found})
+	return v.note(Violation{Pointer: v.pointer(i), Keyword: keyword, Expected: expected, Found: found})
 }
 
 func (v *Validator) note(x Violation) bool {
@@ -87,7 +97,11 @@ func (v *Validator) note(x Violation) bool {
 		// What failed may have failed only because the validator gave up.
 		return false
 	}
-	x.in = v.blamed
+	x.in = v.blamed().schema
+	if v.breached != nil {
+		v.breach(x)
+		return true
+	}
 	if slices.ContainsFunc(v.violations, x.readsAs) {
 		// Several paths through the schema lead here, and there may be very many.
 		v.work += maxWork / 1000
@@ -103,11 +117,18 @@ func (x Violation) readsAs(other Violation) bool {
 
 // blame checks a value, and charges what is wrong with the value itself to s.
 func (v *Validator) blame(s *Schema, i int) int {
-	outer := v.blamed
-	v.blamed = s
+	v.trail = append(v.trail, application{schema: s, at: i})
 	end := v.value(s, i)
-	v.blamed = outer
+	v.trail = v.trail[:len(v.trail)-1]
 	return end
+}
+
+// blamed is the schema whose keywords are being explained, with its value.
+func (v *Validator) blamed() application {
+	if len(v.trail) == 0 {
+		return application{}
+	}
+	return v.trail[len(v.trail)-1]
 }
 
 func (v *Validator) wrongType(s *Schema, i int) int {
@@ -118,7 +139,7 @@ func (v *Validator) wrongType(s *Schema, i int) int {
 	if s.nullable {
 		types |= Null
 	}
-	violation := Violation{Pointer: PointerAt(v.body, i), Keyword: "type", Expected: types.words(), Found: v.found(i)}
+	violation := Violation{Pointer: v.pointer(i), Keyword: "type", Expected: types.words(), Found: v.found(i)}
 	if s.meantNullable && typeAt(v.body[i]) == Null {
 		violation.detail = "(nullable has no effect from OpenAPI 3.1 on)"
 	}
@@ -152,7 +173,7 @@ func (v *Validator) badCount(i int, keyword, unit string, want span, n int) bool
 }
 
 func (v *Validator) missing(object int, keyword, name string) bool {
-	return v.explaining && v.note(missingMember(PointerAt(v.body, object), keyword, name))
+	return v.explaining && v.note(missingMember(v.pointer(object), keyword, name))
 }
 
 func missingMember(object, keyword, name string) Violation {

@@ -1,12 +1,12 @@
-package coverage
+package usage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -16,37 +16,6 @@ func parse(text string) *contract.Document {
 		panic(err)
 	}
 	return d
-}
-
-func TestRESTgymsKnownAnswers(t *testing.T) {
-	for _, test := range []struct {
-		templates, requests string
-		want                int
-	}{
-		{"/users/{id} /users/me", "GET/users/me GET/users/ GET/api/v1/users/7 GET/users//7?x=1 HEAD/users/7", 0},
-		{"/posts /users/{id}/posts", "GET/users/7/posts", 0},
-		{"/users/{id}/posts /posts", "GET/posts/", 1},
-		{"/a/{x}", "GET/a/1/a/2 POST/a/1", -1},
-		{"/a.json", "GET/a-json", 0},
-	} {
-		text := "openapi: 3.0.3\npaths:\n"
-		for template := range strings.FieldsSeq(test.templates) {
-			text += fmt.Sprintf("  %q: {get: {responses: {}}}\n", template)
-		}
-		m, err := NewRESTgym(parse(text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for request := range strings.FieldsSeq(test.requests) {
-			method, target, _ := strings.Cut(request, "/")
-			if got := m.Credit(method, "/"+target, func(int) bool { return true }); got != test.want {
-				t.Errorf("%s among %s: %d, want %d", request, test.templates, got, test.want)
-			}
-			if got := m.Credit(method, "/"+target, func(o int) bool { return o != test.want }); got != -1 {
-				t.Errorf("%s went to %d once its own operation was covered", request, got)
-			}
-		}
-	}
 }
 
 const shop = `
@@ -86,23 +55,32 @@ func exchange(method, target, headers string, status int, replyType string) *run
 	}
 }
 
-func shares(document string, exchanges ...*run.Exchange) string {
+func tallyOf(document string, depth Depth, exchanges ...*run.Exchange) *Tally {
 	d := parse(document)
-	declared, router := Declare(d), d.Router(nil)
-	tally := declared.Start()
+	tally, router := NewTally(d, depth), d.Router(nil)
 	for i, x := range exchanges {
-		route := router.Route(x.Method, x.Target)
-		tally.Add(x, route.Path, route.Operation, curve.Moment{Request: int64(i + 1)})
+		route := router.RouteExchange(x)
+		tally.Add(x, route.Path, route.Operation, Moment{Request: int64(i + 1)})
 	}
-	var cells []string
-	for criterion := range Criteria {
-		if first, known := tally.Covered(criterion); known {
-			cells = append(cells, fmt.Sprint(len(first), "/", declared.Items[criterion]))
-		} else {
-			cells = append(cells, "?")
+	return tally
+}
+
+// shares gives the eight criteria, which must be the same at every depth.
+func shares(document string, exchanges ...*run.Exchange) string {
+	var byDepth []string
+	for _, depth := range []Depth{OnlyCriteria, Everything, WithShapes} {
+		criteria := tallyOf(document, depth, exchanges...).Criteria()
+		var cells []string
+		for _, kind := range Criteria() {
+			if c := criteria[kind]; c.Known() {
+				cells = append(cells, fmt.Sprint(len(c.First), "/", c.Declared))
+			} else {
+				cells = append(cells, "?")
+			}
 		}
+		byDepth = append(byDepth, strings.Join(cells, " "))
 	}
-	return strings.Join(cells, " ")
+	return strings.Join(slices.Compact(byDepth), " or ")
 }
 
 func TestTheEightCriteria(t *testing.T) {
@@ -140,9 +118,4 @@ paths:
 	if want := "1/1 1/1 1/2 1/2 1/1 0/0 1/1 1/1"; got != want {
 		t.Errorf("%s, want %s", got, want)
 	}
-}
-
-func ExampleDeclare() {
-	fmt.Println(Declare(parse(shop)).Items[Operation], "operations")
-	// Output: 4 operations
 }

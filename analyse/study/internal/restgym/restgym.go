@@ -1,4 +1,5 @@
-package coverage
+// Package restgym counts the operations that a run covered in RESTgym's way.
+package restgym
 
 import (
 	"regexp"
@@ -8,9 +9,9 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 )
 
-// RESTgym credits requests to operations as RESTgym does, which is not as OpenAPI does. It is safe
+// Matcher credits requests to operations as RESTgym does, which is not as OpenAPI does. It is safe
 // for concurrent use.
-type RESTgym struct{ byMethod map[string][]pattern }
+type Matcher struct{ byMethod map[string][]pattern }
 
 type pattern struct {
 	operation int
@@ -19,9 +20,9 @@ type pattern struct {
 	expression *regexp.Regexp
 }
 
-// NewRESTgym compiles a document's templates. It fails, as RESTgym does, on one that is no regular expression.
-func NewRESTgym(d *contract.Document) (*RESTgym, error) {
-	m := &RESTgym{map[string][]pattern{}}
+// New compiles a document's templates. It fails, as RESTgym does, on one that is no regular expression.
+func New(d *contract.Document) (*Matcher, error) {
+	m := &Matcher{map[string][]pattern{}}
 	parameter := regexp.MustCompile(`\{[^}]*\}`)
 	for _, o := range d.Operations {
 		template := strings.TrimSuffix(o.Template, "/")
@@ -40,7 +41,7 @@ func NewRESTgym(d *contract.Document) (*RESTgym, error) {
 
 // Credit returns the index of the operation that a request answered with 2xx counts for, or -1.
 // wanted says which operations are still of interest: if none of those can match, it is also -1.
-func (m *RESTgym) Credit(method, target string, wanted func(operation int) bool) int {
+func (m *Matcher) Credit(method, target string, wanted func(operation int) bool) int {
 	if method == "HEAD" {
 		method = "GET"
 	}

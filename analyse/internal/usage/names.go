@@ -1,0 +1,99 @@
+package usage
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/mask"
+)
+
+// census says how often each name was seen in one object or query. It tells the names that an API's authors chose
+// from those that a fuzzer made up, and from the keys of a map.
+type census struct {
+	// holders is how many objects or queries were counted.
+	holders int64
+	counts  map[string]int64
+	// identifiers are values that the run has in its paths.
+	identifiers map[string]bool
+}
+
+// An object has a crowd of names if more than mostRare of them are each in under a tenth of its instances. The optional
+// members of a real object are fewer, or come together.
+const mostRare = 20
+
+func (c census) isRare(name string) bool {
+	// More names than can be kept are a map even if each reply has them all, and then they dwarf any one name.
+	return 10*c.counts[name] < c.holders || c.counts[AnyName] > c.holders || c.holders == 1 && len(c.counts) > mostNames
+}
+
+func (c census) isCrowd() bool {
+	rare := 0
+	for name := range c.counts {
+		if c.isRare(name) {
+			rare++
+		}
+	}
+	return rare > mostRare
+}
+
+// data returns a test for the names in a reply that are values.
+func (c census) data() func(name string) bool {
+	crowded := c.isCrowd()
+	identifiers := 0
+	for name := range c.counts {
+		if c.identifiers[name] {
+			identifiers++
+		}
+	}
+	return func(name string) bool {
+		// One name that is also an identifier may be chance, but two are the keys of a map.
+		return crowded && c.isRare(name) || identifiers > 1 && c.identifiers[name] || isValue(name)
+	}
+}
+
+// fuzzerMarks are in the names that test tools give to the headers, parameters and members that they add.
+var fuzzerMarks = []string{"schemathesis", "catsfuzzy", "x-cats-", "emextra", "x-restler-"}
+
+// invented returns a test for the names in a request that a fuzzer made up. Most APIs ignore those and answer 2xx.
+// Where one name is garbled, a fuzzer was at work, and the rest are believed only if they came with most requests.
+func (c census) invented() func(name string) bool {
+	isData := c.data()
+	fuzzed := false
+	for name := range c.counts {
+		fuzzed = fuzzed || isGarbled(name)
+	}
+	return func(name string) bool {
+		marks := func(mark string) bool { return strings.Contains(strings.ToLower(name), mark) }
+		isUsual := 2*c.counts[name] > c.holders && c.counts[name] > 1
+		return isData(name) || isGarbled(name) || slices.ContainsFunc(fuzzerMarks, marks) || fuzzed && !isUsual
+	}
+}
+
+// isGarbled reports whether nobody would choose the name.
+func isGarbled(name string) bool {
+	isOdd := func(c rune) bool { return !unicode.IsPrint(c) || c > unicode.MaxASCII && !unicode.IsLetter(c) }
+	return !utf8.ValidString(name) || strings.ContainsFunc(name, isOdd) || !strings.ContainsFunc(name, unicode.IsLetter)
+}
+
+// isValue reports whether a name looks like a number, an address, a generated identifier or a secret.
+func isValue(name string) bool {
+	digits := 0
+	for _, c := range name {
+		if unicode.IsDigit(c) {
+			digits++
+		}
+	}
+	switch {
+	case name == AnyName, !utf8.ValidString(name), digits > 0 && !strings.ContainsFunc(name, unicode.IsLetter):
+		return true
+	case strings.Contains(name, "://"), strings.Index(name, "@") > 0 && strings.Contains(name, ".") && !strings.Contains(name, "@odata"):
+		return true
+	}
+	return digits > 4 && httptext.IsIdentifier(name) || IsSecret(name)
+}
+
+// IsSecret reports whether recorded text is masked, or would be in an output.
+func IsSecret(text string) bool { return mask.Holds(text) || mask.ShareText(text) != text }

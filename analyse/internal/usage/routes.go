@@ -1,0 +1,263 @@
+package usage
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// Route is an operation that the API served and the document lacks.
+type Route struct {
+	Method string
+	// Template has {id} for each identifier, or the document's name for it where the document has the path so far.
+	Template string
+	// Outside means that the path is not below the base path, and that Template is all of it.
+	Outside bool
+	Count
+}
+
+// segment is a node in the tree of the paths that were served. The document's paths are in it too, since they show
+// where identifiers go and what they are called.
+type segment struct {
+	words map[string]*segment
+	// identifier is what follows any identifier. Its name is as the document writes it, such as {petId}.
+	identifier *segment
+	name       string
+	// values are the words that turned out to be identifiers. takesAny means that every new word is one.
+	values   map[string]bool
+	takesAny bool
+
+	inDocument bool
+	byMethod   map[string]*served
+}
+
+// served is the traffic of one Route.
+type served struct {
+	Count
+	// members are the names at the top of its first reply that was an object.
+	members string
+}
+
+const (
+	// mostWords is more than any API has routes at one place, so beyond it they are identifiers.
+	mostWords = 200
+	// leastAlike is how many words must lead to the same operations and replies to be taken for identifiers.
+	leastAlike   = 3
+	mostSegments = 32
+)
+
+func (s *segment) word(text string) *segment {
+	if s.words == nil {
+		s.words = map[string]*segment{}
+	}
+	if s.words[text] == nil {
+		s.words[strings.Clone(text)] = &segment{}
+	}
+	return s.words[text]
+}
+
+func (s *segment) anyIdentifier() *segment {
+	if s.identifier == nil {
+		s.identifier = &segment{name: httptext.FoldedSegment}
+	}
+	return s.identifier
+}
+
+func segmentsOf(path string) []string { return strings.Split(strings.TrimPrefix(path, "/"), "/") }
+
+func (s *segment) addTemplate(template string) {
+	for _, text := range segmentsOf(httptext.Path(template)) {
+		if !strings.Contains(text, "{") {
+			s = s.word(text)
+			s.inDocument = true
+			continue
+		}
+		s.takesAny = true
+		s = s.anyIdentifier()
+		isWhole := strings.HasPrefix(text, "{") && strings.Index(text, "}") == len(text)-1
+		if isWhole && !s.inDocument {
+			s.name = text
+		}
+		s.inDocument = true
+	}
+}
+
+// find returns the node of a path, or nil if there is no more room. reply is what the API answered.
+func (s *segment) find(path string, reply []byte, left *room) *segment {
+	texts := segmentsOf(path)
+	if len(texts) > mostSegments {
+		return nil
+	}
+	for i, text := range texts {
+		decoded := httptext.Decoded(text)
+		next := s.words[text]
+		if i > 0 && text != "" && (next == nil || !next.inDocument && next.byMethod == nil) && isEchoed(decoded, reply) {
+			s.fold(text)
+			next = nil
+		}
+		switch {
+		case next != nil:
+			s = next
+		case text != "" && (s.takesAny && i > 0 || s.values[text] || httptext.IsIdentifier(decoded) || IsSecret(decoded)):
+			s = s.anyIdentifier()
+		case len(s.words) >= mostWords:
+			s.foldAll()
+			s = s.anyIdentifier()
+		case left.take():
+			s = s.word(text)
+		default:
+			return nil
+		}
+	}
+	return s
+}
+
+// isEchoed reports whether a reply gives the text as what names it, as {"login": "alice"} does for /users/alice.
+func isEchoed(text string, reply []byte) (echoed bool) {
+	httptext.JSONChildren(reply, func(name, value []byte) {
+		if !echoed && len(value) > 0 && value[0] == '"' && string(httptext.JSONString(value)) == text {
+			// These say what sort of thing it is, or what was done to it, and that is what a route's words say too.
+			echoed = name != nil && !slices.Contains([]string{"type", "kind", "object", "status", "state", "action"}, string(name))
+		}
+	})
+	return echoed
+}
+
+// fold takes a word for an identifier from now on, and moves what was below it.
+func (s *segment) fold(text string) {
+	if s.values == nil {
+		s.values = map[string]bool{}
+	}
+	if len(s.values) < mostWords {
+		s.values[strings.Clone(text)] = true
+	} else {
+		s.takesAny = true
+	}
+	if below := s.words[text]; below != nil {
+		delete(s.words, text)
+		s.anyIdentifier().merge(below)
+	}
+}
+
+func (s *segment) foldAll() {
+	for _, text := range slices.Sorted(maps.Keys(s.words)) {
+		if !s.words[text].inDocument {
+			s.fold(text)
+		}
+	}
+	s.takesAny = true
+}
+
+func (s *segment) merge(other *segment) {
+	for text, below := range other.words {
+		s.word(text).merge(below)
+	}
+	if other.identifier != nil {
+		s.anyIdentifier().merge(other.identifier)
+	}
+	for text := range other.values {
+		s.fold(text)
+	}
+	for method, from := range other.byMethod {
+		into := s.served(method)
+		into.Count.merge(from.Count)
+		into.members = max(into.members, from.members)
+	}
+}
+
+func (s *segment) served(method string) *served {
+	if s.byMethod == nil {
+		s.byMethod = map[string]*served{}
+	}
+	if s.byMethod[method] == nil {
+		s.byMethod[method] = &served{}
+	}
+	return s.byMethod[method]
+}
+
+func (s *served) noteReply(x *run.Exchange) {
+	if s.members != "" {
+		return
+	}
+	var names []string
+	if httptext.JSONChildren(x.Reply.Body, func(name, _ []byte) { names = append(names, string(name)) }) == httptext.JSONObject {
+		slices.Sort(names)
+		s.members = strings.Join(names[:min(len(names), mostRare)], " ")
+	}
+}
+
+// foldAlike takes sibling words for identifiers if the same routes are below each, as with /users/ann/posts,
+// /users/bob/posts and /users/eve/posts. That holds only below a collection, which is a word in the plural.
+func (s *segment) foldAlike(isCollection bool) {
+	alike := map[string][]string{}
+	for _, text := range slices.Sorted(maps.Keys(s.words)) {
+		below := s.words[text]
+		below.foldAlike(strings.HasSuffix(text, "s"))
+		if isCollection && !below.inDocument && !strings.HasSuffix(text, "s") {
+			alike[below.likeness()] = append(alike[below.likeness()], text)
+		}
+	}
+	for _, likeness := range slices.Sorted(maps.Keys(alike)) {
+		isLikeIdentifier := s.identifier != nil && s.identifier.likeness() == likeness && s.words[alike[likeness][0]].words != nil
+		if likeness != "" && (len(alike[likeness]) >= leastAlike || isLikeIdentifier) {
+			for _, text := range alike[likeness] {
+				s.fold(text)
+			}
+		}
+	}
+	if s.identifier != nil {
+		s.identifier.foldAlike(false)
+	}
+}
+
+// likeness describes what is at and below a segment. It is empty where that is too little to go by.
+func (s *segment) likeness() string {
+	var parts []string
+	for text := range s.words {
+		parts = append(parts, "/"+text)
+	}
+	for method, traffic := range s.byMethod {
+		// Verbs such as /jobs/start and /jobs/stop are alike too, but they are sent with POST.
+		if method == "DELETE" || method != "POST" && traffic.members != "" {
+			parts = append(parts, method+" "+traffic.members)
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\n")
+}
+
+// routes appends what was served at and below a segment, in order.
+func (s *segment) routes(list []Route, template string, outside bool) []Route {
+	for _, method := range slices.Sorted(maps.Keys(s.byMethod)) {
+		list = append(list, Route{method, template, outside, s.byMethod[method].Count})
+	}
+	for _, text := range slices.Sorted(maps.Keys(s.words)) {
+		list = s.words[text].routes(list, template+"/"+text, outside)
+	}
+	if s.identifier != nil {
+		list = s.identifier.routes(list, template+"/"+s.identifier.name, outside)
+	}
+	return list
+}
+
+// isAPICall tells an operation from what a server answers by itself, and from the pages and assets of a web site.
+func isAPICall(x *run.Exchange, path *contract.Path) bool {
+	if x.Method == "OPTIONS" || x.Method == "TRACE" || x.Method == "HEAD" && path != nil && path.Operation("GET") != nil {
+		return false
+	}
+	if !succeeded(x) || !strings.HasPrefix(x.Target, "/") || len(x.Method) > longestName || isGarbled(x.Method) {
+		return false
+	}
+	essence := httptext.Essence(string(x.Reply.Headers.Get("Content-Type")))
+	isAsset := func(word string) bool { return strings.Contains(essence, word) }
+	if slices.ContainsFunc([]string{"html", "css", "javascript", "font"}, isAsset) {
+		return false
+	}
+	// An API may serve an avatar, but not under a file's name.
+	name := httptext.Path(x.Target)
+	return !isAsset("image/") || !strings.Contains(name[strings.LastIndex(name, "/"):], ".")
+}
