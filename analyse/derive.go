@@ -86,6 +86,7 @@ func (r *Judged) writeFacts(ctx context.Context, document *contract.Document, ti
 	for shared, abandoned := true, 0; ; shared = false {
 		overview, err := facts.Write(ctx, facts.Request{
 			Run: r.Run, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins, Tier: tier,
+			Clean:    r.errorCleaner(),
 			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
 		}, path)
 		slow := document.AbandonedPatterns()

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -83,6 +84,22 @@ func TestAWordThatKeepsChangingIsNoPartOfACause(t *testing.T) {
 10 "owner has no wallet" [getPet]`
 	if got := describeProblems(r); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestACauseHoldsNoSecretThatAnotherExchangeShows(t *testing.T) {
+	t.Parallel()
+	const token = "lettersonly+andmoreletters"
+	dir := filepath.Join(t.TempDir(), "run")
+	w := must(run.Create(dir, run.Options{Scratch: true}))
+	login := run.Message{Headers: run.Headers("Authorization: Bearer " + token + "\r\n"), HeadersState: run.Whole}
+	failure := run.Message{Body: []byte("session " + token + " is locked"), BodyState: run.Whole}
+	check(t, w.Add(&run.Exchange{Method: "GET", Target: "/a", Outcome: run.Answered, Status: 500, Reply: failure}))
+	check(t, w.Add(&run.Exchange{Method: "GET", Target: "/a", Outcome: run.Answered, Status: 200, Request: login}))
+	check(t, w.Close(run.Source{Credentials: run.CredentialsKept}))
+	r := reportOn(t, analyse.Input{Path: dir}, analyse.Options{Checks: []string{"F100"}})
+	if got := r.Problems[0].Cause; got != "session is locked" {
+		t.Errorf("the cause is %q", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -24,13 +25,15 @@ func (r *Judged) mayHoldSecrets() bool {
 }
 
 // study returns a Masker that knows every secret that the run still holds.
-func (r *Judged) study() (*mask.Masker, error) {
+func (r *Judged) study() (*mask.Masker, error) { return r.studyKeeping(r.judge.Options.KeepSecrets) }
+
+func (r *Judged) studyKeeping(keep bool) (*mask.Masker, error) {
 	document, err := r.Document()
 	if err != nil {
 		return nil, err
 	}
-	masker := mask.New(document.Masking(r.judge.Options.KeepSecrets))
-	if r.judge.Options.KeepSecrets {
+	masker := mask.New(document.Masking(keep))
+	if keep {
 		return masker, nil
 	}
 	return masker, masker.Study(r.Run)
@@ -52,6 +55,23 @@ func (r *Judged) cleaner() (cleaner, error) {
 		r.clean.masker = masker
 	}
 	return r.clean, err
+}
+
+// errorCleaner returns what masks a server error before its message becomes a fact, or nil for a sealed run. Facts are
+// kept for later reports, so it masks even for a command that keeps secrets. The run is studied at the first error.
+func (r *Judged) errorCleaner() func(*run.Exchange) *run.Exchange {
+	if !r.mayHoldSecrets() {
+		return nil
+	}
+	study := sync.OnceValues(func() (*mask.Masker, error) { return r.studyKeeping(false) })
+	return func(x *run.Exchange) *run.Exchange {
+		masker, err := study()
+		if err != nil {
+			// The run cannot be read, which the pass that asks will find and report.
+			return &run.Exchange{}
+		}
+		return cleaner{masker}.exchange(x)
+	}
 }
 
 // exchange returns a copy, which may share bytes with x.

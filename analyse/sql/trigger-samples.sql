@@ -10,9 +10,7 @@ WITH failures AS (
     LIMIT 1000
 ),
 successes AS (
-    SELECT
-        operation, 'succeeded' AS outcome, count(*) AS total,
-        min_by(seq, hash(seq), 1000) AS seqs
+    SELECT operation, 'succeeded' AS outcome, count(*) AS total, min_by(seq, hash(seq), 500) AS seqs
     FROM exchanges x
     WHERE status < 400 AND x.outcome = 'answered' AND operation IN (SELECT operation FROM failures)
     GROUP BY operation

@@ -20,6 +20,8 @@ type Request struct {
 	// Origins, if there are any, are the only ones whose traffic counts.
 	Origins []string
 	Tier    Tier
+	// Clean masks a server error as a sealed run would have it, before its message is read. It may be nil.
+	Clean func(*run.Exchange) *run.Exchange
 	// Progress is told how many exchanges are done.
 	Progress func(done int64)
 }
@@ -67,7 +69,10 @@ func Write(ctx context.Context, request Request, path string) (Overview, error) 
 func writeRouted(ctx context.Context, request Request, routing Routing, path string) (tally, error) {
 	r, document := request.Run, request.Document
 	p := &pass{
-		setting:    setting{document: document, source: r.Manifest.Source, vocabulary: message.NewVocabulary(document)},
+		setting: setting{
+			document: document, source: r.Manifest.Source,
+			vocabulary: message.NewVocabulary(document), clean: request.Clean,
+		},
 		operations: newOperations(document),
 		tier:       request.Tier,
 		setAside:   slices.Collect(maps.Keys(routing.SetAside)),

@@ -74,6 +74,7 @@ type setting struct {
 	router     *contract.Router
 	source     run.Source
 	vocabulary *message.Vocabulary
+	clean      func(*run.Exchange) *run.Exchange
 	// sites describe the paths of the document, and collections are learnt from the run, by the template of a site.
 	sites       map[*contract.Path]*site
 	collections map[string]*resource.Collection

@@ -50,7 +50,11 @@ func messageProbe(setting *setting) ([]column, func(*subject)) {
 		if s.operation != nil {
 			template = s.operation.Template
 		}
-		m := setting.vocabulary.Read(s.Exchange, template)
+		x := s.Exchange
+		if setting.clean != nil && len(x.Reply.Body) > 0 {
+			x = setting.clean(x)
+		}
+		m := setting.vocabulary.Read(x, template)
 		said, generic = m.Text, known(m.Generic)
 		key, words = int64(m.Key), int64(m.Words)
 	}

@@ -87,6 +87,7 @@ func (f *finder) scan(ctx context.Context, of func(run.Part) exchanges, visit fu
 func (f *finder) request(operation string, x *run.Exchange) request {
 	values := f.inputs[operation].read(x, f.Router.RouteExchange(x))
 	r := request{seq: x.Seq, references: references(values), echoed: echoes(values, x)}
+	r.met = make([]condition, 0, 2*len(values))
 	for _, v := range values {
 		r.met = slices.AppendSeq(r.met, v.conditions)
 	}

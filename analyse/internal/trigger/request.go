@@ -47,7 +47,7 @@ const mostElements = 200
 type reading []value
 
 func (d *inputs) read(x *run.Exchange, route contract.Route) []value {
-	var r reading
+	r := make(reading, 0, 8)
 	_, query, _ := strings.Cut(x.Target, "?")
 	fields := gather(httptext.DecodedFields(query))
 	for i, p := range d.declared {
