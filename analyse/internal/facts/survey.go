@@ -16,6 +16,8 @@ const (
 	samplesEach = 32
 	// maxSorts bounds the survey of a run with no document, where any path may be another collection.
 	maxSorts = 1 << 13
+	// shortRun is how far refused writes are sampled. They only teach where no write of their sort succeeded.
+	shortRun = 10_000
 )
 
 // sort is the exchanges that do one thing to the items of one collection, with or without success.
@@ -123,6 +125,7 @@ func (p *pass) pickFrom(ctx context.Context, part run.Part, into *picks) error {
 		succeeded := x.Status/100 == 2
 		showsItem := x.Method == "GET" && succeeded
 		sendsItem := x.Method == "PUT" || x.Method == "PATCH" || x.Method == "POST" && succeeded
+		sendsItem = sendsItem && (succeeded || x.Seq <= shortRun)
 		if !showsItem && !sendsItem || slices.Contains(p.setAside, x.Origin) {
 			continue
 		}

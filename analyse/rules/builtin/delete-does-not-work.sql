@@ -59,8 +59,9 @@ SELECT
         WHEN after.shows_deleted AND NOT (usually_goes AND was_inactive) THEN 'markedDeleted'
         WHEN after.shows_inactive AND (NOT was_inactive OR marks_others AND NOT usually_goes) THEN 'markedDeleted'
         WHEN usually_goes AND mismatch_after IS DISTINCT FROM 'callerUnknown' THEN NULL
-        -- This DELETE, or another of the same item, has only marked it.
-        WHEN bool_or(was_changed) OVER (PARTITION BY resource_key) THEN 'changedByDelete'
+        -- A DELETE of this item, or most in its collection, only marked or emptied the item.
+        WHEN bool_or(was_changed) OVER (PARTITION BY resource_key)
+            OR avg(was_changed::INTEGER) FILTER (seen_before) OVER (PARTITION BY collection) >= 0.5 THEN 'changedByDelete'
         WHEN mismatch_after <> 'otherCaller' OR 'anonymous' NOT IN (after.caller, caller) AND mismatch_after IS NOT NULL THEN mismatch_after
         WHEN goes_later THEN 'goesLater'
         WHEN after.names_item THEN NULL

@@ -50,6 +50,7 @@ left_out AS (
 judged AS (
     SELECT *, CASE
         WHEN masked AND shown IS NOT NULL THEN 'masked'
+        WHEN echoed = shown AND NOT cleared THEN NULL
         WHEN try_cast(shown AS DOUBLE) > try_cast(known AS DOUBLE) AND NOT cleared AND times_kept = 0 THEN 'mayBeDerived'
         WHEN echoed = known THEN 'changed'
         -- The member goes with those that were sent, and other patches leave it alone.
