@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 // replyFacts is how a reply stands to what its operation declares.
 type replyFacts struct {
+	brokeHTTP                                             truth
 	hasBody, requestTypeAccepted, statusDeclared, inPart  truth
 	contentType, declaredStatuses, typeFit, declaredTypes string
 	shape                                                 shapeVerdict
@@ -32,6 +34,7 @@ func replyProbe(*setting) ([]column, func(*subject)) {
 		flag("response_has_body", "Whether the reply had a byte of body; NULL if the recording does not show.", &r.hasBody),
 		text("content_type", "The reply's first Content-Type.", &r.contentType),
 		flag("request_type_accepted", "False if the request's body went under a media type that its operation does not take.", &r.requestTypeAccepted),
+		flag("request_broke_http", "For a 400, whether a header of the request held a control character.", &r.brokeHTTP),
 		flag("status_declared", "Whether the operation has a response for the status: by code, range or default.", &r.statusDeclared),
 		text("declared_statuses", "Where it has none, those that it does declare.", &r.declaredStatuses),
 		flag("responses_in_part", "Whether one of the operation's responses could not be read.", &r.inPart),
@@ -49,6 +52,9 @@ func (r *replyReader) observe(s *subject) {
 		return
 	}
 	r.hasBody, r.contentType = replyHasBody(s.Exchange), r.replyTypes.of(s.Reply.Headers.Get("Content-Type"))
+	if s.Status == 400 {
+		r.brokeHTTP = known(bytes.ContainsFunc(s.Request.Headers, isForbiddenInHeaders))
+	}
 	if s.operation == nil {
 		return
 	}
@@ -116,4 +122,8 @@ func (r *replyReader) accepted(s *subject) truth {
 		return unknown
 	}
 	return no
+}
+
+func isForbiddenInHeaders(c rune) bool {
+	return c < ' ' && c != '\t' && c != '\r' && c != '\n' || c == 0x7f
 }

@@ -2,6 +2,7 @@ package validity
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/capture/httptext"
@@ -47,12 +48,27 @@ func (c *Checker) coercedScalar(types schema.Type, value []byte) []byte {
 		if strict {
 			return []byte(literal)
 		}
-	case schema.IsNumber(value) && types&schema.Number == 0:
-		// Many servers store a number in the place of a string as it came, so only the reply can show a coercion.
-		quoted := schema.AppendString(nil, value)
-		if bytes.Contains(c.reply, quoted) {
-			return quoted
-		}
+	case !schema.IsNumber(value) || types&schema.Number != 0:
+	case types&schema.Boolean != 0 && (string(value) == "0" || string(value) == "1"):
+		return strconv.AppendBool(nil, string(value) == "1")
+	case c.replyQuotes(value):
+		return schema.AppendString(nil, value)
 	}
 	return value
+}
+
+// replyQuotes reports whether the reply has a number as a string. Many servers store a number in the place of a string
+// as it came, so only the reply can show that it was coerced.
+func (c *Checker) replyQuotes(number []byte) bool {
+	sent, _ := strconv.ParseFloat(string(number), 64)
+	for scalar := range httptext.JSONScalars(c.reply) {
+		text := c.reply[scalar.Start:scalar.End]
+		if !scalar.Quoted || scalar.IsName || !schema.IsNumber(text) {
+			continue
+		}
+		if shown, _ := strconv.ParseFloat(string(text), 64); shown == sent {
+			return true
+		}
+	}
+	return false
 }

@@ -11,7 +11,7 @@
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
 --   the wire breaks the document. The restest set goes by the first alone, and compare by the second alone.
 -- exempt: Steps of a series that expect a refusal, and requests that only push at a limit. On the wire, whatever a
---   server could reasonably read as valid: undeclared parameters, 007 or "2" for a number, True for a boolean, a number
+--   server could reasonably read as valid: undeclared parameters, 007 or "2" for a number, True or 1 for a boolean, a number
 --   that the reply shows as a string, a blank optional field or header, a repeated one with one valid value, a
 --   readOnly member, a body in a media type that the operation does not list.
 -- advice: The API took input that its document forbids, so bad data may now be stored. Check the input and refuse

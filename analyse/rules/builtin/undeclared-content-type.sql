@@ -11,6 +11,8 @@
 -- exempt: A response that lists */*, and a request whose body went under a media type that the operation does not take.
 -- advice: Clients choose a parser by the declared type, so this body may not be read at all. Declare the type, or send
 --   one that is declared. Other tools count this under F200.
+-- reason notHttp: a header of the request broke HTTP, so the web server may have refused it before the API saw it; the
+--   set restest reports it all the same
 -- reason readInPart: one of the operation's responses could not be read
 -- reason noContentTypeDeclared: the document lists no media type for the status
 -- reasons: headersNotRecorded bodyNotRecorded
@@ -20,6 +22,7 @@ SELECT
         || '; the document declares only ' || declared_types || '.' AS summary,
     status || coalesce(' as ' || lower(trim(split_part(content_type, ';', 1))), ' with no Content-Type') AS cause,
     CASE
+        WHEN request_broke_http AND getvariable('use_wire') THEN 'notHttp'
         WHEN response_has_body IS NULL THEN 'bodyNotRecorded'
         WHEN responses_in_part THEN 'readInPart'
         WHEN type_fit = 'noneListed' THEN 'noContentTypeDeclared'
