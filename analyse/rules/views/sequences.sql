@@ -6,23 +6,22 @@
 --                                  mismatch does not explain why another fails.
 --   rights_changed                 Somebody else may have changed the rights between the write and the step after it.
 -- views: steps neighbours quiet grants
-WITH described AS NOT MATERIALIZED (
+WITH described AS (
     SELECT
-        seq, method, caller, declared, collection, names_item, manner_key, maybe_redirected,
-        path_template, content_type, etag_key, item_key, response_has_body, body_doubt, content_key,
+        seq, method, caller, declared, hash(collection, manner_key) AS sort_key, names_item, maybe_redirected,
+        path_template, content_type, etag_key, response_has_body, body_doubt, content_key,
         shows_nothing, shows_deleted, shows_inactive
     FROM exchanges
-    WHERE step IS NOT NULL
+    WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
 ),
 beside AS MATERIALIZED (
-    SELECT seq, began, ended, reads, status, address_key, described.* EXCLUDE (seq)
-    FROM steps JOIN described USING (seq)
-    WHERE seq IN (SELECT unnest([before_seq, after_seq]) FROM neighbours)
+    SELECT seq AS step_seq, step
+    FROM (SELECT seq, began, ended, reads, status, address_key, described.* EXCLUDE (seq) FROM described JOIN steps USING (seq)) step
 ),
 written AS (
     SELECT
         seq, method, status, caller, declared, collection, names_item, manner_key, maybe_redirected,
-        address_key AS sent_to, request_has_body, body_key, location_key, created_key, item_key, if_match_key,
+        address_key AS sent_to, request_has_body, body_key, location_key, created_key, if_match_key,
         body_doubt, merges, renames
     FROM exchanges
     WHERE outcome = 'answered' AND step IN ('write', 'refused')
@@ -30,8 +29,7 @@ written AS (
 joined AS (
     SELECT
         n.* EXCLUDE (before_seq, after_seq, last_write), quiet_since, quiet_until, x.* EXCLUDE (seq),
-        CASE WHEN b.seq IS NOT NULL THEN b END AS before,
-        CASE WHEN a.seq IS NOT NULL THEN a END AS after,
+        b.step AS before, a.step AS after,
         CASE
             WHEN quiet_since > n.began OR quiet_until < n.ended THEN 'otherWrite'
             WHEN x.maybe_redirected THEN 'mayBeRedirected'
@@ -41,15 +39,15 @@ joined AS (
     FROM neighbours n
     JOIN quiet USING (seq, resource_key)
     JOIN written x USING (seq)
-    LEFT JOIN beside b ON b.seq = before_seq
-    LEFT JOIN beside a ON a.seq = after_seq
+    LEFT JOIN beside b ON b.step_seq = before_seq
+    LEFT JOIN beside a ON a.step_seq = after_seq
 ),
 regranted AS (
     SELECT DISTINCT n.seq, n.resource_key, true AS rights_changed
     FROM neighbours n
-    JOIN (SELECT seq, caller, collection FROM described) x USING (seq)
-    JOIN beside a ON a.seq = after_seq AND a.reads
-    JOIN grants g ON g.ended > n.began AND g.began < least(a.ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
+    JOIN (SELECT seq AS after_seq, ended AS read_ended FROM steps WHERE reads) USING (after_seq)
+    JOIN grants g ON g.ended > n.began AND g.began < least(read_ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
+    JOIN (SELECT seq, caller, collection FROM exchanges) x ON x.seq = n.seq
     WHERE g.caller IS DISTINCT FROM x.caller AND g.collection <> x.collection
 )
 SELECT
@@ -82,7 +80,7 @@ SELECT
         WHEN before.caller IS DISTINCT FROM after.caller THEN 'otherCaller'
         WHEN after.caller = 'somebody' THEN 'callerUnknown'
     END AS mismatch_around,
-    hash(collection, method, manner_key, mismatch_after, after.collection, after.manner_key,
+    hash(collection, method, manner_key, mismatch_after, after.sort_key,
         if(mismatch_after = 'otherCaller', after.caller, NULL)) AS pairing,
     rights_changed IS NOT NULL AS rights_changed
 FROM joined LEFT JOIN regranted USING (seq, resource_key)
