@@ -269,3 +269,11 @@ func TestARuleCountsAnExchangeOnceWhateverItsQuery(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyRESTestsSetJudgesTheTypeOfAReplyToBrokenHTTP(t *testing.T) {
+	document := must(os.ReadFile("rules/builtin/cases.yaml"))
+	for checks, verdict := range map[string]string{"default": "notHttp", "restest": "fault"} {
+		text := "run checks=%s\nPUT /pets/1 -> 400 => %s\n> X-Note: a\x01b\n<< Bad Request\n"
+		parseTranscript(fmt.Sprintf(text, checks, verdict)).check(t, "RESTEST_UNDECLARED_CONTENT_TYPE", document)
+	}
+}

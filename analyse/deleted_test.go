@@ -25,9 +25,9 @@ func TestDeleteBesideSchemathesis(t *testing.T) {
 		return theirs
 	})
 	want := map[string]int{
-		`mock-schemathesis: GET 200, ours true, theirs ""`:                    21,
+		`mock-schemathesis: GET 200, ours true, theirs ""`:                    22,
 		`mock-schemathesis: DELETE 204, ours false, theirs "failure"`:         1,
-		`mock-schemathesis-proxied: GET 200, ours true, theirs ""`:            17,
+		`mock-schemathesis-proxied: GET 200, ours true, theirs ""`:            18,
 		`mock-schemathesis-proxied: DELETE 204, ours false, theirs "failure"`: 1,
 	}
 	if !maps.Equal(got, want) {

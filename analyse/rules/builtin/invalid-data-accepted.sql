@@ -5,6 +5,7 @@
 -- switch: invalidDataAccepted
 -- needs: validity
 -- facts: core
+-- blindWithout: headers bodies
 -- wire: served_validity served_flaw served_cause
 -- what: the request
 -- refusals: 400 413 415 422

@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: clock document
 -- facts: usual
+-- blindWithout: bodies
 -- views: steps parents sequences members unread
 -- what: the sequence
 -- fault: Between two GETs by one caller, a PATCH in JSON gets a 2xx, and a member that clients may set and that it left

@@ -5,6 +5,7 @@
 -- switch: undeclaredContentType
 -- needs: document
 -- facts: core
+-- blindWithout: headers bodies
 -- judges: content
 -- what: the content type
 -- fault: A reply with a body and a declared status from 100 to 499 has no Content-Type, or one that its response does not list.
