@@ -103,10 +103,12 @@ func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic,
 		source.Incomplete, source.Excerpt = true, true
 	}
 	if !options.KeepSecrets {
-		if source.Command = mask.ShareText(source.Command); source.Credentials == run.CredentialsKept {
+		source.Command = mask.ShareText(source.Command)
+		source.SecretsKept = false
+		if source.Credentials == run.CredentialsKept {
 			source.Credentials = run.CredentialsMasked
 		}
-	} else if source.Credentials != run.CredentialsKept {
+	} else if !source.KeepsSecrets() {
 		options.Note("The run was stored without its secrets, so they stay masked.")
 	}
 	masker, err := r.study()

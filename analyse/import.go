@@ -76,21 +76,22 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 	if err != nil {
 		return err
 	}
-	one := func(paths []string, n NewRun) (err error) {
-		if paths, err = recordingsFor(n.Dir, paths, o.From); err != nil {
+	one := func(paths []string, n NewRun) error {
+		recordings, err := recordingsFor(n.Dir, paths, o.From)
+		if err != nil {
 			return err
 		}
 		if len(paths) == 1 {
-			n.Spec = cmp.Or(n.Spec, discover.DocumentBeside(paths[0]))
+			n.Spec = cmp.Or(n.Spec, discover.DocumentBeside(recordings[0].Path))
 			labels := map[string]string{}
-			maps.Copy(labels, discover.NamedLabels(paths[0]))
+			maps.Copy(labels, discover.NamedLabels(recordings[0].Path))
 			maps.Copy(labels, n.Labels)
 			n.Labels = labels
 		}
 		if o.Run, o.Mask, err = n.Options(ctx); err != nil {
 			return err
 		}
-		summary, err := importer.Import(ctx, paths, n.Dir, o)
+		summary, err := importer.Store(ctx, recordings, n.Dir, o)
 		if err != nil {
 			return err
 		}
@@ -116,17 +117,19 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 }
 
 // recordingsFor returns the recording that each path is or holds, and refuses one that the run at dir would replace.
-func recordingsFor(dir string, paths []string, format string) (recordings []string, err error) {
+func recordingsFor(dir string, paths []string, format string) ([]importer.Recording, error) {
 	if err := importer.CheckFormat(format); err != nil {
 		return nil, err
 	}
+	var recordings []importer.Recording
 	for _, path := range paths {
 		recording, err := discover.Recording(path, format)
 		if err != nil {
 			return nil, err
 		}
-		if discover.Within(recording, dir) {
-			return nil, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder", recording, dir)
+		if discover.Within(recording.Path, dir) {
+			return nil, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder",
+				recording.Path, dir)
 		}
 		recordings = append(recordings, recording)
 	}

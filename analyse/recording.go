@@ -20,7 +20,7 @@ func (r *Judged) importRecording(ctx context.Context, dir string, document *cont
 			stored.Document = document.Source
 		}
 	}
-	summary, err := importer.Import(ctx, []string{r.Input.Path}, dir, importer.Options{
+	summary, err := importer.Store(ctx, []importer.Recording{r.Input.AsRecording()}, dir, importer.Options{
 		Run:      stored,
 		Mask:     document.Masking(options.KeepSecrets),
 		Progress: func(p importer.Progress) { options.Progress("reading "+r.Input.Path, p.Exchanges, 0) },

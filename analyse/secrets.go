@@ -21,7 +21,7 @@ const firstSealedFormat = 2
 func (r *Judged) mayHoldSecrets() bool {
 	m := &r.Run.Manifest
 	otherDocument := !r.Input.Recording && r.DocumentHash != r.Run.DocumentHash()
-	return m.Format < firstSealedFormat || m.Journal || m.Source.Credentials == run.CredentialsKept || otherDocument
+	return m.Format < firstSealedFormat || m.Journal || m.Source.KeepsSecrets() || otherDocument
 }
 
 // study returns a Masker that knows every secret that the run still holds.
@@ -129,7 +129,7 @@ func (s *Session) prepareClean(ctx context.Context, statement queries.Statement)
 	}
 	quotes := statement.ReadsTable("exchanges") && slices.ContainsFunc(recordedText, statement.Reads)
 	for i, r := range s.runs {
-		if !quotes || !r.mayHoldSecrets() || r.Run.Manifest.Source.Credentials == run.CredentialsKept {
+		if !quotes || !r.mayHoldSecrets() || r.Run.Manifest.Source.KeepsSecrets() {
 			continue
 		}
 		if err := r.showClean(ctx, &views.Runs[i]); err != nil {

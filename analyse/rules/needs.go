@@ -35,6 +35,9 @@ func (s Situation) lack(need string) (why string, known bool) {
 	case "credentials":
 		return unless(s.Source.Credentials != run.CredentialsRemoved, "the source may have removed credentials, so their absence shows nothing"), true
 	case "callers":
+		if s.Source.ManyFiles {
+			return "the run is made of many recordings, and what a caller could do in one says nothing of another", true
+		}
 		if s.Source.Credentials == run.CredentialsAlike {
 			return "the source hid every credential behind the same text, so callers cannot be told apart", true
 		}

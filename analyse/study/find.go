@@ -14,7 +14,7 @@ import (
 
 // find lists the study's entries, with the labels and documents that can be known without judging them.
 func (s *study) find(ctx context.Context, patterns []string, from *catalogue.Catalogue) error {
-	inputs, err := discover.Find(ctx, patterns, discover.Options{Layout: s.Layout, Report: toolOfReport})
+	inputs, err := discover.Find(ctx, patterns, discover.Options{Layout: s.Layout, Repetitions: true, Report: toolOfReport})
 	if err != nil {
 		return err
 	}

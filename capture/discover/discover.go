@@ -27,6 +27,8 @@ type Input struct {
 	// Notes are set on the first input of a study folder, and name the files there that were left out.
 	Notes []Note
 
+	// found is the recording as the walk of a folder found it, if one did.
+	found importer.Recording
 	// source is the recording that lies beside a run and that the run was made from, if there is one.
 	source string
 	// folders gives the path that each label was read from.
@@ -39,12 +41,22 @@ type Input struct {
 	assumed bool
 }
 
+// AsRecording is what to import for an input that is a recording.
+func (in Input) AsRecording() importer.Recording {
+	if in.found.Path == in.Path {
+		return in.found
+	}
+	return importer.Recording{Path: in.Path}
+}
+
 // Note says why a file was left out.
 type Note struct{ Text, Path string }
 
 // Options say how inputs are found. The zero value finds runs and recordings, in the usual layout.
 type Options struct {
 	Layout Layout
+	// Repetitions keeps cassettes in numbered folders apart. Otherwise all those below a folder are one run.
+	Repetitions bool
 	// Report, if not nil, tells whether a file is a tool's report, and of which tool. Reports are then found too.
 	Report func(path string) (tool string, isReport bool)
 }
@@ -136,7 +148,7 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 		// If it is no recording, the importer says what is wrong with it.
 		return []Input{{Path: path, Recording: true}}, nil
 	}
-	found, err := walkDown(filepath.Clean(path))
+	found, err := o.walkDown(filepath.Clean(path))
 	if err != nil {
 		return nil, err
 	}
@@ -144,6 +156,7 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	incidental := found.dropIncidental()
 	if err := found.checkDistinct(); err != nil {
 		return nil, err
 	}
@@ -152,7 +165,7 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 		inputs = append(inputs, Input{Path: dir, source: sources[dir]})
 	}
 	for _, r := range found.recordings {
-		inputs = append(inputs, Input{Path: r.Path, Recording: true})
+		inputs = append(inputs, Input{Path: r.Path, Recording: true, found: r})
 	}
 	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	reports, notes := o.reportsApartFrom(inputs, found.otherJSON)
@@ -166,6 +179,9 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 	for _, file := range found.remains {
 		notes = append(notes, Note{remainsNote, file})
 	}
+	for _, file := range incidental {
+		notes = append(notes, Note{incidentalNote, file})
+	}
 	inputs[0].Notes = notes
 	return inputs, nil
 }
@@ -173,7 +189,8 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 const (
 	remainsNote = "A file that is empty or damaged lies in a folder with no run or recording; " +
 		"if it was one, the study lacks that run"
-	reportNote = "A report that lies beside runs is taken to be about them, and is left out unless it is named"
+	incidentalNote = "A log, trace, export or cassette that lies beside a run or another recording is left out unless it is named"
+	reportNote     = "A report that lies beside runs is taken to be about them, and is left out unless it is named"
 )
 
 func (o Options) report(path string) (Input, bool) {
@@ -186,12 +203,11 @@ func (o Options) report(path string) (Input, bool) {
 
 // reportsApartFrom picks the reports among some files, except those that have an input in or below their folder.
 func (o Options) reportsApartFrom(inputs []Input, files []string) (reports []Input, notes []Note) {
-	holdsInput := map[string]bool{}
+	var paths []string
 	for _, in := range inputs {
-		for dir := filepath.Dir(in.Path); !holdsInput[dir]; dir = filepath.Dir(dir) {
-			holdsInput[dir] = true
-		}
+		paths = append(paths, in.Path)
 	}
+	holdsInput := foldersAbove(paths)
 	for _, file := range files {
 		report, isReport := o.report(file)
 		switch {

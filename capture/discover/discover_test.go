@@ -242,8 +242,8 @@ func TestAFolderStandsForItsOneRecording(t *testing.T) {
 	if _, err := Recording("out", ""); !strings.Contains(fmt.Sprint(err), "holds 2 recordings") {
 		t.Error(err)
 	}
-	if path, err := Recording("out", "har"); path != filepath.Join("out", "deep", "t.har") {
-		t.Error(path, err)
+	if r, err := Recording("out", "har"); r.Path != filepath.Join("out", "deep", "t.har") {
+		t.Error(r, err)
 	}
 }
 

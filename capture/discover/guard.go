@@ -47,7 +47,7 @@ func holdsRecording(argument, file string) bool {
 		if !disk.IsFolder(path) && Within(file, path) {
 			return true
 		}
-		found, _ := walkDown(path)
+		found, _ := Options{}.walkDown(path)
 		if slices.ContainsFunc(found.recordings, func(r importer.Recording) bool { return Within(file, r.Path) }) {
 			return true
 		}

@@ -164,6 +164,37 @@ func inPlaceOf(dir string, m run.Manifest, recordings []importer.Recording) (nea
 	return eachRecordingOnce(near)
 }
 
+// dropIncidental leaves out a server's log, or the like, that has a run or a real recording in or below
+// its folder. It returns their paths.
+func (f *contents) dropIncidental() (dropped []string) {
+	real := slices.Clone(f.runs)
+	for _, r := range f.recordings {
+		if !r.IsIncidental() {
+			real = append(real, r.Path)
+		}
+	}
+	holdsReal := foldersAbove(real)
+	f.recordings = slices.DeleteFunc(f.recordings, func(r importer.Recording) bool {
+		isBeside := r.IsIncidental() && r.Path != f.top && holdsReal[filepath.Dir(r.Path)]
+		if isBeside {
+			dropped = append(dropped, r.Path)
+		}
+		return isBeside
+	})
+	return dropped
+}
+
+// foldersAbove has each folder in or below which one of the paths lies.
+func foldersAbove(paths []string) map[string]bool {
+	folders := map[string]bool{}
+	for _, path := range paths {
+		for dir := filepath.Dir(path); !folders[dir]; dir = filepath.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	return folders
+}
+
 // checkDistinct refuses what may be of the same traffic: several recordings in one folder, or a run
 // within a folder that is itself a recording.
 func (f *contents) checkDistinct() error {

@@ -27,10 +27,11 @@ func Study(paths []string) ([]Member, error) {
 			found = append(found, importer.Recording{Path: path})
 			continue
 		}
-		below, err := walkDown(path)
+		below, err := Options{}.walkDown(path)
 		if err != nil {
 			return nil, err
 		}
+		below.dropIncidental()
 		found = append(found, below.recordings...)
 	}
 	if len(found) == 1 && found[0].Path == paths[0] {

@@ -16,6 +16,8 @@ import (
 
 // contents is what lies at or below a folder, in order, each once.
 type contents struct {
+	// top is the folder, as it was named.
+	top        string
 	runs       []string
 	recordings []importer.Recording
 	// remains are empty or damaged files that may be all that is left of a run.
@@ -25,16 +27,18 @@ type contents struct {
 }
 
 // walkDown follows links, and passes over hidden files and the insides of runs.
-func walkDown(dir string) (contents, error) {
-	w := walk{top: disk.RealPath(dir), visited: map[string]bool{}}
-	err := w.folder(dir, w.top)
+func (o Options) walkDown(dir string) (contents, error) {
+	w := walk{realTop: disk.RealPath(dir), visited: map[string]bool{}, repetitions: o.Repetitions}
+	w.top = dir
+	err := w.folder(dir, w.realTop)
 	return w.contents, err
 }
 
 type walk struct {
 	contents
-	top     string
-	visited map[string]bool
+	realTop     string
+	visited     map[string]bool
+	repetitions bool
 }
 
 // folder is given a path as it was reached, and its RealPath. So is file.
@@ -48,13 +52,13 @@ func (w *walk) folder(dir, real string) error {
 		return nil
 	}
 	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
-	isTop, before := real == w.top, len(w.runs)+len(w.recordings)
+	isTop, before := real == w.realTop, len(w.runs)+len(w.recordings)
 	// One stray file makes a folder look like a tool's, so the rest of it is looked at all the same.
 	own, isRecording := importer.Detect(dir)
 	if isRecording {
 		w.recordings = append(w.recordings, own)
 	}
-	next := len(w.recordings)
+	next, runsBefore := len(w.recordings), len(w.runs)
 	names, err := namesBeside(own, dir)
 	if err != nil {
 		return disk.ReadError(dir, err)
@@ -67,6 +71,7 @@ func (w *walk) folder(dir, real string) error {
 		case err != nil:
 			return err
 		case w.reachedDirectly(target, filepath.Join(real, name)):
+		case name == importer.WireMockBodies:
 		case info.IsDir():
 			if err := w.folder(path, target); err != nil {
 				return err
@@ -79,8 +84,17 @@ func (w *walk) folder(dir, real string) error {
 			}
 		}
 	}
-	if isRecording && len(w.recordings) > next {
-		return holdsAnother(own, w.recordings[next].Path)
+	if isRecording {
+		// A tool's own folder may hold a server's log and the like too.
+		others := slices.DeleteFunc(w.recordings[next:], importer.Recording.IsIncidental)
+		w.recordings = w.recordings[:next+len(others)]
+		if len(others) > 0 {
+			return holdsAnother(own, others[0].Path)
+		}
+	}
+	if w.joinSuite(dir, next, len(w.runs) > runsBefore) {
+		w.remains = append(w.remains, remains...)
+		return nil
 	}
 	if isTop || len(w.runs)+len(w.recordings) > before {
 		return nil
@@ -94,6 +108,28 @@ func (w *walk) folder(dir, real string) error {
 	return nil
 }
 
+// joinSuite makes one recording of those from an index on, if they are the files of a test suite. With runs
+// in the folder, it may be a study, so only files that lie in the folder itself make it a suite's.
+func (w *walk) joinSuite(dir string, from int, holdsRuns bool) bool {
+	members := w.recordings[from:]
+	isOwnFile := func(r importer.Recording) bool { return filepath.Dir(r.Path) == dir && disk.IsFile(r.Path) }
+	if len(members) < 2 || holdsRuns && !slices.ContainsFunc(members, isOwnFile) {
+		return false
+	}
+	isRepetition := func(r importer.Recording) bool {
+		below, _ := filepath.Rel(dir, r.Path)
+		return slices.ContainsFunc(strings.Split(below, string(filepath.Separator)), repetitionName.MatchString)
+	}
+	if w.repetitions && slices.ContainsFunc(members, isRepetition) {
+		return false
+	}
+	suite, isSuite := importer.JoinSuite(dir, members)
+	if isSuite {
+		w.recordings = append(w.recordings[:from], suite)
+	}
+	return isSuite
+}
+
 // reachedDirectly is true of a link such as "latest", which must not give its name to what the walk
 // comes to anyway. One that lies deeper than its target lays out the study, and does give the labels.
 // own is where the entry would really be if it were no link.
@@ -102,7 +138,7 @@ func (w *walk) reachedDirectly(target, own string) bool {
 	if target == own || strings.Count(target, separator) < strings.Count(own, separator) {
 		return false
 	}
-	for dir := target; dir != w.top; dir = filepath.Dir(dir) {
+	for dir := target; dir != w.realTop; dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) || strings.HasPrefix(filepath.Base(dir), ".") || dir != target && run.IsRun(dir) {
 			return false
 		}
@@ -150,26 +186,34 @@ func isDamagedRun(dir string) bool {
 
 // Recording returns the one recording that a folder is or holds, in the given format unless that is "".
 // Any other path is returned as it is.
-func Recording(path, format string) (string, error) {
+func Recording(path, format string) (importer.Recording, error) {
+	var none importer.Recording
 	if !disk.IsFolder(path) {
-		return path, nil
+		return importer.Recording{Path: path}, nil
 	}
 	if run.IsRun(path) {
-		return "", fmt.Errorf("%s is a run already; copy it with `rejudge export --format run`", path)
+		return none, fmt.Errorf("%s is a run already; copy it with `rejudge export --format run`", path)
 	}
-	all, err := walkDown(path)
+	all, err := Options{}.walkDown(filepath.Clean(path))
 	if err != nil {
-		return "", err
+		return none, err
 	}
-	found := slices.DeleteFunc(all.recordings, func(r importer.Recording) bool { return format != "" && r.Format != format })
-	switch {
+	all.runs = nil
+	all.recordings = slices.DeleteFunc(all.recordings, func(r importer.Recording) bool {
+		return format != "" && r.Format != format
+	})
+	all.dropIncidental()
+	switch found := all.recordings; {
 	case len(found) == 1:
-		return found[0].Path, nil
+		return found[0], nil
 	case len(found) > 1:
-		return "", fmt.Errorf("%s holds %d recordings, such as %s and %s; name the one to import",
+		if suite, isSuite := importer.JoinSuite(path, found); isSuite {
+			return suite, nil
+		}
+		return none, fmt.Errorf("%s holds %d recordings, such as %s and %s; name the one to import",
 			path, len(found), found[0].Path, found[1].Path)
 	case disk.IsFile(filepath.Join(path, importer.ReportAttachment)):
-		return "", fmt.Errorf("%s holds a report but no recording; RESTest writes run.sqlite only with --store", path)
+		return none, fmt.Errorf("%s holds a report but no recording; RESTest writes run.sqlite only with --store", path)
 	}
-	return "", fmt.Errorf("%s holds no recording in a format that rejudge reads", path)
+	return none, fmt.Errorf("%s holds no recording in a format that rejudge reads", path)
 }

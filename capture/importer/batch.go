@@ -12,10 +12,12 @@ import (
 // which is used again once they are stored.
 type batch struct {
 	data []byte
-	// rows are a database's, and numbers name a folder's files, in place of data. size is their bytes.
-	rows    []row
-	numbers []int64
-	size    int
+	// rows are a database's, in place of data, and size is their bytes.
+	rows []row
+	size int
+	// file is the path of data, if that is a whole file, and fileErr is why it cannot be used.
+	file    string
+	fileErr error
 	// last marks the stretch that ends the input.
 	last bool
 
@@ -44,6 +46,8 @@ type entry struct {
 	// record is its number in the batch. encoded marks a reply whose Content-Encoding is still on it.
 	record  int64
 	encoded bool
+	// requestFile and replyFile are set for a body that has yet to be read.
+	requestFile, replyFile bodyFile
 }
 
 type skipped struct {
@@ -74,6 +78,9 @@ func (b *batch) settle(offset int, reason string) {
 	b.records++
 }
 
+// newest is the entry that was begun last.
+func (b *batch) newest() *entry { return &b.entries[len(b.entries)-1] }
+
 func (b *batch) drop() { b.entries = b.entries[:len(b.entries)-1] }
 
 func (b *batch) fail(offset int, cause string) { b.flaw, b.flawAt = cause, offset }
@@ -81,7 +88,7 @@ func (b *batch) fail(offset int, cause string) { b.flaw, b.flawAt = cause, offse
 // decodeReply removes the Content-Encoding from the newest exchange. Bodies can grow a thousandfold,
 // so past a budget that is left until each is stored.
 func (b *batch) decodeReply() {
-	e := &b.entries[len(b.entries)-1]
+	e := b.newest()
 	if e.encoded = b.decoded > run.MaxBody; !e.encoded {
 		run.DecodeReply(&e.Exchange)
 		b.decoded += len(e.Reply.Body)

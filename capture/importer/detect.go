@@ -54,6 +54,8 @@ func formatOfContent(path string) string {
 		return ""
 	case f.name == restestName:
 		return sniffDatabase(path, head)
+	case f.name == playwrightName && !isPlaywrightZip(path):
+		return ""
 	default:
 		return f.name
 	}
@@ -104,6 +106,12 @@ func (r Recording) Names() []string {
 // Covers reports whether a file in the recording's folder shows the same traffic, as RESTler's trace does.
 func (r Recording) Covers(file Recording) bool {
 	return r.Format == restlerName && file.Format == restlerTraceName
+}
+
+// IsIncidental reports whether files of the recording's format often lie beside a study's real recordings.
+func (r Recording) IsIncidental() bool {
+	f := mustFormat(r.Format)
+	return f != nil && f.incidental
 }
 
 // Size is 0 for a pipe, and for a folder that is read as a whole.

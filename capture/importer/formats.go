@@ -15,6 +15,11 @@ type format struct {
 	// matches looks at the first headSize bytes. It is nil for a format that the user must name.
 	matches func(head []byte) bool
 	read    func(s *session, in *stream) error
+	binary  bool
+	// suite marks a test suite's files, of which a whole folder is one run.
+	suite bool
+	// incidental marks what often lies around beside a study's real recordings, such as a server's log.
+	incidental bool
 }
 
 const headSize = 64 << 10
@@ -28,28 +33,38 @@ const (
 	restlerName      = "restler"
 	restlerTraceName = "restler-trace"
 	catsName         = "cats"
+	playwrightName   = "playwright"
 	wfdName          = "wfd"
 )
 
+// formats are tried in this order.
 func formats() []*format {
-	return []*format{
-		{harName, func(head []byte) bool { return firstOf(head, "log") == '{' }, readHAR},
-		{restestName, isSQLite, readRESTest},
-		{"restest-findings", nil, readRESTestFindings},
-		{"schemathesis-ndjson", func(head []byte) bool { return firstOf(head, schemathesisEvents...) == '{' }, readNDJSON},
-		{"schemathesis-vcr", isVCR, readVCR},
-		{restgymName, isSQLite, readRESTgym},
-		{flowsName, isFlows, readFlows},
-		{"newman", isNewman, readNewman},
-		{restlerTraceName, func(head []byte) bool { return firstOf(head, "sent_timestamp", "received_timestamp") != 0 }, readTrace},
-		{catsName, func(head []byte) bool { return firstOf(head, "testId") != 0 }, readCATS},
-		{wfdName, isWFD, readWFD},
-		{restlerName, isRESTlerLog, readRESTlerLog},
+	// beginsWith matches a JSON object that has one of the members.
+	beginsWith := func(names ...string) func([]byte) bool {
+		return func(head []byte) bool { return firstOf(head, names...) != 0 }
 	}
-}
-
-func (f *format) isBinary() bool {
-	return f.name == restestName || f.name == restgymName || f.name == flowsName
+	return []*format{
+		{name: harName, matches: isHAR, read: readHAR},
+		{name: restestName, matches: isSQLite, read: readRESTest, binary: true},
+		{name: "restest-findings", read: readRESTestFindings},
+		{name: "schemathesis-ndjson", matches: isNDJSON, read: readNDJSON},
+		{name: "schemathesis-vcr", matches: isVCR, read: readVCR},
+		{name: restgymName, matches: isSQLite, read: readRESTgym, binary: true},
+		{name: flowsName, matches: isFlows, read: readFlows, binary: true},
+		{name: "newman", matches: isNewman, read: readNewman},
+		{name: restlerTraceName, matches: beginsWith("sent_timestamp", "received_timestamp"), read: readTrace},
+		{name: catsName, matches: beginsWith("testId"), read: readCATS},
+		{name: wfdName, matches: isWFD, read: readWFD},
+		{name: playwrightName, matches: isZip, read: readPlaywright, binary: true, incidental: true},
+		{name: "vcr", matches: isCassette, read: readCassettes, suite: true, incidental: true},
+		{name: "keploy", matches: isKeploy, read: readKeploy, suite: true, incidental: true},
+		{name: "wiremock", matches: isWireMock, read: readWireMock, suite: true, incidental: true},
+		{name: "rejudge-ndjson", matches: isExport, read: readExport, incidental: true},
+		{name: "proxy-log", matches: isProxyLog, read: readProxyLog, incidental: true},
+		{name: "gateway-json", matches: isGatewayLog, read: readGatewayLog, incidental: true},
+		{name: "access-log", matches: isAccessLog, read: readAccessLog, incidental: true},
+		{name: restlerName, matches: isRESTlerLog, read: readRESTlerLog},
+	}
 }
 
 // CheckFormat refuses a name that Options.From does not take.
@@ -111,7 +126,7 @@ func whatElse(head []byte) string {
 		return "is a report, which holds counts and not the traffic; import the recording (RESTest writes run.sqlite with --store), or translate the report with `rejudge migrate`"
 	case has("<"):
 		return "is XML or HTML, not a recording; a JUnit or HTML report holds no exchanges, so have the tool write a HAR"
-	case has("PK\x03\x04") || has("\xFD7zXZ") || has("7z\xBC\xAF") || len(head) > 262 && string(head[257:262]) == "ustar":
+	case has("\xFD7zXZ") || has("7z\xBC\xAF") || len(head) > 262 && string(head[257:262]) == "ustar":
 		return "is an archive; unpack it first (gzip, zstd, zlib and bzip2 files are read as they are)"
 	case has("\x1F\x8B") || has("\x28\xB5\x2F\xFD"):
 		return "is compressed twice; unpack it once"

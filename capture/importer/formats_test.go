@@ -180,7 +180,7 @@ func TestCATS(t *testing.T) {
 	write(t, filepath.Join(dir, "cats-summary-report.json"), "{}")
 	got := mustImport(t, dir)
 	got.want(t, `GET /a?n=1 whole: > 200 answered whole:{"a":"b c"}`, `GET /a?n=1 whole: > 200 answered whole:{"a":"b c"}`, "GET /a?n=1 whole: > 0 failed -",
-		"GET /a?n=1 whole: > 200 answered whole:<b>Oops</b>", "Skipped 1, a request that was never made: Test12.json", "Skipped 1, a file that is cut short or is not JSON: Test13.json")
+		"GET /a?n=1 whole: > 200 answered whole:<b>Oops</b>", "Skipped 1, a request that was never made: Test12.json", "Skipped 1, a file that is damaged: Test13.json (it is cut short or is not JSON)")
 	if x := got.exchanges[0]; x.SentAt.Hour() != 0 || got.Source.ClockStep != time.Second || x.Caller != run.Mask || string(x.Reply.Headers.Get("Content-Type")) != "application/json" {
 		t.Errorf("%+v", x)
 	}

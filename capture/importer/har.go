@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type harDialect struct {
 	firefox bool
 	// insomnia lists the parameters and cookies that it adds apart from the URL and the headers.
 	insomnia bool
+	// folder is where the files of bodies lie, or "" within an archive.
+	folder string
 }
 
 var browsers = []string{"webinspector", "web inspector", "firefox", "firebug", "playwright", "chrom", "puppeteer", "safari", "edge", "devtools", "developer tools", "cypress"}
@@ -35,26 +38,23 @@ func (d *harDialect) learn(creator string) {
 	d.browser = d.browser || slices.ContainsFunc(browsers, func(name string) bool { return strings.Contains(creator, name) })
 }
 
+func isHAR(head []byte) bool { return firstOf(head, "log") == '{' }
+
+// harReader stores the entries of one HAR, and notes what they show as a whole.
+type harReader struct {
+	harDialect
+	session                            *session
+	exported, sawCredentials, sawCases bool
+	stored, brokeOff                   int64
+}
+
 func readHAR(s *session, in *stream) error {
-	o, source := outline{session: s, in: in}, &s.summary.Source
-	var dialect harDialect
-	var listed, exported, sawCredentials, sawCases bool
-	var brokeOff int64
-	before := s.summary.Stored
-	store := func(e *entry) error {
-		if !sawCredentials {
-			// A browser that has left the cookies in its export has removed nothing.
-			sawCredentials = s.hasCredential(&e.Exchange) || dialect.browser && e.Request.Headers.Get("Cookie") != nil
-		}
-		if dialect.chrome && !sawCredentials && len(e.Request.Headers) > 0 {
-			e.Request.HeadersState = run.Cut
-		}
-		sawCases = sawCases || e.SourceID != ""
-		if e.Outcome == run.Malformed {
-			brokeOff++
-		}
-		return s.store(&e.Exchange)
+	h := &harReader{session: s}
+	if in.origin != Stdin {
+		h.folder = filepath.Dir(in.origin)
 	}
+	o := outline{session: s, in: in}
+	listed := false
 	o.members(func(key string) {
 		if key != "log" {
 			o.skip()
@@ -63,40 +63,69 @@ func readHAR(s *session, in *stream) error {
 		o.members(func(key string) {
 			switch {
 			case key == "creator":
-				o.step(func(c *jsonscan.Cursor) { source.Creator = readProgram(c) })
-				dialect.learn(source.Creator)
+				o.step(func(c *jsonscan.Cursor) { s.summary.Source.Creator = readProgram(c) })
+				h.learn(s.summary.Source.Creator)
 			case key == "_rejudge":
-				exported = true
+				h.exported = true
 				o.step(func(c *jsonscan.Cursor) { s.inherit(c.Raw()) })
 			case key == "pages":
-				o.step(func(c *jsonscan.Cursor) {
-					pages := c.Raw()
-					dialect.browser = dialect.browser || slices.Contains(pages, '{')
-				})
+				o.step(func(c *jsonscan.Cursor) { h.browser = slices.Contains(c.Raw(), '{') || h.browser })
 			case key == "entries" && o.atList():
 				listed = true
-				o.entries("entry", dialect.readEntry, store)
+				o.entries("entry", h.readEntry, h.store)
 			default:
 				o.skip()
 			}
 		})
 	})
-	source.Browser = source.Browser || dialect.browser
-	if !sawCredentials && !exported && s.summary.Stored > before {
-		s.credentialsRemoved()
-	}
-	if brokeOff > 0 && (dialect.mitmproxy || dialect.browser) {
-		s.gap("No fault is claimed in " + count(brokeOff, "reply", "replies") + " that broke off. A body that mitmproxy streamed, or that a page left unread, looks the same.")
-	}
-	if dialect.schemathesis && sawCases {
-		source.RepeatsDropped = true
-		s.gap("Schemathesis's HAR keeps only the first value of a repeated reply header.")
-		s.describeSchemathesis()
-	}
+	h.conclude()
 	if o.err == nil && !listed {
 		return fmt.Errorf("%s is not a HAR: it has no list under log.entries", s.file)
 	}
 	return o.finish()
+}
+
+func (h *harReader) store(e *entry) error {
+	s := h.session
+	if !h.sawCredentials {
+		// A browser that has left the cookies in its export has removed nothing.
+		h.sawCredentials = s.hasCredential(&e.Exchange) || h.browser && e.Request.Headers.Get("Cookie") != nil
+	}
+	if h.chrome && !h.sawCredentials && len(e.Request.Headers) > 0 {
+		e.Request.HeadersState = run.Cut
+	}
+	h.sawCases = h.sawCases || e.SourceID != ""
+	h.stored++
+	if e.Outcome == run.Malformed {
+		h.brokeOff++
+	}
+	if err := s.loadBodies(e); err != nil {
+		return err
+	}
+	// These record what was on the wire. Any other program may be a test suite's recorder.
+	isExact := h.exported || h.browser || h.schemathesis || h.mitmproxy
+	if !isExact {
+		s.hidePlaceholders(&e.Exchange, plainPlaceholder)
+	}
+	return s.store(&e.Exchange)
+}
+
+func (h *harReader) conclude() {
+	s := h.session
+	source := &s.summary.Source
+	source.Browser = source.Browser || h.browser
+	if !h.sawCredentials && !h.exported && h.stored > 0 {
+		s.credentialsRemoved()
+	}
+	if h.brokeOff > 0 && (h.mitmproxy || h.browser) {
+		s.gap("No fault is claimed in " + count(h.brokeOff, "reply", "replies") + " that broke off. " +
+			"A body that mitmproxy streamed, or that a page left unread, looks the same.")
+	}
+	if h.schemathesis && h.sawCases {
+		source.RepeatsDropped = true
+		s.gap("Schemathesis's HAR keeps only the first value of a repeated reply header.")
+		s.describeSchemathesis()
+	}
 }
 
 func readProgram(c *jsonscan.Cursor) string {

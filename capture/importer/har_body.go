@@ -11,7 +11,9 @@ import (
 // harBody is a postData or a content, with its message's bodySize. A size of -1 is unknown.
 type harBody struct {
 	// text is nil if there is none, and form is made from params.
-	text, form, mediaType       []byte
+	text, form, mediaType []byte
+	// file names the file in which Playwright keeps the body.
+	file                        string
 	base64                      bool
 	size, wireSize, compression int64
 }
@@ -38,6 +40,10 @@ func (h *harBody) read(b *batch) {
 			h.compression = c.Int(0)
 		case "encoding", "_encoding":
 			h.base64 = run.SameName(c.String(), "base64")
+		case "_file":
+			h.file = string(c.String())
+		case "_sha1": // as older traces name it
+			h.file = "resources/" + string(c.String())
 		case "params":
 			h.form = b.readForm()
 		default:
@@ -102,6 +108,9 @@ func (d harDialect) setRequestBody(b *batch, h *harBody, x *run.Exchange) {
 		length = h.wireSize
 	}
 	switch {
+	case len(h.text) == 0 && h.file != "":
+		b.newest().requestFile = bodyFile{root: d.folder, name: h.file}
+		m.BodyState = run.Whole
 	case len(h.text) > 0:
 		// Text of just the length that base64 makes of the stated size, and that decodes, is base64.
 		if d.schemathesis && !h.base64 && h.wireSize > 0 && h.wireSize < MaxRecord && len(h.text) == base64.StdEncoding.EncodedLen(int(h.wireSize)) {
@@ -141,6 +150,9 @@ func (d harDialect) setReplyBody(b *batch, h *harBody, x *run.Exchange) {
 	switch {
 	case bodiless(x) && (x.Status != 204 || len(h.text) == 0):
 		// The text of a 304 comes from the browser's cache.
+		m.BodyState = run.Whole
+	case len(h.text) == 0 && h.file != "":
+		b.newest().replyFile = bodyFile{root: d.folder, name: h.file}
 		m.BodyState = run.Whole
 	case len(h.text) > 0:
 		if length == 0 {

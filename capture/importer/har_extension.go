@@ -8,9 +8,13 @@ import (
 )
 
 // HARExtension is what a run knows of an exchange and HAR has no member for. Written as an entry's
-// "_rejudge", it makes an export import as the run it came from. The run's Source goes under the
+// "_rejudge", it makes an export import as the run it came from; a line of NDJSON has it too. The run's Source goes under the
 // same name in "log", before the entries.
 type HARExtension struct {
+	// Origin and Target are set where an entry's url is not exactly the two together.
+	Origin *string `json:"origin,omitempty"`
+	Target *string `json:"target,omitempty"`
+
 	Outcome    run.Outcome     `json:"outcome"`
 	Ending     run.Ending      `json:"ending,omitempty"`
 	Reason     string          `json:"reason,omitempty"`
@@ -54,8 +58,8 @@ func ExtensionOf(x *run.Exchange) HARExtension {
 // restore makes the exchange of an entry that rejudge exported. Nothing is inferred or skipped.
 func (e *harEntry) restore(b *batch, x *run.Exchange) string {
 	var ext HARExtension
-	if json.Unmarshal(e.extension, &ext) != nil || ext.Outcome != run.Answered && ext.Outcome != run.Malformed && ext.Outcome != run.Failed {
-		return "a damaged _rejudge member"
+	if json.Unmarshal(e.extension, &ext) != nil {
+		return damagedExtension
 	}
 	// A fuzzer's request may have no method, or a target that is no URL.
 	if b.setRequestLine(x, e.method, e.url) != "" && x.Target == "" {
@@ -64,28 +68,51 @@ func (e *harEntry) restore(b *batch, x *run.Exchange) string {
 	if e.status > 0 && e.status <= 999 {
 		x.Status = int(e.status)
 	}
-	x.Outcome, x.Ending, x.Reason, x.TimedOut = ext.Outcome, ext.Ending, ext.Reason, ext.TimedOut
-	x.SourceID, x.Operation, x.Intent = ext.SourceID, ext.Operation, ext.Intent
-	x.SourceFile = ext.SourceFile
-	x.Mutation, x.Series, x.Labels = string(ext.Mutation), string(ext.Series), string(ext.Labels)
+	reason := ext.restore(x)
+	e.request.restore(b, &x.Request)
+	e.reply.restore(b, &x.Reply)
+	return reason
+}
+
+const damagedExtension = "a damaged _rejudge member"
+
+func (ext *HARExtension) restore(x *run.Exchange) string {
+	if ext.Outcome != run.Answered && ext.Outcome != run.Malformed && ext.Outcome != run.Failed {
+		return damagedExtension
+	}
+	if ext.Origin != nil && ext.Target != nil {
+		x.Origin, x.Target = *ext.Origin, *ext.Target
+	}
+	x.Outcome, x.Ending = ext.Outcome, ext.Ending
+	x.Reason, x.TimedOut = ext.Reason, ext.TimedOut
+	x.SourceID, x.SourceFile = ext.SourceID, ext.SourceFile
+	x.Operation, x.Intent = ext.Operation, ext.Intent
+	x.Mutation, x.Series = string(ext.Mutation), string(ext.Series)
+	x.Labels = string(ext.Labels)
 	if ext.Untimed {
 		x.Elapsed, x.Timed = 0, false
 	}
 	if ext.Undated {
 		x.SentAt = time.Time{}
 	}
-	ext.Request.restore(b, &e.request, &x.Request)
-	ext.Reply.restore(b, &e.reply, &x.Reply)
+	ext.Request.restore(&x.Request)
+	ext.Reply.restore(&x.Reply)
 	return ""
 }
 
-func (s HARStates) restore(b *batch, h *harBody, m *run.Message) {
-	m.HeadersState, m.Body, m.BodyState, m.FullLength = s.Headers, h.text, s.Body, s.FullLength
-	if h.base64 {
-		var ok bool
-		if m.Body, ok = b.base64(h.text); !ok {
-			m.BodyState = run.Lossy
-		}
+func (s HARStates) restore(m *run.Message) {
+	m.HeadersState, m.BodyState = s.Headers, s.Body
+	m.FullLength = s.FullLength
+}
+
+func (h *harBody) restore(b *batch, m *run.Message) {
+	m.Body = h.text
+	if !h.base64 {
+		return
+	}
+	var ok bool
+	if m.Body, ok = b.base64(h.text); !ok {
+		m.BodyState = run.Lossy
 	}
 }
 
@@ -99,6 +126,7 @@ func (s *session) inherit(exported []byte) {
 	source.Browser, source.RedirectsHidden, source.Incomplete = first.Browser, first.RedirectsHidden, first.Incomplete
 	source.RepeatsDropped, source.Excerpt = first.RepeatsDropped, first.Excerpt
 	source.HeadersDropped, source.QueriesDropped = first.HeadersDropped, first.QueriesDropped
+	source.ManyFiles = first.ManyFiles
 	source.ClockStep = first.ClockStep
 	if first.Credentials == run.CredentialsRemoved {
 		source.Credentials = first.Credentials

@@ -6,15 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash"
-	"path/filepath"
-
-	"github.com/rejudge/rejudge/capture/internal/disk"
 )
 
 // Hashes returns what an import of the recording would put in its run's SourceHashes, and perhaps more:
 // an import leaves out the parts that give no exchange.
 func (r Recording) Hashes(ctx context.Context) (hashes []string, err error) {
-	parts, err := resolve([]string{r.Path}, nil)
+	parts, err := resolve([]Recording{r}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -29,35 +26,28 @@ func (r Recording) Hashes(ctx context.Context) (hashes []string, err error) {
 }
 
 func (p part) hash(ctx context.Context) (string, error) {
-	if disk.IsFolder(p.paths[0]) {
-		return hashCATS(ctx, p.paths[0])
+	if p.files != nil {
+		return p.files.hash(ctx)
 	}
 	in, err := open(ctx, p.paths, nil)
 	if err != nil {
 		return "", err
 	}
 	defer in.close()
+	in.sum = sha256.New()
 	in.isDatabase = isSQLite(in.peek(headSize))
 	return hashRest(ctx, in)
 }
 
-func hashCATS(ctx context.Context, dir string) (string, error) {
-	numbers, err := catsNumbers(dir)
-	if err != nil {
-		return "", disk.ReadError(dir, err)
-	}
+func (l *fileList) hash(ctx context.Context) (string, error) {
 	sum := sha256.New()
-	var b batch
-	for _, number := range numbers {
-		if ctx.Err() != nil {
-			return "", ctx.Err()
-		}
-		b.data = nil
-		b.reset()
-		readCATSFile(&b, openAhead(filepath.Join(dir, catsFile(number))))
-		sum.Write(b.data)
+	var text []byte
+	for i := 0; i < l.count && ctx.Err() == nil; i++ {
+		// An import skips a damaged file, and hashes what it could read of it.
+		text, _ = readFile(ctx, l.path(i), text)
+		sum.Write(text)
 	}
-	return hexOf(sum), nil
+	return hexOf(sum), ctx.Err()
 }
 
 // hashRest reads what is left of a stream, and returns the hash of all its text. A database's WAL and

@@ -46,11 +46,20 @@ type Progress struct {
 // Import stores one recording, or several parts of one, as a run at dest. A path is a file, a
 // folder that Detect accepts, or Stdin. If Import fails, dest is left as it was.
 func Import(ctx context.Context, paths []string, dest string, o Options) (Summary, error) {
+	var recordings []Recording
+	for _, path := range paths {
+		recordings = append(recordings, Recording{Path: path})
+	}
+	return Store(ctx, recordings, dest, o)
+}
+
+// Store is Import for recordings that may have been found already, as a test suite's folder must be.
+func Store(ctx context.Context, recordings []Recording, dest string, o Options) (Summary, error) {
 	from, err := formatNamed(o.From)
 	if err != nil {
 		return Summary{}, err
 	}
-	parts, err := resolve(paths, from)
+	parts, err := resolve(recordings, from)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -63,6 +72,7 @@ func Import(ctx context.Context, paths []string, dest string, o Options) (Summar
 	defer writer.Abort()
 
 	s := &session{ctx: ctx, options: o, writer: writer, masker: masker, summary: Summary{Dir: dest}, merges: len(parts) > 1}
+	s.root = commonFolder(parts)
 	for _, p := range parts {
 		err := s.read(p)
 		if flaw, damaged := errors.AsType[*Damage](err); damaged && o.Partial && s.summary.Stored > 0 {
@@ -84,34 +94,41 @@ type part struct {
 	paths []string
 	// format is nil until the content has been seen.
 	format *format
+	// files is set for a folder, which is then the only path.
+	files *fileList
 }
 
-func resolve(paths []string, from *format) (parts []part, err error) {
-	if len(paths) == 0 {
+func resolve(recordings []Recording, from *format) (parts []part, err error) {
+	if len(recordings) == 0 {
 		return nil, errors.New("no recording was named")
 	}
 	var files []string
-	for _, path := range paths {
-		if path == Stdin {
-			files = append(files, path)
+	for _, r := range recordings {
+		if _, err := os.Stat(r.Path); err != nil && r.Path != Stdin {
+			return nil, disk.ReadError(r.Path, err)
+		}
+		if !disk.IsFolder(r.Path) {
+			files = append(files, r.Path)
 			continue
 		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, disk.ReadError(path, err)
+		if r.Format == "" {
+			r, _ = detectFolder(r.Path)
 		}
-		if !info.IsDir() {
-			files = append(files, path)
+		folder := part{paths: []string{r.Path}, format: mustFormat(r.Format)}
+		switch {
+		case r.Format == "":
+			return nil, fmt.Errorf("%s holds no recording in a format that rejudge reads", r.Path)
+		case r.IsSuite():
+			folder.files = inNumberOrder(r.files)
+		case r.Format == catsName:
+			if folder.files, err = catsFiles(r.Path); err != nil {
+				return nil, err
+			}
+		default:
+			files = append(files, r.files...)
 			continue
 		}
-		found, isRecording := detectFolder(path)
-		if !isRecording {
-			return nil, fmt.Errorf("%s holds no recording in a format that rejudge reads", path)
-		}
-		if found.Format == catsName && len(found.files) == 0 {
-			parts = append(parts, part{[]string{found.Path}, mustFormat(catsName)})
-		}
-		files = append(files, found.files...)
+		parts = append(parts, folder)
 	}
 	seen := map[string]bool{}
 	for _, path := range files {
@@ -121,7 +138,7 @@ func resolve(paths []string, from *format) (parts []part, err error) {
 		seen[disk.RealPath(path)] = true
 	}
 	for _, group := range joinRestlerLogs(files) {
-		p := part{group, from}
+		p := part{paths: group, format: from}
 		// A thread that sent nothing leaves a log that is empty, or all commentary.
 		if _, _, isLog := restlerLogName(filepath.Base(group[0])); isLog && from == nil {
 			p.format = mustFormat(restlerName)
@@ -133,15 +150,18 @@ func resolve(paths []string, from *format) (parts []part, err error) {
 
 func (s *session) read(p part) error {
 	s.file, s.format = p.paths[0], p.format
+	s.files = p.files
 	if s.file == Stdin {
 		s.file = "standard input"
 	}
 	in := &stream{ctx: s.ctx, ended: true, sum: sha256.New()}
-	if info, err := os.Stat(p.paths[0]); err != nil || !info.IsDir() {
+	if p.files == nil {
+		var err error
 		if in, err = open(s.ctx, p.paths, s.options.Stdin); err != nil {
 			return err
 		}
 		defer in.close()
+		in.sum = sha256.New()
 		if err := s.chooseFormat(in); err != nil {
 			return err
 		}
@@ -160,7 +180,7 @@ func (s *session) read(p part) error {
 	}
 	s.noteMissingLogs(p.paths)
 	misnamed, before := s.misnamed(in.pending), s.summary.Stored
-	if !s.format.isBinary() {
+	if !s.format.binary {
 		in.expectText()
 	}
 	err := s.format.read(s, in)

@@ -106,6 +106,8 @@ func shrinkBatches(t *testing.T, size int) {
 var samples = map[string]string{
 	"har": harSample, "schemathesis-ndjson": ndjsonSample, "schemathesis-vcr": vcrSample, "mitmproxy": flowsSample, "newman": newmanSample,
 	"restler": restlerSample, "restler-trace": traceSample, "cats": catsSample, "wfd": wfdSample,
+	"proxy-log": proxyLogSample, "access-log": accessLogSample, "gateway-json": gatewaySample,
+	"rejudge-ndjson": exportedLine(1),
 }
 
 func compressed(text string, open func(io.Writer) io.WriteCloser) string {
@@ -231,6 +233,9 @@ func TestRefusals(t *testing.T) {
 func TestTheWrongFormatNamed(t *testing.T) {
 	for name, sample := range samples {
 		for _, from := range Formats() {
+			if name == "gateway-json" && from == restlerTraceName {
+				continue // Both may have a request line under "request".
+			}
 			if got, err := tryImport(t, Options{From: from}, file(t, sample)); (err == nil) != (from == name) {
 				t.Errorf("%s read as %s: %d exchanges, %v", name, from, got.Stored, err)
 			}

@@ -10,6 +10,8 @@ import (
 
 var schemathesisEvents = []string{"Initialize", "LoadingStarted", "LoadingFinished", "EngineStarted", "PhaseStarted", "SuiteStarted", "ScenarioStarted", "ScenarioFinished"}
 
+func isNDJSON(head []byte) bool { return firstOf(head, schemathesisEvents...) == '{' }
+
 // readNDJSON reads Schemathesis's stream of events.
 func readNDJSON(s *session, in *stream) error {
 	s.describeSchemathesis()

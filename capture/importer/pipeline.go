@@ -210,7 +210,7 @@ func (s *session) storeBatch(b *batch, store func(*entry) error, place func(reco
 		} else {
 			err = s.store(&e.Exchange)
 		}
-		e.Reply.Body = nil
+		e.Request.Body, e.Reply.Body = nil, nil
 	}
 	return err
 }

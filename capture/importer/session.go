@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -71,6 +72,14 @@ type session struct {
 	merges bool
 	file   string
 	format *format
+	// files lists the folder that is being read, if it is read file by file. Their names are given from root on.
+	files *fileList
+	root  string
+	// archive is the zip file that is being read, and loaded counts the bytes of the bodies read from files.
+	archive             fs.FS
+	archiveSize, loaded int64
+	// coarsestClock is set for a source whose times are less exact than they look.
+	coarsestClock time.Duration
 	// hashed names the recording that each of the writer's SourceHashes belongs to.
 	hashed []string
 
@@ -187,12 +196,16 @@ func (s *session) conclude() {
 	if s.unexplained > 0 {
 		s.gap(fmt.Sprintf("It does not say why %s got no reply.", count(s.unexplained, "request", "requests")))
 	}
+	if source.ClockStep > 0 {
+		source.ClockStep = max(source.ClockStep, s.coarsestClock)
+	}
 	if source.ClockStep == 0 && s.summary.Stored > 0 {
 		s.gap("It has no times, so nothing shows which requests overlapped.")
 	}
 	if source.Credentials == "" {
 		source.Credentials = s.masker.Credentials()
 	}
+	source.SecretsKept = s.options.Mask.Keep && source.Credentials != run.CredentialsKept
 	if source.Credentials == run.CredentialsAlike {
 		s.gap("Every credential was replaced by the same text, so callers cannot be told apart.")
 	}

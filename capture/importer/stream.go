@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -38,7 +37,7 @@ type stream struct {
 	isText bool
 	// isDatabase is set if the input begins as a SQLite file does.
 	isDatabase bool
-	// sum is given every byte of text that is read.
+	// sum, if not nil, is given every byte of text that is read.
 	sum hash.Hash
 
 	ctx     context.Context
@@ -56,7 +55,7 @@ type stream struct {
 
 // open joins the files into one stream.
 func open(ctx context.Context, paths []string, stdin io.Reader) (*stream, error) {
-	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: sizeOf(paths), sum: sha256.New()}
+	in := &stream{ctx: ctx, stdin: stdin, origin: paths[0], later: paths[1:], size: sizeOf(paths)}
 	if err := in.begin(paths[0]); err != nil {
 		in.close()
 		return nil, err
@@ -151,7 +150,9 @@ func (in *stream) extend(b []byte, n int) []byte {
 			}
 		}
 	}
-	in.sum.Write(b[before:])
+	if in.sum != nil {
+		in.sum.Write(b[before:])
+	}
 	return in.untilZeroed(b, before)
 }
 

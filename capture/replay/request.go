@@ -69,7 +69,8 @@ type job struct {
 
 func (j *job) load(x *run.Exchange) {
 	j.next = run.Exchange{
-		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
+		Method: x.Method, Protocol: x.Protocol, SourceID: x.SourceID, SourceFile: x.SourceFile,
+		Operation: x.Operation, Intent: x.Intent, Mutation: x.Mutation, Series: x.Series,
 		Labels: `{"replayOf":"` + strconv.FormatInt(x.Seq, 10) + `"}`,
 	}
 	j.result = Result{Recorded: x.Clone()}

@@ -61,6 +61,10 @@ type Source struct {
 	ClockStep time.Duration `json:"clockStepNanos"`
 	// Credentials says what became of them.
 	Credentials Credentials `json:"credentials"`
+	// SecretsKept marks a run that was not masked, whose Credentials say what its source did to them.
+	SecretsKept bool `json:"secretsKept,omitempty"`
+	// ManyFiles marks a run of separate recordings, which each exchange's SourceFile tells apart.
+	ManyFiles bool `json:"manyFiles,omitempty"`
 	// RedirectsHidden marks a client that follows redirects and records one hop of them.
 	RedirectsHidden bool `json:"redirectsHidden,omitempty"`
 	// RepeatsDropped marks a source that keeps one value of a repeated reply header.

@@ -10,3 +10,6 @@ func (s *Source) ShowsAbsence(m *Message, header string) bool {
 	isIt := func(dropped string) bool { return strings.EqualFold(dropped, header) }
 	return m.HeadersState.Complete() && !slices.ContainsFunc(s.HeadersDropped, isIt)
 }
+
+// KeepsSecrets reports whether the user asked for the run not to be masked.
+func (s *Source) KeepsSecrets() bool { return s.Credentials == CredentialsKept || s.SecretsKept }

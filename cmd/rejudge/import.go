@@ -18,10 +18,12 @@ func importCommand() *cobra.Command {
 		Use:   "import FILE... -o RUN",
 		Short: "Store another tool's recording as a run",
 		Long: `Store another tool's recording as a run. The format is told from the content. FILE may be
-compressed, a folder that holds one recording, or - for standard input. Several files are the parts
-of one run. A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repetition>.`,
+compressed, a folder that holds one recording or many cassettes, or - for standard input.
+Several files are the parts of one run.
+A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repetition>.`,
 		Example: `  rejudge import traffic.har.gz --spec openapi.yaml -o runs/a
   rejudge import restest-out --spec openapi.yaml --tool restest --api petclinic -o runs/b
+  rejudge import tests/cassettes --spec openapi.yaml -o runs/c
   rejudge import restgym/results -o study`,
 		Args: atLeast(1, "a recording"),
 		RunE: func(c *cobra.Command, paths []string) error {

@@ -11,7 +11,10 @@ import (
 	"io"
 	"iter"
 	"math"
+	"strings"
+	"unicode/utf8"
 
+	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
@@ -35,7 +38,7 @@ func Write(w io.Writer, format string, traffic Traffic) error {
 	case "har":
 		err = out.har(traffic)
 	case "ndjson":
-		err = each(traffic, func(x *run.Exchange) error { return out.json("", newLine(x), "\n") })
+		err = out.ndjson(traffic)
 	case "curl":
 		err = each(traffic, func(x *run.Exchange) error {
 			_, err := fmt.Fprintln(out, report.Curl(x))
@@ -117,20 +120,36 @@ func (w *writer) json(before string, value any, after string) error {
 	return err
 }
 
-// line is an exchange as findings show it, with what people filter on at the top.
+// line is an exchange as findings show it, with what people filter on at the top. The members that begin
+// with _rejudge let it be imported again.
 type line struct {
 	Seq    int64  `json:"seq"`
 	Method string `json:"method"`
 	URL    string `json:"url"`
 	Status *int   `json:"status"`
 	Caller string `json:"caller,omitempty"`
+	// Source is on the first line alone.
+	Source *run.Source `json:"_rejudgeSource,omitempty"`
 	report.Interaction
+	Extension importer.HARExtension `json:"_rejudge"`
 }
 
-func newLine(x *run.Exchange) line {
-	l := line{x.Seq, x.Method, x.URL(), nil, x.Caller, report.NewInteraction(x, report.OperationName(x.Operation), math.MaxInt)}
-	if x.Status != 0 {
-		l.Status = &x.Status
-	}
-	return l
+func (w *writer) ndjson(traffic Traffic) error {
+	source := new(traffic.Source)
+	source.Command = ""
+	return each(traffic, func(x *run.Exchange) error {
+		l := line{
+			Seq: x.Seq, Method: x.Method, URL: x.URL(), Caller: x.Caller, Source: source,
+			Interaction: report.NewInteraction(x, report.OperationName(x.Operation), math.MaxInt),
+			Extension:   importer.ExtensionOf(x),
+		}
+		source = nil
+		if x.Status != 0 {
+			l.Status = &x.Status
+		}
+		if !strings.HasPrefix(x.Target, "/") || strings.Contains(x.Target, "#") || !utf8.ValidString(x.Target) {
+			l.Extension.Origin, l.Extension.Target = new(x.Origin), new(asText(x.Target))
+		}
+		return w.json("", l, "\n")
+	})
 }

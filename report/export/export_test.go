@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -50,9 +51,40 @@ func odd() []*run.Exchange {
 	}
 }
 
-func TestHARImportsAsItWasExported(t *testing.T) {
+func TestHARHasOnlyAbsoluteURLsAndItsOwnMembers(t *testing.T) {
+	var text bytes.Buffer
+	if err := export.Write(&text, "har", trafficOf(odd()...)); err != nil {
+		t.Fatal(err)
+	}
+	var har struct {
+		Log struct {
+			Entries []struct {
+				Request struct {
+					URL      string
+					PostData map[string]string
+				}
+			}
+		}
+	}
+	if err := json.Unmarshal(text.Bytes(), &har); err != nil {
+		t.Fatal(err)
+	}
+	want := "[{{http://localhost/a%20b?x=%25zz%23%C3%A9 map[_encoding:base64 mimeType: text:AP8=]}} " +
+		"{{http://unknown.invalid/* map[]}} {{http://unknown.invalid/ map[]}} {{http://unknown.invalid/ map[]}}]"
+	if got := fmt.Sprint(har.Log.Entries); got != want {
+		t.Error(got)
+	}
+}
+
+func TestAnExportImportsAsItWas(t *testing.T) {
+	for _, format := range []string{"har", "ndjson"} {
+		t.Run(format, func(t *testing.T) { checkImport(t, format) })
+	}
+}
+
+func checkImport(t *testing.T, format string) {
 	var har bytes.Buffer
-	if err := export.Write(&har, "har", trafficOf(odd()...)); err != nil {
+	if err := export.Write(&har, format, trafficOf(odd()...)); err != nil {
 		t.Fatal(err)
 	}
 	path, dir := filepath.Join(t.TempDir(), "odd.har"), filepath.Join(t.TempDir(), "run")

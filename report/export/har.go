@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"net/url"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -42,7 +44,7 @@ type harRequest struct {
 	URL    string `json:"url"`
 	harMessage
 	QueryString []report.Header `json:"queryString"`
-	PostData    *harBody        `json:"postData,omitempty"`
+	PostData    *harPostData    `json:"postData,omitempty"`
 }
 
 type harResponse struct {
@@ -61,6 +63,13 @@ type harBody struct {
 	MimeType string  `json:"mimeType"`
 	Text     *string `json:"text,omitempty"`
 	Encoding string  `json:"encoding,omitempty"`
+}
+
+// harPostData has no member for an encoding in HAR 1.2, so ours is marked as an extension.
+type harPostData struct {
+	MimeType string  `json:"mimeType"`
+	Text     *string `json:"text"`
+	Encoding string  `json:"_encoding,omitempty"`
 }
 
 func (w *writer) har(traffic Traffic) error {
@@ -88,8 +97,11 @@ func newHAREntry(x *run.Exchange) *harEntry {
 	e.Timings.Wait = e.Time
 	e.StartedDateTime = cmp.Or(x.SentAt, time.Unix(0, 0)).UTC().Format("2006-01-02T15:04:05.000000Z")
 	e.Request = harRequest{Method: x.Method, URL: harURL(x), harMessage: newHARMessage(x, &x.Request), QueryString: harQuery(x.Target)}
+	if e.Request.URL != x.URL() {
+		e.Extension.Origin, e.Extension.Target = new(x.Origin), new(asText(x.Target))
+	}
 	if len(x.Request.Body) > 0 {
-		e.Request.PostData = new(newHARBody(&x.Request))
+		e.Request.PostData = new(harPostData(newHARBody(&x.Request)))
 	}
 	reply := &e.Response
 	reply.Status, reply.StatusText, reply.harMessage = x.Status, x.StatusText, newHARMessage(x, &x.Reply)
@@ -128,17 +140,35 @@ func newHARBody(m *run.Message) harBody {
 	return body
 }
 
-// harURL percent-encodes the bytes that JSON cannot hold, which a server reads alike.
+// unknownOrigin stands in where a recording has none, since HAR wants an absolute URL. RFC 2606 keeps the
+// name from ever being a real host's.
+const unknownOrigin = "http://unknown.invalid"
+
+// notInURL finds an escape, or a character that a URL's path and query may not hold.
+var notInURL = regexp.MustCompile(`%[[:xdigit:]]{2}|[^\w.~!$&'()*+,;=:@/?-]`)
+
+// harURL is a valid absolute URL, which a server reads as it would the exchange's own.
 func harURL(x *run.Exchange) string {
-	address := x.URL()
-	if !strings.HasPrefix(x.Target, "/") && x.Target != "" { // as "*", which would pass for part of the host
-		address = x.Target
+	origin := x.Origin
+	if parsed, err := url.Parse(origin); err != nil || parsed.Host == "" {
+		origin = unknownOrigin
 	}
-	if utf8.ValidString(address) {
-		return address
+	target := notInURL.ReplaceAllStringFunc(x.Target, func(found string) string {
+		if len(found) == len("%00") && found[0] == '%' {
+			return found
+		}
+		return httptext.Encoded(found)
+	})
+	return origin + "/" + strings.TrimPrefix(target, "/")
+}
+
+// asText percent-encodes the bytes that JSON cannot hold, which a server reads alike.
+func asText(target string) string {
+	if utf8.ValidString(target) {
+		return target
 	}
 	var out []byte
-	for _, c := range []byte(address) {
+	for _, c := range []byte(target) {
 		if c < utf8.RuneSelf {
 			out = append(out, c)
 		} else {

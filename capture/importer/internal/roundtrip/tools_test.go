@@ -1,13 +1,9 @@
-//go:build unix
-
-package main
+package roundtrip
 
 import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -157,10 +153,10 @@ func writeCATS(dir string, all exchanges) error {
 		}
 		err = os.WriteFile(filepath.Join(dir, fmt.Sprintf("Test%d.json", n)), indented(fmt.Appendf(nil,
 			`{"testId":"Test %d","traceId":%q,"scenario":"Send a request with a field that is too long","expectedResult":"Should return [4XX]","result":"success",`+
-				`"request":{"headers":%s,"payload":%s,"httpMethod":%q,"url":%q,"timestamp":%q},`+
-				`"response":{"responseCode":%d,"responseTimeInMs":%d,"contentLengthInBytes":%d,"jsonBody":%s,"headers":%s},"fullRequestPath":%[6]q,"fuzzer":"VeryLargeStringsInFields"}`,
+				`"request":{"headers":%s,"payload":%s,"httpMethod":%q,"url":%q,"timestamp":%q,"sendBody":%[13]t},`+
+				`"response":{"responseCode":%[8]d,"responseTimeInMs":%d,"contentLengthInBytes":%d,"jsonBody":%s,"headers":%s},"fullRequestPath":%[6]q,"fuzzer":"VeryLargeStringsInFields"}`,
 			n, uuid(n), headerList(x.Request.Headers, header), quoted(x.Request.Body), x.Method, x.URL(), x.SentAt.Format("Mon, 2 Jan 2006 15:04:05 -0700"),
-			x.Status, x.Elapsed.Milliseconds(), len(x.Reply.Body), body, headerList(x.Reply.Headers, header)), ""), 0o666)
+			x.Status, x.Elapsed.Milliseconds(), len(x.Reply.Body), body, headerList(x.Reply.Headers, header), len(x.Request.Body) > 0), ""), 0o666)
 	}
 	return err
 }
@@ -169,29 +165,5 @@ func writeWFD(out output, all exchanges) {
 	out.printf("\"status_code\",\"path\",\"method\"\r\n")
 	for x := range all {
 		out.printf("%d,\"%s\",\"%s\"\r\n", x.Status, x.Target, x.Method)
-	}
-}
-
-// fuzzed gives half of the requests a query of random characters. That brings the targets to
-// the 90 bytes that they average in recordings of Schemathesis, where the usual traffic's have 20.
-func fuzzed(all exchanges) exchanges {
-	random := rand.New(rand.NewPCG(1, 2))
-	return func(yield func(*run.Exchange) bool) {
-		for x := range all {
-			for i := range random.IntN(2) * 3 {
-				value := make([]rune, random.IntN(16))
-				for j := range value {
-					value[j] = rune(random.IntN([...]int{0x7F, 0x7F, 0xFF, 0x10000}[random.IntN(4)]))
-				}
-				separator := "?"
-				if strings.Contains(x.Target, "?") {
-					separator = "&"
-				}
-				x.Target += separator + [...]string{"filter", "sort", "receiver"}[i] + "=" + url.QueryEscape(string(value))
-			}
-			if !yield(x) {
-				return
-			}
-		}
 	}
 }

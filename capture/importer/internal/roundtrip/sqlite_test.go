@@ -1,6 +1,4 @@
-//go:build unix
-
-package main
+package roundtrip
 
 import (
 	"database/sql"
@@ -16,9 +14,9 @@ import (
 )
 
 var (
-	//go:embed restest.sql
+	//go:embed testdata/restest.sql
 	restestTables string
-	//go:embed restgym.sql
+	//go:embed testdata/restgym.sql
 	restgymTables string
 )
 

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package importer
-
-import "os"
-
-func willRead(*os.File) {}

@@ -1,0 +1,108 @@
+package importer
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/run"
+)
+
+// placeholders describe the text that a recorder puts in place of what it must not keep.
+type placeholders struct {
+	// marked may stand anywhere, even within a word. value is all of a value, or nil.
+	marked, value *regexp.Regexp
+}
+
+var (
+	// anyPlaceholder is for test suites: <API_KEY>, and values such as <token>, {{id}}, REDACTED and XXXX.
+	anyPlaceholder = placeholders{
+		marked: regexp.MustCompile(`<[A-Z][A-Z0-9_-]+>`),
+		value: regexp.MustCompile(`^(<+[A-Za-z][\w .-]*>+|\{\{.*\}\}|\$\{.*\}|[xX]{4,}|\*{3,}|` +
+			`\[?(REDACTED|[Rr]edacted|FILTERED|SANITIZED|Sanitized|SCRUBBED|MASKED|DUMMY|PLACEHOLDER)[\w-]*\]?)$`),
+	}
+	// plainPlaceholder is only the kind that no fuzzer would send, for formats that hold both kinds of traffic.
+	plainPlaceholder = placeholders{marked: regexp.MustCompile(`<[A-Z0-9]+(_[A-Z0-9]+)+>`)}
+
+	urlValue = regexp.MustCompile(`[^/?&=]+`)
+)
+
+// longestPlaceholder spares long values the search.
+const longestPlaceholder = 100
+
+func (p placeholders) isValue(text []byte) bool {
+	return p.value != nil && len(text) <= longestPlaceholder && p.value.Match(text)
+}
+
+func (p placeholders) within(text []byte) bool { return p.isValue(text) || p.marked.Match(text) }
+
+// hidePlaceholders keeps rules from taking a placeholder for what was sent. In the target or a request's
+// header it becomes our mask. A reply's header that has one is dropped, and a body that has one is lossy.
+func (s *session) hidePlaceholders(x *run.Exchange, p placeholders) {
+	target := urlValue.ReplaceAllStringFunc(x.Target, func(value string) string {
+		if p.within([]byte(httptext.Decoded(value))) {
+			return run.Mask
+		}
+		return value
+	})
+	found := target != x.Target
+	x.Target = target
+	for _, m := range []*run.Message{&x.Request, &x.Reply} {
+		inHeaders := p.hideInHeaders(m, m == &x.Request)
+		inBody := m.BodyState.Complete() && p.isInBody(m)
+		if inBody {
+			m.BodyState = run.Lossy
+		}
+		found = found || inHeaders || inBody
+	}
+	if found {
+		s.gap("The recorder replaced some values by placeholders, and what holds one is not judged.")
+	}
+}
+
+func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool) {
+	kept := make(run.Headers, 0, len(m.Headers))
+	for name, value := range m.Headers.All() {
+		// The placeholder of a credential comes after a word such as Bearer.
+		lastWord := bytes.LastIndexByte(value, ' ') + 1
+		switch {
+		case p.marked.Match(name):
+			found, m.HeadersState = true, run.Cut
+		case !p.within(value) && !p.isValue(value[lastWord:]):
+			kept = run.AppendHeader(kept, name, value)
+		case isRequest && !strings.HasPrefix(strings.ToLower(string(name)), "content-"):
+			found = true
+			if !p.within(value[lastWord:]) {
+				lastWord = 0
+			}
+			kept = run.AppendHeader(kept, name, string(value[:lastWord])+run.Mask)
+		default:
+			found, m.HeadersState = true, run.Cut
+		}
+	}
+	if found {
+		m.Headers = kept
+	}
+	return found
+}
+
+func (p placeholders) isInBody(m *run.Message) bool {
+	if p.marked.Match(m.Body) {
+		return true
+	}
+	for _, value := range httptext.Form(string(m.Headers.Get("Content-Type")), m.Body) {
+		if p.within([]byte(value)) {
+			return true
+		}
+	}
+	if p.value == nil || !httptext.MayBeJSON(m.Body) {
+		return false
+	}
+	for scalar := range httptext.JSONScalars(m.Body) {
+		if scalar.Quoted && !scalar.IsName && p.isValue(m.Body[scalar.Start:scalar.End]) {
+			return true
+		}
+	}
+	return false
+}
