@@ -24,8 +24,6 @@ var (
 	}
 	// plainPlaceholder is only the kind that no fuzzer would send, for formats that hold both kinds of traffic.
 	plainPlaceholder = placeholders{marked: regexp.MustCompile(`<[A-Z0-9]+(_[A-Z0-9]+)+>`)}
-
-	urlValue = regexp.MustCompile(`[^/?&=]+`)
 )
 
 // longestPlaceholder spares long values the search.
@@ -40,12 +38,7 @@ func (p placeholders) within(text []byte) bool { return p.isValue(text) || p.mar
 // hidePlaceholders keeps rules from taking a placeholder for what was sent. In the target or a request's
 // header it becomes our mask. A reply's header that has one is dropped, and a body that has one is lossy.
 func (s *session) hidePlaceholders(x *run.Exchange, p placeholders) {
-	target := urlValue.ReplaceAllStringFunc(x.Target, func(value string) string {
-		if p.within([]byte(httptext.Decoded(value))) {
-			return run.Mask
-		}
-		return value
-	})
+	target := p.hideInTarget(x.Target)
 	found := target != x.Target
 	x.Target = target
 	for _, m := range []*run.Message{&x.Request, &x.Reply} {
@@ -61,30 +54,61 @@ func (s *session) hidePlaceholders(x *run.Exchange, p placeholders) {
 	}
 }
 
-func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool) {
-	kept := make(run.Headers, 0, len(m.Headers))
-	for name, value := range m.Headers.All() {
-		// The placeholder of a credential comes after a word such as Bearer.
-		lastWord := bytes.LastIndexByte(value, ' ') + 1
-		switch {
-		case p.marked.Match(name):
-			found, m.HeadersState = true, run.Cut
-		case !p.within(value) && !p.isValue(value[lastWord:]):
-			kept = run.AppendHeader(kept, name, value)
-		case isRequest && !strings.HasPrefix(strings.ToLower(string(name)), "content-"):
-			found = true
-			if !p.within(value[lastWord:]) {
-				lastWord = 0
+func (p placeholders) hideInTarget(target string) string {
+	var hidden strings.Builder
+	for target != "" {
+		end := strings.IndexAny(target, "/?&=")
+		if end < 0 {
+			end = len(target)
+		}
+		value := target[:end]
+		if p.within([]byte(httptext.Decoded(value))) {
+			value = run.Mask
+		}
+		next := min(end+1, len(target))
+		hidden.WriteString(value + target[end:next])
+		target = target[next:]
+	}
+	return hidden.String()
+}
+
+// lastWord is where the credential begins in a value such as "Bearer <token>".
+func lastWord(value []byte) int { return bytes.LastIndexByte(value, ' ') + 1 }
+
+func (p placeholders) isInHeaders(headers run.Headers) bool {
+	if p.value != nil {
+		for _, value := range headers.All() {
+			if p.isValue(value[lastWord(value):]) {
+				return true
 			}
-			kept = run.AppendHeader(kept, name, string(value[:lastWord])+run.Mask)
-		default:
-			found, m.HeadersState = true, run.Cut
 		}
 	}
-	if found {
-		m.Headers = kept
+	return p.marked.Match(headers)
+}
+
+func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool) {
+	if !p.isInHeaders(m.Headers) {
+		return false
 	}
-	return found
+	var kept run.Headers
+	for name, value := range m.Headers.All() {
+		start := lastWord(value)
+		if p.marked.Match(value[:start]) {
+			start = 0
+		}
+		switch {
+		case p.marked.Match(name):
+			m.HeadersState = run.Cut
+		case !p.within(value[start:]):
+			kept = run.AppendHeader(kept, name, value)
+		case isRequest && !strings.HasPrefix(strings.ToLower(string(name)), "content-"):
+			kept = run.AppendHeader(kept, name, string(value[:start])+run.Mask)
+		default:
+			m.HeadersState = run.Cut
+		}
+	}
+	m.Headers = kept
+	return true
 }
 
 func (p placeholders) isInBody(m *run.Message) bool {
