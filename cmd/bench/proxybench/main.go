@@ -103,8 +103,11 @@ func (b *bench) start(name string) (*server, error) {
 		return launch(address, b.mitmdump, "-q", "--mode", "reverse:"+target, "--listen-host", host, "-p", port,
 			"--ssl-insecure", "--set", "confdir="+b.dir, "-w", filepath.Join(b.dir, "flows"))
 	default:
-		return launch(address, b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force",
-			"--insecure", "--tls="+strconv.FormatBool(b.http2))
+		command := []string{b.rejudge, "capture", "--target", target, "--listen", address, "-o", b.runDir(), "--force"}
+		if b.http2 {
+			command = append(command, "--tls", "--insecure")
+		}
+		return launch(address, command...)
 	}
 }
 
