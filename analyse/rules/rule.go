@@ -50,11 +50,15 @@ type Rule struct {
 	Refusals []int
 	// JudgesContent marks a kind that lies in a reply's content, so that only a reply of the same sort shows a fix.
 	JudgesContent bool
+	// AboutPath marks a kind that requests with undeclared methods show. A study charges it to the path.
+	AboutPath bool
 	// Wire names the columns that the query reads only when it may judge requests from the wire.
 	Wire []string
 
 	// lines says where each key of the head is.
 	lines map[string]int
+	// blindWithout names what a format must hold for the rule to see anything.
+	blindWithout []string
 	// tier holds all the facts that the query reads, apart from those in Wire.
 	tier facts.Tier
 	// skipWithout spares the query a run that has none of these statuses. Planning it costs as much as running it
@@ -144,6 +148,11 @@ func (r *Rule) set(line headLine) (err error) {
 		r.Refusals, err = parseStatuses(items, 400, 499)
 	case "skipwithout":
 		r.skipWithout, err = parseStatuses(items, 100, 999)
+	case "blindwithout":
+		r.blindWithout = items
+		return checkBlindness(items)
+	case "about":
+		r.AboutPath = value == "path"
 	case "judges":
 		r.JudgesContent = value == "content"
 	}

@@ -5,6 +5,8 @@
 -- needs: document
 -- facts: usual
 -- what: the headers
+-- blindWithout: headers
+-- about: path
 -- fault: A 2xx or 405 reply to OPTIONS has an Allow header whose methods are not those declared for the path, HEAD and OPTIONS aside.
 -- exempt: Where several templates fit the path, the methods of the best one, or of them all, will do.
 -- advice: Either the document leaves out a method, or the API offers one that it should not. Make the two lists agree.

@@ -3,6 +3,7 @@
 -- severity: warning
 -- facts: deep
 -- refusals: 400 413 415 422
+-- blindWithout: bodies
 -- fault: A 2xx body holds, unescaped, markup that runs a script and that was sent in this request or an earlier one.
 --   Charged to the reply.
 -- advice: This is a suspicion. The markup does harm only where a browser shows it as HTML. Escape it on the way out, and

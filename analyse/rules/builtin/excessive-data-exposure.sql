@@ -5,6 +5,7 @@
 -- since: 0.10.0
 -- needs: document
 -- facts: usual
+-- blindWithout: headers bodies
 -- fault: A reply has a member that its schema marks writeOnly.
 -- exempt: Credentials and personal data that the document does not mark: a recording cannot show who may see them.
 -- advice: The document says that this member goes only to the server, as a password does. Leave it out of replies.

@@ -5,6 +5,7 @@
 -- needs: document
 -- facts: usual
 -- refusals: 403 404 405
+-- about: path
 -- fault: A method that the document does not declare for a declared path is answered 2xx.
 -- exempt: HEAD and OPTIONS, which frameworks answer by themselves.
 -- advice: What the document leaves out is seldom reviewed or protected. Declare the method, or refuse it with 405.

@@ -6,6 +6,7 @@
 -- facts: usual
 -- judges: content
 -- what: the headers
+-- blindWithout: headers
 -- fault: A reply below 500 lacks a header that its response requires, or has a declared one that breaks its schema.
 -- exempt: format is not asserted. The values of Set-Cookie, and Content-Type, which the media types declare.
 -- advice: Clients built from the document may rely on this header. Decide which of the two is right, and change the other.

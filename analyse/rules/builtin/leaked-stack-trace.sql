@@ -5,6 +5,7 @@
 -- facts: usual
 -- what: the body
 -- skipWithout: 500
+-- blindWithout: bodies
 -- fault: The body of a 500 has three lines that look like part of a stack trace, or two and a word such as exception or panic.
 -- exempt: A body that only names one exception class.
 -- advice: A trace shows an attacker the server's libraries, files and queries. Log it, and answer with a plain message.

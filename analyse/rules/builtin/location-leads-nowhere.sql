@@ -5,6 +5,7 @@
 -- facts: usual
 -- views: sequences
 -- what: the sequence
+-- blindWithout: headers
 -- fault: A write gets a 2xx with a Location, and the same caller's next GET of that address gets 404, 405, 500 or 501. Or
 --   the Location of a 2xx fits no declared path, with or without the base path. Charged to the reply with the Location.
 -- exempt: Redirects, other hosts, an address that anybody was served from, and a GET where the document declares only other

@@ -6,6 +6,7 @@
 -- views: members unread
 -- what: the sequence
 -- refusals: 400 413 415 422
+-- blindWithout: bodies
 -- fault: A PUT or PATCH sends a readOnly member and gets a 2xx, and the GET after it shows that value where the GET before
 --   it showed another. Charged to the write.
 -- exempt: Members that change by themselves, such as updatedAt and version.

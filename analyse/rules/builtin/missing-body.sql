@@ -6,6 +6,7 @@
 -- facts: usual
 -- judges: content
 -- what: the body
+-- blindWithout: bodies
 -- fault: A reply below 500 has no body, although its response declares one that cannot be empty.
 -- exempt: Text, files, streams and a schema that allows null, which may all be empty. HEAD, 204, 205, redirects and
 --   Prefer: return=minimal. A success that only the default response covers, where the operation has others.

@@ -4,6 +4,7 @@
 -- since: 0.10.0
 -- facts: deep
 -- what: the headers
+-- blindWithout: headers
 -- fault: A 2xx with a body lacks X-Content-Type-Options: nosniff or, over HTTPS, Strict-Transport-Security; or a page of HTML
 --   lacks Content-Security-Policy.
 -- advice: These headers limit what a browser can be tricked into. A gateway often adds them in production, so check there first.

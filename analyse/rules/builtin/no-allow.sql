@@ -5,6 +5,8 @@
 -- facts: usual
 -- what: the headers
 -- skipWithout: 405
+-- blindWithout: headers
+-- about: path
 -- fault: A reply of 405 has no Allow header, or an empty one.
 -- advice: HTTP requires a 405 to list the methods that the path does take. Add an Allow header.
 -- reasons: headersNotRecorded

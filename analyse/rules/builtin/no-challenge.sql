@@ -5,6 +5,7 @@
 -- facts: usual
 -- what: the headers
 -- skipWithout: 401
+-- blindWithout: headers
 -- fault: A reply of 401 has no WWW-Authenticate header, or an empty one.
 -- advice: HTTP requires a 401 to say how to authenticate. Add a challenge, such as WWW-Authenticate: Bearer.
 -- reasons: headersNotRecorded

@@ -5,6 +5,7 @@
 -- facts: core
 -- what: the body
 -- skipWithout: 204
+-- blindWithout: bodies
 -- fault: A reply of 204 has a body.
 -- advice: Clients drop the body, or take it for the start of the next reply. Answer 200, or send none. Most
 --   clients drop it before it is recorded, so a recording made by capture is the one to trust here.

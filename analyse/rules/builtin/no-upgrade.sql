@@ -5,6 +5,7 @@
 -- facts: usual
 -- what: the headers
 -- skipWithout: 426
+-- blindWithout: headers
 -- fault: A reply of 426 has no Upgrade header, or an empty one.
 -- advice: HTTP requires a 426 to name the protocol to change to. Add an Upgrade header.
 -- reasons: headersNotRecorded

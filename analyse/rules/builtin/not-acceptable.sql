@@ -6,6 +6,7 @@
 -- facts: usual
 -- what: the request
 -- skipWithout: 406
+-- blindWithout: headers
 -- fault: A request gets 406 although its Accept header is absent or admits a media type that the operation declares.
 -- exempt: Requests that break the document, or that the tool broke on purpose.
 -- advice: 406 means that no acceptable representation exists. Serve the declared media type, take it out of the

@@ -6,6 +6,7 @@
 -- facts: usual
 -- views: sequences members readbacks
 -- what: the sequence
+-- blindWithout: bodies
 -- fault: A PUT gets a 2xx, and the same caller's next GET gets 404 or no body. Or that GET does not show a member as it
 --   was sent, unless "An update does not show" is switched on to report that. Under the set all, or when this rule is
 --   chosen by name, it is also a fault that the GET still shows a member that the PUT left out and that both schemas

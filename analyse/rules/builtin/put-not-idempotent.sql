@@ -6,6 +6,7 @@
 -- facts: usual
 -- views: sequences members
 -- what: the sequence
+-- blindWithout: bodies
 -- fault: One caller sends the same PUT twice, and a GET of that path or of a parent follows each. Between the GETs, a
 --   number has moved by an amount that was sent, or a boolean or the length of a list differs that was sent or is the
 --   parent's. Charged to the second PUT.

@@ -6,6 +6,7 @@
 -- facts: usual
 -- views: sequences members unread
 -- what: the sequence
+-- blindWithout: bodies
 -- fault: Between two reads by one caller, a write to an item gets a 4xx or a 5xx, and yet a member has changed to the
 --   value sent, or one that the write could set has gone. Or a DELETE fails and the item has gone, or all was 404 until
 --   the write and the item then exists. Charged to the write.

@@ -7,6 +7,7 @@
 -- facts: core
 -- judges: content
 -- what: the shape
+-- blindWithout: headers bodies
 -- fault: A JSON reply, under a status and media type that the operation declares, is not one JSON value or breaks its
 --   schema. Replies of 5xx are judged too, and so is each item of a declared stream.
 -- exempt: format is not asserted. A writeOnly property may be absent, though required, or present. Nothing that a

@@ -8,6 +8,7 @@
 -- views: sequences
 -- what: the sequence
 -- refusals: 412
+-- blindWithout: headers
 -- fault: A write gets a 2xx although its If-Match holds a tag that the resource once had, and the step before it showed
 --   another. Charged to the write.
 -- exempt: If-Match with * or several tags, a tag that the API was never seen to give, and tags of different callers or

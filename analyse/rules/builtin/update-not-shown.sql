@@ -7,6 +7,7 @@
 -- facts: usual
 -- views: readbacks
 -- what: the sequence
+-- blindWithout: bodies
 -- fault: A PUT or PATCH gets a 2xx, and the next GET still shows a member's old value, lacks the member, or contradicts
 --   the write's own reply. So does a POST to an item, where the run shows that it updates. Charged to the write.
 -- exempt: A write answered 202. Members that are readOnly, writeOnly, deprecated, secret or the server's own, such as

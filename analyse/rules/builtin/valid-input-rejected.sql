@@ -4,6 +4,7 @@
 -- needs: document
 -- facts: deep
 -- what: the request
+-- blindWithout: headers bodies
 -- fault: A request that obeys the document in every part, formats included, gets 400 or 422. OpenAPI cannot express
 --   every constraint, and a refusal may depend on what the API holds, so this is not a default check.
 -- exempt: Requests that an API could refuse with reason: an undeclared parameter, a readOnly member, a format that cannot be
