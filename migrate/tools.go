@@ -77,24 +77,28 @@ func ids(codes ...int) []string {
 }
 
 // measuredByDefault lists what a WFC writer looks for unless told otherwise; its report does not say.
-// Checks that are off by default, or whose first release is not on record, are left out.
+// Checks that are off by default, or whose first release is not on record, are left out. F920 and F921
+// are listed for a tool that counts them under F200.
 func measuredByDefault(tool report.Release) []string {
 	switch {
 	case tool.Name == schemathesis:
-		return append(ids(100, 110, 113, 121, 122, 200, 201, 204, 205, 206, 207, 308, 310, 311),
+		return append(ids(100, 110, 113, 121, 122, 200, 201, 204, 205, 206, 207, 308, 310, 311, 920, 921),
 			"SCHEMATHESIS_INVALID_INPUT_ACCEPTED", "SCHEMATHESIS_UNSUPPORTED_METHOD_RESPONSE")
 	case tool.Name == cats:
 		// Its fuzzers for the security kinds are left out, since its profiles switch them on and off.
 		return ids(100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119, 120,
-			121, 122, 123, 124, 125, 200, 201, 202, 203, 205, 206, 207)
+			121, 122, 123, 124, 125, 200, 201, 202, 203, 205, 206, 207, 921)
 	case tool.Name == wuppieFuzz:
 		return ids(100, 121, 200)
 	case tool.Name == evoMaster && slices.Compare(parseVersion(tool.Version), []int{6, 2}) >= 0:
-		return ids(100, 200, 300, 301, 302, 304, 305, 306, 307, 308, 309, 310)
+		return ids(100, 200, 300, 301, 302, 304, 305, 306, 307, 308, 309, 310, 920, 921)
 	case tool.Name == evoMaster:
-		return ids(100, 200)
+		return ids(100, 200, 920, 921)
+	case tool.Name == rejudge:
+		return nil
 	}
-	return nil
+	// Every fuzzer looks for a 500.
+	return ids(100)
 }
 
 type setting struct{ Key, Value string }

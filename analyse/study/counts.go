@@ -17,26 +17,23 @@ var (
 	messagesSQL string
 	//go:embed faults.sql
 	faultsSQL string
-	//go:embed unchecked.sql
-	uncheckedSQL string
 )
 
 // counts is what a study takes from the queries that also make a run's report. Exchanges go by Seq here, and
 // operations by name.
 type counts struct {
-	start     time.Time
-	length    time.Duration
-	replies   report.ByClass
-	answered  []firstAnswer
-	messages  []sighting
-	faults    []firstFault
-	unchecked []unjudged
+	start    time.Time
+	length   time.Duration
+	replies  report.ByClass
+	answered []firstAnswer
+	messages []sighting
+	findings []firstFinding
 }
 
 // sighting is the first exchange that showed something, and the earliest time at which one was sent.
 type sighting struct{ seq, micros int64 }
 
-// firstAnswer is when an operation first answered 2xx, 500 or 5xx.
+// firstAnswer is when an operation first answered 2xx, 500 or 5xx, or gave no reply.
 type firstAnswer struct {
 	answer string
 	sighting
@@ -51,14 +48,8 @@ func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err er
 	}
 	c = &counts{}
 	// The faults come first, since they need the most facts, and those serve the other queries too.
-	c.faults, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFault) []any {
-		return []any{&f.Fault.Operation, &f.Fault.ID, &f.At.Request, &f.At.Micros}
-	})
-	if err != nil {
-		return nil, err
-	}
-	c.unchecked, err = analyse.Select(ctx, session, uncheckedSQL, func(u *unjudged) []any {
-		return []any{&u.id, &u.unordered}
+	c.findings, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFinding) []any {
+		return []any{&f.operation, &f.path, &f.id, &f.problem, &f.seq, &f.micros}
 	})
 	if err != nil {
 		return nil, err

@@ -17,8 +17,8 @@ type frame struct {
 	requests, seconds float64
 	// fewest is RESTgym's M, the requests of the shortest run.
 	fewest int64
-	// kinds are those that count in the total of faults.
-	kinds []string
+	// kinds are those that count in the total of faults, and problemKinds those that count in that of problems.
+	kinds, problemKinds []string
 }
 
 // growth is a metric through one run. byTime counts only if the run is timed.
@@ -122,6 +122,10 @@ func (s *study) growth(e *entry, f frame, id string) (g growth, known bool) {
 				counted.First = append(counted.First, first.At)
 			}
 		}
+	}
+	if id == problems || id == errorProblems {
+		known = len(f.problemKinds) > 0
+		counted.First = s.firstProblems(m, f.problemKinds, id == errorProblems)
 	}
 	var positions, times []float64
 	for _, at := range counted.First {

@@ -10,21 +10,28 @@ import (
 	"github.com/rejudge/rejudge/report/comparison"
 )
 
-// fill turns the measures into a comparison whose groups are known.
-func (s *study) fill(c *comparison.Comparison, metrics []metric) {
+// begin gives each entry an unknown value for every metric, apart from those in its row of the table of values.
+func (s *study) begin(c *comparison.Comparison, metrics []metric) {
 	c.Tool = report.Release{Name: "rejudge", Version: analyse.Version()}
-	c.FaultCatalogue = report.Release{Name: catalogue.Name, Version: s.judge.Catalogue.Version}
-	c.Rules, c.Budget = s.judge.Selection.Hash(), s.Budget.String()
-	for _, kind := range s.kinds() {
-		c.Checks = append(c.Checks, kind.ID)
-	}
+	c.Checks = []string{}
+	c.Overlaps, c.Curves = []comparison.Overlap{}, []comparison.Curve{}
 	for _, e := range s.entries {
 		e.Values = make(map[string]comparison.Number, len(metrics))
 		for _, m := range metrics {
 			e.Values[m.ID] = comparison.Unknown()
 		}
+		s.takeRow(e)
 	}
-	c.Overlaps, c.Curves = []comparison.Overlap{}, []comparison.Curve{}
+}
+
+// fill turns the measures into a comparison whose groups are known.
+func (s *study) fill(c *comparison.Comparison, metrics []metric) {
+	s.begin(c, metrics)
+	c.FaultCatalogue = report.Release{Name: catalogue.Name, Version: s.judge.Catalogue.Version}
+	c.Rules, c.Budget = s.judge.Selection.Hash(), s.Budget.String()
+	for _, kind := range s.kinds() {
+		c.Checks = append(c.Checks, kind.ID)
+	}
 	for _, api := range c.APIs {
 		entries := s.byAPI(api)
 		runs, f := s.cut(entries)
@@ -37,6 +44,7 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 			}
 		}
 		f.kinds = s.openToAll(entries)
+		f.problemKinds = s.problemKinds(runs)
 		for _, e := range entries {
 			if e.kinds != nil {
 				s.countFaults(e, f.kinds)
@@ -52,6 +60,14 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 		}
 		s.remark(api, c, entries)
 	}
+	s.conclude(c, metrics)
+	if !c.SideBySide && s.bucketsErrors {
+		c.League = league(c)
+	}
+}
+
+// conclude works out the statistics, once every value is known.
+func (s *study) conclude(c *comparison.Comparison, metrics []metric) {
 	for _, m := range metrics {
 		if s.narrowed {
 			m.Title = strings.Replace(m.Title, faultsTitle, narrowedTitle, 1)
@@ -63,9 +79,6 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 	}
 	for _, e := range s.entries {
 		c.Runs = append(c.Runs, e.Run)
-	}
-	if !c.SideBySide {
-		c.League = league(c)
 	}
 	s.remarkOnTests(c)
 	c.Methods, c.Notes = s.methods(c), s.notes.sentences()

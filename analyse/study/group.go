@@ -56,7 +56,7 @@ func (s *study) group() (*comparison.Comparison, error) {
 // pairUp makes two runs the two columns of one API, unless both label and document say that they are of different APIs.
 func pairUp(a, b *entry) bool {
 	if a.API != b.API {
-		if a.Document != b.Document && a.claim == nil && b.claim == nil {
+		if a.row != nil || a.Document != b.Document && a.claim == nil && b.claim == nil {
 			return false
 		}
 		// Such paths are not laid out as one study, so the folder above a run need not name its tool.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/capture/importer"
 )
@@ -14,16 +14,20 @@ import (
 // measures is what is kept of a run. No budget, grouping or catalogue changes it.
 type measures struct {
 	Whole extent
-	// Start is when the first request was sent. It and every other time count only if Timed.
+	// Start is when the tool was started or, if that is not known, when the first request was sent.
+	// It and every other time count only if Timed.
 	Start                     int64
 	Timed, Answered, CutShort bool
 	// Series and Unknown are by metric. Unknown says why a metric is not.
-	Series  map[string]series
-	Unknown map[string]string
-	Faults  []firstFault
-	// Kinds are those that the run could have shown. Unplaced are those shown by a request that fits no operation.
-	Kinds, Unplaced []string
-	Checkpoints     []checkpoint
+	Series   map[string]series
+	Unknown  map[string]string
+	Faults   []firstFault
+	Problems []firstProblem
+	// Kinds are those that the run could have shown.
+	Kinds []string
+	// HasUnplaced means that a request which fits no operation showed a fault that is not among Faults.
+	HasUnplaced bool
+	Checkpoints []checkpoint
 	// Code holds samples of code coverage, by metric, against seconds from Start.
 	Code map[string]curve.Steps
 
@@ -40,18 +44,13 @@ type series struct {
 	Of int
 }
 
-// fault is one kind on one operation, which is "METHOD /template" or, outside the document, a name.
+// fault is one kind on one operation, which is "METHOD /template" or, outside the document, a name. For a kind that
+// is about a path, it may be the template alone.
 type fault struct{ Operation, ID string }
 
 type firstFault struct {
 	Fault fault
 	At    curve.Moment
-}
-
-// unjudged is a kind for which some exchange could not be judged, and whether that was for want of an order.
-type unjudged struct {
-	id        string
-	unordered bool
 }
 
 // checkpoint is every hundredth exchange: when it was sent, and when it was half done.
@@ -79,21 +78,11 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 		return nil, nil, err
 	}
 	m := p.measures
-	shown := map[string]bool{}
-	for _, f := range c.faults {
-		if shown[f.Fault.ID] = true; f.Fault.Operation == "" {
-			m.Unplaced = append(m.Unplaced, f.Fault.ID)
-		} else {
-			f.Fault.Operation, f.At.Request = p.operations[f.Fault.Operation].String(), p.position(f.At.Request)
-			m.Faults = append(m.Faults, f)
-		}
-	}
-	// In a recording with no bodies or no headers at all, a rule that wanted them has seen nothing. Nor has one whose
-	// sequences were all too quick for a coarse clock.
-	blind, coarse := !p.sawBody || !p.sawHeaders, r.Run.Manifest.Source.ClockStep > time.Millisecond
-	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool {
-		return !shown[id] && slices.ContainsFunc(c.unchecked, func(u unjudged) bool { return u.id == id && (blind || coarse && u.unordered) })
-	})
+	s.addFindings(p)
+	source := r.Run.Manifest.Source
+	sight := rules.Sight{Headers: p.sawHeaders, Bodies: p.sawBody, ClockStep: source.ClockStep}
+	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool { return !s.rule(id).CanShow(sight) })
+	m.startWithTool(source.ToolRun)
 	if len(m.Kinds) == 0 && m.Unknown[faults] == "" {
 		delete(m.Series, faults)
 		m.Unknown[faults] = "none of the chosen checks could judge the run"

@@ -15,6 +15,9 @@ const (
 	operations2xx     = "operations2xx"
 	operations500     = "operations500"
 	operations5xx     = "operations5xx"
+	operationsNoReply = "operationsNoReply"
+	problems          = "problems"
+	errorProblems     = "errorProblems"
 	faults            = "faults"
 	faultsAnyKind     = "faultsAnyKind"
 	errorsRESTgym     = "errorsRestgym"
@@ -76,6 +79,9 @@ func (s *study) metrics() ([]metric, error) {
 	add(operations2xx, "Operations with a 2xx", comparison.Count)
 	add(operations500, "Operations answering 500", comparison.Count)
 	add(operations5xx, "Operations answering any 5xx", comparison.Count)
+	add(operationsNoReply, "Operations that dropped the connection or timed out", comparison.Count)
+	add(problems, "Problems", comparison.Count)
+	add(errorProblems, "Problems that are errors", comparison.Count)
 	add(faults, faultsTitle, comparison.Count)
 	anyKind := add(faultsAnyKind, "Distinct (operation, any kind that the run could show)", comparison.Count)
 	anyKind.untested, anyKind.Minor = true, true
@@ -83,7 +89,9 @@ func (s *study) metrics() ([]metric, error) {
 		m := add(faults+"."+kind.ID, fmt.Sprintf("%s (%s), operations", kind.title, kind.Tag()), comparison.Count)
 		m.tag, m.PerKind = kind.Tag(), true
 	}
-	add(errorsRESTgym, "Unique 5xx by RESTgym's similarity", comparison.Count)
+	if s.bucketsErrors {
+		add(errorsRESTgym, "Unique 5xx by RESTgym's similarity", comparison.Count)
+	}
 	add(errorsARATRL, "Unique 5xx by ARAT-RL's key", comparison.Count)
 	add(errorsMessage, "Unique 5xx by message", comparison.Count)
 	for i, what := range []string{"Path", "Operation", "Parameter", "Parameter value", "Request content type", "Response content type", "Status code", "Status class"} {
@@ -93,9 +101,10 @@ func (s *study) metrics() ([]metric, error) {
 	for i, what := range []string{"branches", "lines", "methods"} {
 		add(codeCoverage()[i], "Code coverage of "+what, comparison.Share)
 	}
+	followed := []string{operations2xx, operations500, problems, errorProblems, faults, errorsARATRL, errorsMessage}
 	for _, m := range slices.Clone(all) {
 		byRESTgym := slices.Contains(append(codeCoverage(), errorsRESTgym, restgymOperations), m.ID)
-		if byRESTgym || slices.Contains([]string{operations2xx, operations500, faults, errorsARATRL, errorsMessage}, m.ID) {
+		if byRESTgym || slices.Contains(followed, m.ID) {
 			add(m.ID+areaTime, m.Title+": mean over time", m.Unit).Minor = true
 			add(m.ID+areaRequests, m.Title+": mean over requests", m.Unit).Minor = true
 		}
@@ -104,12 +113,29 @@ func (s *study) metrics() ([]metric, error) {
 			add(m.ID+restgymRequestArea, m.Title+": RESTgym's request area", comparison.Area).Minor = true
 		}
 	}
-	return all, focus(all, s.Focus)
+	if err := s.checkColumns(all); err != nil {
+		return nil, err
+	}
+	columns := s.columnMetrics()
+	all = append(all, columns...)
+	usual := []string{operations2xx, operations500, problems, errorProblems, faults, errorsMessage, lineCoverage}
+	return all, focus(all, s.Focus, append(usual, idsOf(columns)...))
 }
 
-func focus(all []metric, names []string) error {
+// showsRESTgymErrors reports whether RESTgym's unique errors are wanted. They can take longer than all the rest.
+func (o Options) showsRESTgymErrors() bool {
+	if len(o.Focus) == 0 {
+		return !o.OnlyFocus
+	}
+	return slices.ContainsFunc(o.Focus, func(name string) bool {
+		return name == "all" || strings.EqualFold(baseOf(name), errorsRESTgym)
+	})
+}
+
+// focus marks the named metrics or, if none is named, the usual ones.
+func focus(all []metric, names, usual []string) error {
 	if len(names) == 0 {
-		names = []string{operations2xx, operations500, faults, errorsMessage, lineCoverage}
+		names = usual
 	}
 	for _, name := range names {
 		found := false

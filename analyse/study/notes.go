@@ -71,7 +71,10 @@ func (s *study) remark(api string, c *comparison.Comparison, entries []*entry) {
 		} else if m.CutShort {
 			s.notes.add("A recording was cut short", e.Path)
 		}
-		if len(m.Unplaced) > 0 && e.kinds != nil {
+		if e.ToolCrashed {
+			s.notes.add("A tool "+e.crash+", so it may have crashed; its run counts with what it had found", e.Path)
+		}
+		if m.HasUnplaced && e.kinds != nil {
 			s.notes.add("Faults on requests that fit no operation are not among the distinct (operation, kind); `rejudge analyse` lists them", e.Path)
 		}
 		for _, note := range m.Notes {
@@ -94,20 +97,30 @@ func (s *study) remarkOnTests(c *comparison.Comparison) {
 }
 
 func (s *study) methods(c *comparison.Comparison) []string {
-	version := "RESTgym's metrics follow its versions after 2.0.1"
-	if s.OldRESTgym {
-		version = "RESTgym's metrics follow its version 2.0.1"
-	}
-	methods := []string{
-		"Every run is judged by the same rules from its traffic alone, whatever the tool meant by a request.",
-		version + ", with the rule that the api label names. \"By message\" counts messages with timestamps, ids and echoed input removed. Coverage is by Restats' criteria; any status counts.",
-		"A mean over time or requests is the area under the curve over its length, which is the budget or else the API's longest run. A run keeps its last value once it has ended.",
+	methods := []string{}
+	if c.IsJudged() {
+		methods = s.judgingMethods()
 	}
 	if c.SideBySide {
 		return methods
 	}
 	return append(methods,
 		"Pairs: two-sided Mann-Whitney U test, exact if there are no ties and under 50 runs each, else by the normal approximation with the corrections for ties and continuity. "+
-			"A12 is Vargha and Delaney's; above 0.5 the first tool tends higher. Holm's correction is over all APIs and pairs of one metric. A verdict goes by the raw p at 0.05.",
+			"A12 is Vargha and Delaney's; above 0.5 the first tool tends higher. Holm's correction is over all APIs and pairs of one metric. A verdict goes by Holm's p at 0.05.",
 		"Ranks: by mean on each API, 1 the highest, ties sharing their average. Friedman's test has the tie term; Nemenyi's test and critical difference are at 0.05.")
+}
+
+func (s *study) judgingMethods() []string {
+	version := "RESTgym's metrics follow its versions after 2.0.1"
+	if s.OldRESTgym {
+		version = "RESTgym's metrics follow its version 2.0.1"
+	}
+	return []string{
+		"Every run is judged by the same rules from its traffic alone, whatever the tool meant by a request.",
+		version + ", with the rule that the api label names. " +
+			`"By message" counts messages with timestamps, ids and echoed input removed. ` +
+			"Coverage is by Restats' criteria; any status counts.",
+		"A mean over time or requests is the area under the curve over its length, which is the budget or else the " +
+			"API's longest run. A run keeps its last value once it has ended.",
+	}
 }

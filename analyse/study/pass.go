@@ -10,6 +10,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report"
 )
 
 // pass is one reading of a run, for all that needs no rule.
@@ -44,8 +45,10 @@ func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pas
 		Start: c.start.UnixMicro(), Whole: extent{Micros: c.length.Microseconds(), Replies: c.replies},
 		BasePath: scope.BasePath, Notes: scope.Notes(),
 	}}
-	for _, rule := range restgymRules(r.Labels["api"]) {
-		p.similar = append(p.similar, unique.NewSimilar(rule))
+	if s.bucketsErrors {
+		for _, rule := range restgymRules(r.Labels["api"]) {
+			p.similar = append(p.similar, unique.NewSimilar(rule))
+		}
 	}
 	document, err := r.Document()
 	if document != nil {
@@ -191,6 +194,7 @@ func (p *pass) finish() error {
 	p.keep(operations2xx, answered["2xx"], 0, unnamed)
 	p.keep(operations500, answered["500"], 0, unnamed)
 	p.keep(operations5xx, answered["5xx"], 0, unnamed)
+	p.keep(operationsNoReply, answered[report.NoReply], 0, unnamed)
 	p.keep(faults, nil, 0, unnamed)
 	p.finishCoverage()
 

@@ -4,6 +4,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/internal/derived"
+	"github.com/rejudge/rejudge/analyse/study/internal/sheet"
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report/comparison"
@@ -35,10 +37,14 @@ type Options struct {
 	Budget Budget
 	// Focus names the metrics whose tests and plots are shown.
 	Focus []string
+	// OnlyFocus means that no other metric will be shown, so that those which are dear need not be measured.
+	OnlyFocus bool
 	// OldRESTgym follows RESTgym 2.0.1 in place of the later version.
 	OldRESTgym bool
 	// From is the catalogue version or file of reports that do not show their own.
 	From string
+	// Values is a CSV file with a row for each run, whose numeric columns become metrics. It needs no runs.
+	Values string
 }
 
 // ErrNothingAnswered means that no run of a study has a single reply.
@@ -51,11 +57,15 @@ type study struct {
 	// judges are those of the APIs in Specs.
 	judges  map[string]*analyse.Judge
 	entries []*entry
+	// table is that of Values, or nil.
+	table *sheet.Table
 	// judging limits how many runs are in DuckDB at once, since each takes its full share of memory.
 	judging chan struct{}
 	// plans holds a plan for each document, by its hash.
 	plans sync.Map
 	notes notes
+	// bucketsErrors means that errors are counted by RESTgym's criterion too.
+	bucketsErrors bool
 	// narrowed means that on some API a kind that was found is left out of the totals.
 	narrowed bool
 }
@@ -67,12 +77,15 @@ type entry struct {
 	labels map[string]string
 	// ownDocument is the hash of the document that the run was stored with.
 	ownDocument string
+	// crash says how the tool crashed, if it did.
+	crash string
 	// identity tells copies of one run from repetitions.
 	identity identity
 
 	measures *measures
 	timeline timeline
 	claim    *claim
+	row      *sheet.Row
 
 	// The rest is known once the budget is.
 	extent extent
@@ -84,6 +97,7 @@ type entry struct {
 func newStudy(ctx context.Context, o Options) (s *study, err error) {
 	o.Judging.IgnoreIntent = true
 	s = &study{Options: o, judges: map[string]*analyse.Judge{}, judging: make(chan struct{}, 2)}
+	s.bucketsErrors = o.showsRESTgymErrors()
 	if o.Judging.Memory > 0 {
 		s.judging = make(chan struct{}, 1)
 	}
@@ -113,6 +127,14 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 	if err != nil {
 		return nil, err
 	}
+	if o.Values != "" {
+		if s.table, err = sheet.Read(o.Values); err != nil {
+			return nil, err
+		}
+		if len(paths) == 0 {
+			return s.compareTable()
+		}
+	}
 	metrics, err := s.metrics()
 	if err != nil {
 		return nil, err
@@ -126,6 +148,7 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 	if err := s.find(ctx, paths, from); err != nil {
 		return nil, err
 	}
+	s.poolMeasured()
 	// What can be refused from the manifests is, before any run is judged. A recording shows its
 	// document only once it has been read.
 	if _, err := s.group(); err != nil {
@@ -138,7 +161,7 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 	if err != nil {
 		return nil, err
 	}
-	if err := s.checkCopies(); err != nil {
+	if err := cmp.Or(s.checkCopies(), s.matchRows()); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(s.entries, func(e *entry) bool { return e.claim != nil || e.measures.Answered }) {
@@ -201,11 +224,17 @@ func (s *study) load(ctx context.Context, e *entry) (err error) {
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	e.labels, e.Hash, e.Document, e.ownDocument = r.Labels, r.Run.Hash(), r.DocumentHash, r.Run.DocumentHash()
+	e.markEnding(r.Run.Manifest.Source.ToolRun)
 	if e.identity, err = identityOf(r.Run); err != nil {
 		return err
 	}
 	key := derived.Key(r.Key(), fmt.Sprint(restgymRules(r.Labels["api"])))
 	m, found := derived.Load[*measures](r.Cache, "measures", key)
+	if !found && !s.bucketsErrors {
+		// Measures with the buckets serve a study that does not show them, and not the other way round.
+		key = derived.Key(r.Key())
+		m, found = derived.Load[*measures](r.Cache, "measures", key)
+	}
 	if found && s.Budget.given() {
 		e.timeline, found = derived.Load[timeline](r.Cache, "timeline", key)
 	}

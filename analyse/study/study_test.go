@@ -37,6 +37,7 @@ type sample struct {
 	untimed            bool
 	clock              time.Duration
 	steps              []string
+	tool               run.ToolRun
 }
 
 func (s sample) store(t *testing.T, dir string) string {
@@ -49,7 +50,7 @@ func (s sample) store(t *testing.T, dir string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := run.Source{Format: "capture", ClockStep: max(s.clock, time.Microsecond)}
+	source := run.Source{Format: "capture", ClockStep: max(s.clock, time.Microsecond), ToolRun: s.tool}
 	for _, step := range s.steps {
 		x := run.Exchange{Method: "GET", Outcome: run.Answered, Request: run.Message{HeadersState: run.Whole}, Reply: run.Message{HeadersState: run.Whole}}
 		var at float64
@@ -223,12 +224,12 @@ func TestAReportJoinsAsAClaim(t *testing.T) {
 	c := compare(t, Options{From: "0.9.0"}, dir)
 	expect(t, c, map[string]string{
 		requests: "9 2 1", operations2xx: "1 0 0", operations500: "1 1 1", errorsMessage: "- 1 1",
-		faults: "1 1 1", faultsAnyKind: "1 2 1", "faults.RESTEST_UNDECLARED_STATUS_CODE": "- 1 0",
+		faults: "1 2 1", faultsAnyKind: "1 2 1", "faults.RESTEST_UNDECLARED_STATUS_CODE": "0 1 0",
 	})
-	noted(t, c, "own claim", "lies beside runs", "F920 is left out of every total of faults on shop")
+	noted(t, c, "own claim", "lies beside runs")
 	o := c.Overlaps[0]
-	want := []comparison.Finder{{Tool: "evo (own claim)", Runs: 1, Union: 1, InEveryRun: 1}, {Tool: "x", Runs: 2, Union: 3, Only: 1}}
-	if !slices.Equal(o.Finders, want) || o.ByAll != 1 || o.Unshared != 1 || !c.Runs[0].OwnClaim || o.Faults[2].FoundIn["evo (own claim)"].Known() {
+	want := []comparison.Finder{{Tool: "evo (own claim)", Runs: 1, Union: 1, InEveryRun: 1}, {Tool: "x", Runs: 2, Union: 3, Only: 2}}
+	if !slices.Equal(o.Finders, want) || o.ByAll != 1 || o.Unshared != 0 || !c.Runs[0].OwnClaim {
 		t.Errorf("%+v", o)
 	}
 }
@@ -339,7 +340,8 @@ func TestSequencesTooQuickForTheClockAreNotZero(t *testing.T) {
 		"b": {"0 PUT:/pets/1 201", "2 PUT:/pets/1 201"},
 		"c": {"0 PUT:/pets/1 201", "2 PUT:/pets/1 200"},
 	} {
-		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: time.Second, steps: steps}.store(t, filepath.Join(dir, "api", name, "1"))
+		clock := map[string]time.Duration{"a": time.Second}[name]
+		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: clock, steps: steps}.store(t, filepath.Join(dir, "api", name, "1"))
 	}
 	var o Options
 	o.Judging.Checks = []string{"F115"}
@@ -364,7 +366,8 @@ func TestTotalsCountOnlyKindsThatEveryRunCouldShow(t *testing.T) {
 	// All have the same faults, but the clock of one is too coarse to show that the PUT was repeated.
 	for name, second := range map[string]string{"one/coarse/1": "0", "one/fine/1": "2", "two/fine/1": "2"} {
 		steps := []string{"0 PUT:/pets/1 201", second + " PUT:/pets/1 201", "4 PUT:/pets/2 500"}
-		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: time.Second, steps: steps}.store(t, filepath.Join(dir, name))
+		clock := map[string]time.Duration{"one/coarse/1": time.Second}[name]
+		sample{document: "{openapi: 3.0.3, paths: {'/v1/pets/{id}': {put: {}}}}", clock: clock, steps: steps}.store(t, filepath.Join(dir, name))
 	}
 	c, err := Compare(t.Context(), []string{dir}, Options{Judging: analyse.Options{Checks: []string{"F100,F115"}}})
 	if err != nil {

@@ -62,11 +62,6 @@ func testPair(a, b comparison.Cell) comparison.Pair {
 		U: comparison.Number(t.U), A12: comparison.Number(t.A12), Effect: stats.Effect(t.A12),
 		Method: string(t.Method), P: comparison.Number(t.P), TooFew: t.TooFew,
 	}
-	if !t.TooFew && t.P < stats.Alpha {
-		if p.Higher = a.Tool; t.A12 < 0.5 {
-			p.Higher = b.Tool
-		}
-	}
 	return p
 }
 
@@ -84,7 +79,19 @@ func correct(pairs []comparison.Pair) {
 		if p.Holm, p.Bonferroni, p.BenjaminiHochberg = p.P, p.P, p.P; p.P.Known() {
 			p.Holm, p.Bonferroni, p.BenjaminiHochberg = comparison.Number(holm[i]), comparison.Number(bonferroni[i]), comparison.Number(discoveries[i])
 		}
+		p.Higher = higher(*p)
 	}
+}
+
+// higher names the tool that is significantly higher once all the tests are allowed for, if one is.
+func higher(p comparison.Pair) string {
+	switch {
+	case p.TooFew || !p.Holm.Known() || p.Holm >= stats.Alpha:
+		return ""
+	case p.A12 < 0.5:
+		return p.B
+	}
+	return p.A
 }
 
 // complete returns the tools that have a value of the metric anywhere, and the APIs on which all of them have one.

@@ -34,8 +34,14 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 		Example: `  rejudge compare runs/before runs/after
   rejudge compare study/ --checks restest --budget 10m
   rejudge compare study/ -o study.html --figures figures/
-  rejudge compare study/ --by tool,version --metric faults,F100 -o tables.tex`,
-		Args: atLeast(1, "two runs, or a folder of runs"),
+  rejudge compare study/ --by tool,version --metric faults,F100 -o tables.tex
+  rejudge compare --values published.csv`,
+		Args: func(c *cobra.Command, paths []string) error {
+			if f.study.Values != "" {
+				return nil
+			}
+			return atLeast(1, "two runs, a folder of runs, or --values")(c, paths)
+		},
 		RunE: f.run,
 	}
 	f.judging.add(c)
@@ -44,7 +50,8 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	flags.StringArrayVar(&f.specs, "api-spec", nil, "judge one API's runs against a document, as `API=DOC`")
 	flags.StringSliceVar(&f.study.By, "by", nil, "compare, on each API, what these `labels` tell apart (default tool)")
 	flags.Var(&f.study.Budget, "budget", `cut every run to a time (10m) or a number of requests (5000); "time" or "requests" takes each API's shortest run`)
-	flags.StringSliceVar(&f.study.Focus, "metric", nil, "show the tests and plots of these `metrics`, or all (default operations2xx,operations500,faults,errorsMessage,lineCoverage)")
+	flags.StringSliceVar(&f.study.Focus, "metric", nil, "show the tests and plots of these `metrics`, or all (default: the main ones)")
+	flags.StringVar(&f.study.Values, "values", "", "add the numeric columns of this CSV `file`, which has a row for each run, as metrics")
 	flags.StringVar(&f.restgym, "restgym", "later", "follow this `version` of RESTgym: 2.0.1 or later")
 	flags.StringVar(&f.study.From, "from", "", "the catalogue `version` of reports that do not show their own")
 	flags.StringVar(&f.writing.Format, "format", "", strings.Join(comparison.Formats(), ", ")+" (default: by the output's extension, else text)")
@@ -62,6 +69,12 @@ func (f *compareFlags) settle(c *cobra.Command) (err error) {
 	f.writing.Format = cmp.Or(f.writing.Format, comparison.FormatOf(f.output), "text")
 	if f.study.OldRESTgym = f.restgym == "2.0.1"; !f.study.OldRESTgym && f.restgym != "later" {
 		return fmt.Errorf("--restgym %s: use 2.0.1 or later", f.restgym)
+	}
+	switch f.writing.Table {
+	case "faults", "curves":
+		f.study.OnlyFocus = true
+	case "league":
+		f.study.Focus = append(f.study.Focus, "errorsRestgym")
 	}
 	f.study.Layout = f.judging.finding.Layout
 	f.study.Specs = map[string]string{}

@@ -48,7 +48,7 @@ func pathsRead(c *cobra.Command) (runs, others []string) {
 	others, _ = flags.GetStringArray("rule")
 	overlays, _ := flags.GetStringArray("overlay")
 	others = append(others, overlays...)
-	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file"} {
+	for _, name := range []string{"spec", "baseline-spec", "settings", "catalogue", "file", "values"} {
 		path, _ := flags.GetString(name)
 		others = append(others, path)
 	}

@@ -31,6 +31,9 @@ type Comparison struct {
 	Notes   []string `json:"notes"`
 }
 
+// IsJudged is false for a study that is only a table of values.
+func (c *Comparison) IsJudged() bool { return c.Rules != "" }
+
 // Metric returns the one with that ID, or nil.
 func (c *Comparison) Metric(id string) *Metric {
 	if i := slices.IndexFunc(c.Metrics, func(m Metric) bool { return m.ID == id }); i >= 0 {
@@ -47,6 +50,9 @@ type Run struct {
 	Repetition string `json:"repetition"`
 	// OwnClaim marks a report that could not be judged again: its numbers are what its tool says.
 	OwnClaim bool `json:"ownClaim"`
+	// ToolCrashed and ToolExitCode say how the tool ended, where `capture` ran it.
+	ToolCrashed  bool `json:"toolCrashed"`
+	ToolExitCode *int `json:"toolExitCode,omitempty"`
 	// Hash and Document identify the evidence and what it was judged against.
 	Hash     string `json:"hash,omitempty"`
 	Document string `json:"document,omitempty"`
@@ -117,7 +123,7 @@ type Pair struct {
 	BenjaminiHochberg Number `json:"pBenjaminiHochberg"`
 	// TooFew means that no outcome of so few repetitions would be significant in an exact test.
 	TooFew bool `json:"tooFewRepetitions"`
-	// Higher is the tool that is significantly higher by the raw p-value, if one is.
+	// Higher is the tool that is significantly higher by Holm's p-value, if one is.
 	Higher string `json:"higher,omitempty"`
 }
 

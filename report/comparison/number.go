@@ -83,13 +83,19 @@ const (
 	Share   Unit = "share"
 	Seconds Unit = "seconds"
 	Area    Unit = "area"
+	// Plain is the unit of a column from a table of values, which may hold anything.
+	Plain Unit = "number"
 )
 
 // show writes a value for a table. A share is a percentage, whose sign is in the metric's heading.
 func (u Unit) show(n Number) string {
 	switch whole := math.Round(float64(n)); {
+	case !n.Known():
+		return none
 	case u == Share:
 		return (n * 100).fixed(1)
+	case u == Plain && math.Abs(whole) < 1000:
+		return strconv.FormatFloat(float64(n), 'g', 4, 64)
 	case float64(n) == whole || math.Abs(whole) >= 1000:
 		return report.Number(int64(whole))
 	case n > -1 && n < 1 && u == Area:

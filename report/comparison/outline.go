@@ -62,6 +62,9 @@ func (c *Comparison) outline() outline {
 		Title: fmt.Sprintf("%s of %s on %s", report.Counted(len(c.Runs), "run"), report.Counted(len(c.Tools), c.noun()), report.Counted(len(c.APIs), "API")),
 		Scope: fmt.Sprintf("Judged by %s %s with %s, numbered by catalogue %s.", c.Tool.Name, c.Tool.Version, report.Counted(len(c.Checks), "check"), c.FaultCatalogue.Version),
 	}
+	if !c.IsJudged() {
+		o.Scope = fmt.Sprintf("The values come from a table, and were analysed by %s %s.", c.Tool.Name, c.Tool.Version)
+	}
 	if c.SideBySide {
 		o.Title = "Two runs side by side"
 	}

@@ -40,10 +40,8 @@ func (p Pair) verdict() string {
 		return "too few runs"
 	case p.Higher == "":
 		return "not significant"
-	case p.Higher == p.A:
-		return "A higher"
 	}
-	return "B higher"
+	return p.Higher + " higher"
 }
 
 func (r *Ranking) describe() string {
