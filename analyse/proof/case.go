@@ -69,7 +69,7 @@ func ReadCase(path string) (*Case, error) {
 		return nil, nil
 	}
 	if c.ID == "" || c.Document != "" && !filepath.IsLocal(c.Document) {
-		return nil, fmt.Errorf("%s: its member _case needs an id, and a document that lies in or below its folder", path)
+		return nil, fmt.Errorf("%s: its member _case needs an id, and a document in or below its folder", path)
 	}
 	c.path, c.text = path, text
 	return c, nil
@@ -111,7 +111,7 @@ func (c *Case) Replay(ctx context.Context, j *analyse.Judge, o Options) (*Result
 	if err != nil || !again.has(Fixed) {
 		return result, err
 	}
-	again.Notes = append(again.Notes, "the steps as they were cut down proved nothing, so they went with all their inputs")
+	again.Notes = append(again.Notes, "the cut-down steps proved nothing, so they went again with all their inputs")
 	return again, nil
 }
 
@@ -162,7 +162,9 @@ func (c *Case) sending(o replay.Options) replay.Options {
 }
 
 // open imports one of the case's HAR files, with a new tag.
-func (c *Case) open(ctx context.Context, j *analyse.Judge, har []byte, use func(s *source, scratch string) error) error {
+func (c *Case) open(
+	ctx context.Context, j *analyse.Judge, har []byte, use func(s *source, scratch string) error,
+) error {
 	if c.Tag != "" {
 		har = bytes.ReplaceAll(har, []byte(c.Tag), []byte(replay.NewTag()))
 	}
@@ -195,7 +197,9 @@ func (c *Case) plan(ctx context.Context, r *analyse.Judged, o Options) (*plan, e
 	}
 	p.ofCase, p.sound = c, nil
 	known := slices.ContainsFunc(p.tried, func(f finding) bool { return f.problem == c.Problem })
-	p.tried = slices.DeleteFunc(p.tried, func(f finding) bool { return f.id != c.ID || known && f.problem != c.Problem })
+	p.tried = slices.DeleteFunc(p.tried, func(f finding) bool {
+		return f.id != c.ID || known && f.problem != c.Problem
+	})
 	return p, nil
 }
 
@@ -227,7 +231,12 @@ func (c *Case) serves(ctx context.Context, j *analyse.Judge, o replay.Options, t
 }
 
 // memory holds the exchanges of a short play, unmasked.
-type memory struct{ exchanges []*run.Exchange }
+type memory struct {
+	exchanges []*run.Exchange
+	secrets   []string
+}
+
+func (m *memory) Know(secret string) { m.secrets = append(m.secrets, secret) }
 
 func (m *memory) AddDecoded(x *run.Exchange) { m.exchanges = append(m.exchanges, x.Clone()) }
 

@@ -83,6 +83,9 @@ func (s *search) accounts() map[string]string {
 // asHAR exports what an attempt sent and got, masked for sharing. It has the search's tag, and the
 // labels of the run that is shrunk, so that the same --auth serves both.
 func (s *search) asHAR(ctx context.Context, a attempt, dir string) (har []byte, err error) {
+	for _, x := range a.sent {
+		x.Request.Headers = s.player.WithoutOwnHeaders(x.Request.Headers)
+	}
 	if err := s.store(a, dir); err != nil {
 		return nil, err
 	}

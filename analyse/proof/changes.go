@@ -3,6 +3,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -114,7 +115,7 @@ func mediaType(m *run.Message) string {
 
 // hasWholeBody also takes JSON that the source rebuilt, which keeps its shape.
 func hasWholeBody(x *run.Exchange) bool {
-	rebuilt := x.Reply.BodyState == run.Lossy && httptext.JSONChildren(x.Reply.Body, func(_, _ []byte) {}) != httptext.NoJSON
+	rebuilt := x.Reply.BodyState == run.Lossy && json.Valid(x.Reply.Body)
 	return x.Outcome == run.Answered && (x.Reply.BodyState.Complete() || rebuilt)
 }
 

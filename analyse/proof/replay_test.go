@@ -26,7 +26,11 @@ import (
 func capturedDemo(t *testing.T, switches []string) (dir string, auth []string) {
 	t.Helper()
 	kept, dir := filepath.Join(t.TempDir(), "kept"), filepath.Join(t.TempDir(), "masked")
-	recording := demo.Recording{Switches: switches, Traffic: demo.Traffic{Seed: 1, Clients: 1}, Options: record.Options{Mask: mask.Options{Keep: true}}}
+	recording := demo.Recording{
+		Switches: switches,
+		Traffic:  demo.Traffic{Seed: 1, Clients: 1},
+		Options:  record.Options{Mask: mask.Options{Keep: true}},
+	}
 	if err := recording.Store(t.Context(), kept); err != nil {
 		t.Fatal(err)
 	}
@@ -65,14 +69,19 @@ func verdictsOf(r *proof.Result) (verdicts []string, summary string) {
 
 func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	dir, auth := capturedDemo(t, demo.Everyday())
-	left := slices.DeleteFunc(demo.Everyday(), func(name string) bool { return name == "crash" || name == "days-as-text" })
+	left := slices.DeleteFunc(
+		demo.Everyday(),
+		func(name string) bool { return name == "crash" || name == "days-as-text" },
+	)
 	var sent []int64
 	for _, o := range []proof.Options{{}, {Findings: true}} {
 		o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0, left...))
 		r := replayed(t, dir, analyse.Options{}, o)
 		got, summary := verdictsOf(r)
 		fixed := slices.DeleteFunc(slices.Clone(got), func(v string) bool { return strings.HasPrefix(v, "reproduced") })
-		if !slices.Equal(fixed, []string{"fixed F100 createTool", "fixed F200 getLoan"}) || !slices.Contains(got, "reproduced F920 getTool") || r.ExitCode() != 1 {
+		if !slices.Equal(fixed, []string{"fixed F100 createTool", "fixed F200 getLoan"}) ||
+			!slices.Contains(got, "reproduced F920 getTool") ||
+			r.ExitCode() != 1 {
 			t.Errorf("with findings %t:\n%s", o.Findings, summary)
 		}
 		sent = append(sent, r.Sent)
@@ -85,22 +94,32 @@ func TestReplayShowsExactlyTheTwoFixes(t *testing.T) {
 	var o proof.Options
 	o.Send.Target.URL = must(demo.Serve(t.Context(), 0))
 	r := replayed(t, dir, analyse.Options{}, o)
-	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") || !strings.Contains(summary, "--auth") || r.ExitCode() == 0 {
+	if got, summary := verdictsOf(r); !slices.Contains(got, "inconclusive F100 createTool") ||
+		!strings.Contains(summary, "--auth") ||
+		r.ExitCode() == 0 {
 		t.Errorf("with no credentials:\n%s", summary)
 	}
 }
 
 func TestAGatewayThatRefusesEverythingFixesNoFinding(t *testing.T) {
 	dir, auth := capturedDemo(t, []string{"crash"})
-	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) }))
+	gateway := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadRequest) }),
+	)
 	defer gateway.Close()
 	o := proof.Options{Findings: true}
 	o.Send.Auth, o.Send.Target.URL = auth, gateway.URL
-	if got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !slices.Equal(got, []string{"inconclusive F100 createTool"}) {
+	if got, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !slices.Equal(
+		got,
+		[]string{"inconclusive F100 createTool"},
+	) {
 		t.Error(summary)
 	}
 	o.Findings, o.Where = false, "status = 500"
-	if _, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !strings.Contains(summary, "the target accepts nothing") {
+	if _, summary := verdictsOf(replayed(t, dir, analyse.Options{Checks: []string{"F100"}}, o)); !strings.Contains(
+		summary,
+		"the target accepts nothing",
+	) {
 		t.Error(summary)
 	}
 }
@@ -118,7 +137,8 @@ func TestReplayTellsFaultsOfManyKindsFromTheirFixes(t *testing.T) {
 		r := replayed(t, dir, analyse.Options{Checks: []string{"all"}, Catalogue: "0.10.0"}, o)
 		// A PUT with a stale ETag is now refused, and so proves nothing of what a PUT does.
 		otherwise := func(g *proof.Group) bool {
-			return g.Verdict != want && !slices.ContainsFunc(g.Findings, func(f proof.Finding) bool { return f.Now == 412 })
+			return g.Verdict != want &&
+				!slices.ContainsFunc(g.Findings, func(f proof.Finding) bool { return f.Now == 412 })
 		}
 		if len(r.Groups) < len(switches) || slices.ContainsFunc(r.Groups, otherwise) {
 			t.Errorf("want all %s:\n%s", want, r)
@@ -136,7 +156,8 @@ func TestARuleThatNeedsMoreThanWasSentShowsNoFix(t *testing.T) {
 	o := proof.Options{Findings: true}
 	o.Send.Auth, o.Send.Target.URL = auth, must(demo.Serve(t.Context(), 0))
 	r := replayed(t, dir, analyse.Options{Rules: []string{rule}, Checks: []string{"LONG_RUN"}}, o)
-	if len(r.Groups) != 1 || r.Groups[0].Verdict != proof.Inconclusive || !strings.Contains(r.String(), "more of the run") {
+	if len(r.Groups) != 1 || r.Groups[0].Verdict != proof.Inconclusive ||
+		!strings.Contains(r.String(), "more of the run") {
 		t.Error(r)
 	}
 }
@@ -145,7 +166,12 @@ func TestReplayReproducesAlertmanagersServerErrors(t *testing.T) {
 	shared := fixture.Shared(t, "runs", "alertmanager-schemathesis")
 	var o proof.Options
 	o.Send.Target.URL, o.Send.Concurrency = fixture.Alertmanager(t), 2
-	r := replayed(t, filepath.Join(shared, "schemathesis.ndjson.gz"), analyse.Options{Spec: filepath.Join(shared, "openapi.yaml")}, o)
+	r := replayed(
+		t,
+		filepath.Join(shared, "schemathesis.ndjson.gz"),
+		analyse.Options{Spec: filepath.Join(shared, "openapi.yaml")},
+		o,
+	)
 	at := slices.IndexFunc(r.Groups, func(g *proof.Group) bool { return g.Code == 100 })
 	if r.Sent != 2296 || at < 0 || r.Groups[at].Reproduced != 105 || r.ExitCode() != 1 {
 		t.Error(r)
@@ -233,17 +259,31 @@ func TestExitCodes(t *testing.T) {
 func TestAnotherCauseOnTheSameRequestIsOneFixedAndOneNew(t *testing.T) {
 	o := proof.Options{Findings: true}
 	o.Send.Target.URL = answering(t, map[string]string{"": "200", "POST": `500 {"message":"the lid is stuck"}`})
-	r := replayed(t, recorded(t, "GET /shelf -> 200", `POST /jars {} -> 500 {"message":"glass is missing"}`), analyse.Options{}, o)
-	if len(r.Groups) != 2 || r.Groups[0].Verdict != proof.New || r.Groups[1].Verdict != proof.Fixed || r.ExitCode() != 1 {
+	r := replayed(
+		t,
+		recorded(t, "GET /shelf -> 200", `POST /jars {} -> 500 {"message":"glass is missing"}`),
+		analyse.Options{},
+		o,
+	)
+	if len(r.Groups) != 2 || r.Groups[0].Verdict != proof.New || r.Groups[1].Verdict != proof.Fixed ||
+		r.ExitCode() != 1 {
 		t.Error(r)
 	}
 }
 
 func TestChangesAreCountedByOperation(t *testing.T) {
-	run := recorded(t,
-		`GET /jars/1 -> 200 {"id":1,"name":"a"}`, `GET /jars/2 -> 200 {"id":2,"name":"b"}`, `GET /lids -> 200 []`, `GET /tins -> 200 []`)
+	run := recorded(
+		t,
+		`GET /jars/1 -> 200 {"id":1,"name":"a"}`,
+		`GET /jars/2 -> 200 {"id":2,"name":"b"}`,
+		`GET /lids -> 200 []`,
+		`GET /tins -> 200 []`,
+	)
 	o := proof.Options{FailOnChange: true}
-	o.Send.Target.URL = answering(t, map[string]string{"": `200 {"id":9,"title":"c"}`, "GET /lids": "204", "GET /tins": "200 [1]"})
+	o.Send.Target.URL = answering(
+		t,
+		map[string]string{"": `200 {"id":9,"title":"c"}`, "GET /lids": "204", "GET /tins": "200 [1]"},
+	)
 	r := replayed(t, run, analyse.Options{}, o)
 	var got []string
 	for _, c := range r.Changes {

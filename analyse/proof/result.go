@@ -177,7 +177,8 @@ func (g *Group) settle() {
 	}
 }
 
-// ExitCode is 1 if an error is reproduced or new, or a change fails the replay. It is 3 if the replay shows nothing, and else 0.
+// ExitCode is 1 if an error is reproduced or new, or a change fails the replay. It is 3 if the
+// replay shows nothing, and else 0.
 func (r *Result) ExitCode() int {
 	switch {
 	case r.Answered > 0 && slices.ContainsFunc(r.Groups, r.fails):

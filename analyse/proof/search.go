@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/proof/internal/draft"
@@ -61,6 +62,7 @@ type attempt struct {
 	tag string
 	// steps are the requests that went out, as the run has them, and sent what came of each, unmasked.
 	steps, sent []*run.Exchange
+	secrets     []string
 	// doubt is the first reason why a request fell short of the recorded one.
 	doubt string
 	// throttled means that the target asked for a slower pace, and refused that the attempt was ended early.
@@ -103,7 +105,7 @@ func (s *search) sendOnce(ctx context.Context, exchanges []*run.Exchange, vital 
 			stop(errRefused)
 		}
 	})
-	a.sent = sent.exchanges
+	a.sent, a.secrets = sent.exchanges, sent.secrets
 	s.outcome.Requests += len(a.sent)
 	a.refused = errors.Is(err, errRefused)
 	if a.refused {
@@ -187,7 +189,8 @@ func (s *search) whyNot(a attempt) string {
 	case x.Status == s.example.status:
 		return fmt.Sprintf("exchange %d got %s as before, but not this problem", s.example.seq, statusName(x.Status))
 	}
-	reason := fmt.Sprintf("exchange %d got %s in place of %s", s.example.seq, statusName(x.Status), statusName(s.example.status))
+	reason := fmt.Sprintf("exchange %d got %s in place of %s",
+		s.example.seq, statusName(x.Status), statusName(s.example.status))
 	if a.doubt != "" {
 		reason += "; of it or an earlier request: " + a.doubt
 	}
@@ -230,8 +233,9 @@ func (s *search) failsAlike(x *run.Exchange) bool {
 	if x == nil || s.judged == nil || !builtIn || s.example.status < 500 || len(s.example.evidence) > 0 {
 		return false
 	}
-	path := func(x *run.Exchange) []byte { return bytes.SplitN([]byte(x.Target), []byte{'?'}, 2)[0] }
-	return x.Status == s.judged.Status && bytes.Equal(x.Reply.Body, s.judged.Reply.Body) && bytes.Equal(path(x), path(s.judged))
+	path, _, _ := strings.Cut(x.Target, "?")
+	judgedPath, _, _ := strings.Cut(s.judged.Target, "?")
+	return path == judgedPath && x.Status == s.judged.Status && bytes.Equal(x.Reply.Body, s.judged.Reply.Body)
 }
 
 // store makes a masked run of an attempt.
@@ -241,6 +245,9 @@ func (s *search) store(a attempt, dir string) error {
 	recorder, err := record.Begin(dir, options)
 	if err != nil {
 		return err
+	}
+	for _, secret := range a.secrets {
+		recorder.Know(secret)
 	}
 	for _, x := range a.sent {
 		recorder.AddDecoded(x.Clone())
@@ -333,7 +340,7 @@ func (s *search) fetch(seqs []int64) ([]*run.Exchange, error) {
 
 func (s *search) reduce(ctx context.Context, from *start) *draft.Draft {
 	if from.lingers {
-		s.outcome.NotMinimal = "the target keeps what the earlier steps do, so none of them could be left out or changed"
+		s.outcome.NotMinimal = "the target keeps what the earlier steps do, so none could be dropped or changed"
 	}
 	return draft.Reduce(from.exchanges, draft.Options{
 		Test:        func(exchanges []*run.Exchange) draft.Result { return s.test(ctx, exchanges) },

@@ -21,7 +21,9 @@ import (
 
 func shrunk(t *testing.T, path, target string, o proof.ShrinkOptions) *proof.Shrunk {
 	t.Helper()
-	r := must(must(analyse.NewJudge(t.Context(), analyse.Options{})).Open(t.Context(), must(discover.One(t.Context(), path))))
+	r := must(
+		must(analyse.NewJudge(t.Context(), analyse.Options{})).Open(t.Context(), must(discover.One(t.Context(), path))),
+	)
 	defer func() { _ = r.Close() }()
 	o.Dir, o.Send.Target.URL = t.TempDir(), target
 	return must(proof.Shrink(t.Context(), r, o))
@@ -114,10 +116,12 @@ func TestACaseMakesAfreshAllThatItNeeds(t *testing.T) {
 	}
 	want := "1 body.username, 1 body.password, 2 body.username, 2 body.password, " +
 		"3 query.access_token, 3 body.name, 3 body.size, 4 query.access_token"
-	if strings.Join(inputs, ", ") != want || o.NotMinimal != "" || !strings.Contains(result.String(), "Brings it on: body.size (3)") {
+	if strings.Join(inputs, ", ") != want || o.NotMinimal != "" ||
+		!strings.Contains(result.String(), "Brings it on: body.size (3)") {
 		t.Fatal(result)
 	}
-	if text := string(must(os.ReadFile(o.File))); strings.Contains(text, "Made-Up") || strings.Contains(text, "plum-jam") {
+	if text := string(must(os.ReadFile(o.File))); strings.Contains(text, "Made-Up") ||
+		strings.Contains(text, "plum-jam") {
 		t.Errorf("the case holds a password:\n%s", text)
 	}
 	refusing := answering(t, map[string]string{"": "404"})
@@ -126,7 +130,8 @@ func TestACaseMakesAfreshAllThatItNeeds(t *testing.T) {
 			t.Errorf("the exit code is %d, want %d\n%s", r.ExitCode(), want, r)
 		}
 	}
-	if hurried := shrunk(t, run, used, proof.ShrinkOptions{Tries: 5}).Problems[0]; hurried.Tries != 5 || hurried.NotMinimal == "" {
+	if hurried := shrunk(t, run, used, proof.ShrinkOptions{Tries: 5}).Problems[0]; hurried.Tries != 5 ||
+		hurried.NotMinimal == "" {
 		t.Errorf("with five tries: %+v", hurried)
 	}
 }
@@ -175,5 +180,19 @@ func TestTheDemosCasesPassOnceItIsMended(t *testing.T) {
 		if before.ExitCode() != 1 || after.ExitCode() != 0 {
 			t.Errorf("before:\n%s\nafter:\n%s", before, after)
 		}
+	}
+}
+
+func TestACaseHoldsNoSecretThatTheUserGave(t *testing.T) {
+	const recordedToken, token, tenant = "r3C0rd3dT0k3nV4lu3xQ", "g1V3nT0k3nV4lu3xZ9pL", "t3N4ntS3cr3tV4lu3"
+	// Only the first request says by a name that the value is a secret, and the case does without that.
+	run := recorded(t, "GET /me?access_token="+recordedToken+" -> 200", "GET /feeds/"+recordedToken+" -> 500")
+	var o proof.ShrinkOptions
+	o.Send.Auth, o.Send.Headers = []string{"1=" + token}, []string{"X-Tenant: " + tenant}
+	result := shrunk(t, run, answering(t, map[string]string{"": "200", "GET /feeds/" + token: "500"}), o)
+	text := result.String() + string(must(os.ReadFile(result.Problems[0].File)))
+	if strings.Contains(text, token) || strings.Contains(text, tenant) ||
+		!strings.Contains(text, "/feeds/REDACTED-AUTH.1") {
+		t.Error(text)
 	}
 }

@@ -98,7 +98,8 @@ func (o *Outcome) describe(c *Case, reduced *draft.Draft) error {
 		return err
 	}
 	for _, e := range file.Log.Entries {
-		o.Steps = append(o.Steps, Step{e.Request.Method, replay.TargetOf(e.Request.URL), e.Request.PostData.Text, e.Response.Status})
+		sent := e.Request
+		o.Steps = append(o.Steps, Step{sent.Method, replay.TargetOf(sent.URL), sent.PostData.Text, e.Response.Status})
 	}
 	o.Verdict, o.Reason = Reproduced, ""
 	o.File, o.NoControl = c.path, c.Control == nil
@@ -166,7 +167,7 @@ func (o *Outcome) write(w *strings.Builder) {
 		fmt.Fprintf(w, "  May not be minimal: %s\n", o.NotMinimal)
 	}
 	if o.NoControl {
-		fmt.Fprintln(w, "  The target served no sound request of the run, so the case has no control and may never pass.")
+		fmt.Fprintln(w, "  No sound request of the run was served, so the case has no control and may never pass.")
 	}
 	fmt.Fprintf(w, "  %s, after %s\n\n", escape.Terminal(o.File), report.Counted(o.Requests, "request"))
 }

@@ -121,7 +121,7 @@ func (t *trial) count(result replay.Result, r resent) {
 }
 
 func (t *trial) doubtAbout(result replay.Result) string {
-	x := result.Exchange
+	x, was := result.Exchange, result.Recorded.Status
 	switch {
 	case x == nil:
 		return "it was not sent: " + result.Unsent
@@ -129,11 +129,11 @@ func (t *trial) doubtAbout(result replay.Result) string {
 		return result.Doubt
 	case x.Outcome != run.Answered:
 		return cmp.Or(x.Reason, "no whole reply came")
-	case result.MayBeStale && x.Status/100 == 4 && x.Status != result.Recorded.Status:
+	case result.MayBeStale && x.Status/100 == 4 && x.Status != was:
 		return "it was refused, and may hold an identifier that could not be carried"
-	case result.Recorded.Status == 0 && x.Elapsed >= t.waitAllowed(result):
+	case was == 0 && x.Elapsed >= t.waitAllowed(result):
 		return "a reply came, but still too late"
-	case result.MadeUp != "" && t.ofCase == nil && !served(result.Recorded.Status) && x.Status != result.Recorded.Status:
+	case result.MadeUp != "" && t.ofCase == nil && !served(was) && x.Status != was:
 		// The real password may have been the very thing that went wrong. A case is known to fail with the made-up one.
 		number, _ := replay.Number(result.MadeUp)
 		return fmt.Sprintf("it went with a made-up password; give the real one with --auth %s=VALUE", number)

@@ -108,6 +108,19 @@ func (m *Masker) Exchange(x *run.Exchange) {
 	}
 }
 
+// Know tells the Masker of a secret that no name may give away, such as one that a replay has put in the place
+// of a label. From then on it is looked for as any credential of the run is.
+func (m *Masker) Know(value string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	p := place{value: []byte(value), role: credential, guessable: true}
+	if m.options.Keep || len(value) < minInRun || !hasEchoes(p) || m.known.has(keyOf(p.value)) {
+		return
+	}
+	p.label = m.label(p.value)
+	m.spread(candidate{p, true})
+}
+
 // Credentials says what has become of the credentials seen so far.
 func (m *Masker) Credentials() run.Credentials {
 	m.mutex.Lock()

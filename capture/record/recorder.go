@@ -93,6 +93,9 @@ func (r *Recorder) AddDecoded(x *run.Exchange) {
 	}
 }
 
+// Know has a secret masked wherever it stands, whatever it is called there.
+func (r *Recorder) Know(secret string) { r.masker.Know(secret) }
+
 // Failed is closed when the run can take no more, as when the disk is full.
 func (r *Recorder) Failed() <-chan struct{} { return r.writer.Failed() }
 

@@ -118,8 +118,8 @@ func (p *Player) checkHost(a *Account, e *endpoint) error {
 	}
 	address, err := url.Parse(e.URL)
 	if err != nil || !strings.EqualFold(address.Scheme+"://"+address.Host, p.target.Origin) {
-		return fmt.Errorf("--auth-file: the externalEndpointURL of %s is not on %s, and nothing is sent anywhere else; "+
-			"get the token yourself, and give it with --auth", a.Name, p.target.Origin)
+		return fmt.Errorf("--auth-file: the externalEndpointURL of %s is not on %s, and nothing is sent "+
+			"anywhere else; get the token yourself, and give it with --auth", a.Name, p.target.Origin)
 	}
 	return nil
 }

@@ -154,16 +154,18 @@ func madeBy(x *run.Exchange) []handout {
 	if !succeeded(x) || x.Method != http.MethodPost && x.Status != http.StatusCreated {
 		return nil
 	}
-	made := slices.DeleteFunc(named(nil, x, false), func(h handout) bool { return !h.own && len(h.value) < distinctive })
-	if x.Method == http.MethodPut {
-		name := lastSegment(x.Target)
-		collection := lastSegment(strings.TrimSuffix(pathOf(x.Target), name))
-		made = append(made, handout{key: keyOf(nounOf([]byte(collection)), unescaped([]byte(name))), value: []byte(name)})
-	}
-	// What the request itself refers to, such as an owner, was there before.
-	return slices.DeleteFunc(made, func(h handout) bool {
-		return !h.own && x.Method == http.MethodPost && bytes.Contains(append([]byte(x.Target), x.Request.Body...), h.value)
+	// What a reply says of other things, such as an owner whom the request named, was there before.
+	request := append([]byte(x.Target), x.Request.Body...)
+	made := slices.DeleteFunc(named(nil, x, false), func(h handout) bool {
+		return !h.own && (len(h.value) < distinctive || bytes.Contains(request, h.value))
 	})
+	if x.Method == http.MethodPut {
+		segment := lastSegment(x.Target)
+		collection := lastSegment(strings.TrimSuffix(pathOf(x.Target), segment))
+		name := unescaped([]byte(segment))
+		made = append(made, handout{key: keyOf(nounOf([]byte(collection)), name), value: name})
+	}
+	return made
 }
 
 // Identifies reports whether a member or parameter refers to a thing: by its name, or because one of the

@@ -26,7 +26,7 @@ func (c *carried) learn(j *job) {
 			if c.put(old.key, string(now.value)); old.loose != now.loose && old.loose != old.key {
 				c.put(old.loose, string(now.value))
 			}
-		case j.method == "POST" && !old.passing && !slices.ContainsFunc(j.mentions, func(m mention) bool { return m.key == old.key }):
+		case j.method == "POST" && !old.passing && !j.uses([]handout{old}):
 			// The reply may only have repeated an identifier that is known already, such as an owner's.
 			if _, known := c.get(old.key); !known {
 				c.put(old.key, "")
@@ -74,7 +74,8 @@ func (j *job) heed(x *run.Exchange) {
 	if j.result.MadeUp != "" && x.Status != 0 && x.Status < 500 && j.fellShort(x) {
 		j.result.Doubt = cmp.Or(j.result.Doubt, refusedWithMadeUp(j.result.MadeUp))
 	}
-	if j.holdsOldNumber && x.Status/100 == 4 && x.Status != j.result.Recorded.Status && missingWords().Match(x.Reply.Body[:min(len(x.Reply.Body), 4<<10)]) {
+	newlyRefused := x.Status/100 == 4 && x.Status != j.result.Recorded.Status
+	if j.holdsOldNumber && newlyRefused && missingWords().Match(x.Reply.Body[:min(len(x.Reply.Body), 4<<10)]) {
 		j.result.MayBeStale = true
 	}
 }

@@ -82,7 +82,9 @@ func asIs(value string) string { return value }
 
 // unmaskList is unmask for a query or a Cookie header. It leaves out each item that keeps a mask, and
 // tells dropped.
-func (s secrets) unmaskList(out, list []byte, separator byte, encode func(string) string, dropped func(item []byte)) []byte {
+func (s secrets) unmaskList(
+	out, list []byte, separator byte, encode func(string) string, dropped func(item []byte),
+) []byte {
 	from := len(out)
 	for item := range bytes.SplitSeq(list, []byte{separator}) {
 		before := len(out)
@@ -100,6 +102,19 @@ func (s secrets) unmaskList(out, list []byte, separator byte, encode func(string
 
 func (c *credentials) anyInHeaders() bool {
 	return slices.ContainsFunc(c.headers, func(h header) bool { return h.isCredential })
+}
+
+// WithoutOwnHeaders takes out of a sent request the headers of Options.Headers that masking would leave as they are.
+// They are for the user to give, and one may be a secret under a name that says nothing.
+func (p *Player) WithoutOwnHeaders(sent run.Headers) (kept run.Headers) {
+	for line := range bytes.Lines(sent) {
+		name, _, _ := bytes.Cut(line, []byte{':'})
+		isOwn := func(h header) bool { return !h.isCredential && run.SameName(name, h.name) }
+		if !slices.ContainsFunc(p.credentials.headers, isOwn) {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
 }
 
 // CheckAuth refuses an --auth for a label that the run does not have, which would be dropped unseen.

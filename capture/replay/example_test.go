@@ -41,7 +41,14 @@ func ExamplePlayer_Play() {
 		panic(err)
 	}
 	err = player.Play(context.Background(), recorder, func(result replay.Result) {
-		fmt.Println(result.Recorded.Seq, result.Exchange.Target, "was", result.Recorded.Status, "now", result.Exchange.Status)
+		fmt.Println(
+			result.Recorded.Seq,
+			result.Exchange.Target,
+			"was",
+			result.Recorded.Status,
+			"now",
+			result.Exchange.Status,
+		)
 	})
 	if err := errors.Join(err, recorder.Close()); err != nil {
 		panic(err)

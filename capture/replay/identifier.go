@@ -138,7 +138,8 @@ func handouts(found []handout, x *run.Exchange) []handout {
 		pair, _, _ := bytes.Cut(value, []byte{';'})
 		cookie, secret, _ := bytes.Cut(pair, []byte{'='})
 		if len(secret) >= distinctive && !mask.Holds(secret) {
-			found = append(found, handout{key: keyOf(anyThing, secret), place: xxh3.Hash(cookie), value: secret, passing: true})
+			h := handout{key: keyOf(anyThing, secret), place: xxh3.Hash(cookie), value: secret, passing: true}
+			found = append(found, h)
 		}
 	}
 	if !writes(x.Method) {

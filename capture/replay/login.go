@@ -129,7 +129,8 @@ func madeUp(label string) string {
 
 func refusedWithMadeUp(label string) string {
 	number, _ := Number(label)
-	return fmt.Sprintf("a made-up password was refused in place of %s; give the real one with --auth %s=VALUE", label, number)
+	return fmt.Sprintf("a made-up password was refused in place of %s; give the real one with --auth %s=VALUE",
+		label, number)
 }
 
 // supply finds a value for each label of the job's request, from the first of these that has one: the

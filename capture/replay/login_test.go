@@ -153,7 +153,8 @@ func TestLabelsAreGroupedByUser(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("%q", got)
 	}
-	if err := p.CheckAuth(); err == nil || !strings.Contains(err.Error(), ".77") || strings.Contains(err.Error(), "canary") {
+	if err := p.CheckAuth(); err == nil || !strings.Contains(err.Error(), ".77") ||
+		strings.Contains(err.Error(), "canary") {
 		t.Error(err)
 	}
 }
@@ -231,7 +232,10 @@ func FuzzAuthFile(f *testing.F) {
 		accounts, _ := parseAuthFile([]byte(text))
 		for _, a := range accounts {
 			a.loginFields()
-			if slices.ContainsFunc(a.FixedHeaders, func(h fileHeader) bool { return strings.Contains(h.Name+h.Value, "\n") }) {
+			if slices.ContainsFunc(
+				a.FixedHeaders,
+				func(h fileHeader) bool { return strings.Contains(h.Name+h.Value, "\n") },
+			) {
 				t.Errorf("a header of two lines was let through")
 			}
 		}

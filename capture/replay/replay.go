@@ -183,6 +183,8 @@ func (p *Player) BasePath() string {
 
 // Recorder takes the new exchanges, as a record.Recorder does.
 type Recorder interface {
+	// Know is told each value that takes the place of a label, before the exchange that holds it is added.
+	Know(secret string)
 	AddDecoded(*run.Exchange)
 	Err() error
 }
@@ -195,7 +197,7 @@ func (p *Player) Play(ctx context.Context, recorder Recorder, done func(Result))
 
 // PlayInstead is Play for exchanges of the same run that have been chosen or changed since. It can be
 // called again and again, and each time forgets the identifiers and logins of the time before.
-func (p *Player) PlayInstead(ctx context.Context, exchanges []*run.Exchange, recorder Recorder, done func(Result)) error {
+func (p *Player) PlayInstead(ctx context.Context, exchanges []*run.Exchange, to Recorder, done func(Result)) error {
 	p.carried, p.session = carried{}, session{}
 	return p.play(ctx, func(yield func(*run.Exchange, error) bool) {
 		for _, x := range exchanges {
@@ -203,10 +205,12 @@ func (p *Player) PlayInstead(ctx context.Context, exchanges []*run.Exchange, rec
 				return
 			}
 		}
-	}, recorder, done)
+	}, to, done)
 }
 
-func (p *Player) play(ctx context.Context, all iter.Seq2[*run.Exchange, error], recorder Recorder, done func(Result)) error {
+func (p *Player) play(
+	ctx context.Context, all iter.Seq2[*run.Exchange, error], recorder Recorder, done func(Result),
+) error {
 	for _, a := range p.cast() {
 		p.logIn(ctx, a)
 	}
@@ -272,6 +276,12 @@ func (p *Player) send(ctx context.Context, c *connection, j *job, recorder Recor
 	}
 	j.heed(x)
 	j.renewals = j.renewalsIn(x)
+	for _, label := range j.labels {
+		recorder.Know(j.values[label])
+	}
+	for _, r := range j.renewals {
+		recorder.Know(r.value)
+	}
 	recorder.AddDecoded(x)
 	j.result.Exchange = x
 	return reached

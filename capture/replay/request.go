@@ -156,7 +156,8 @@ func (p *Player) unmaskTargetAndBody(j *job) (clear bool) {
 		if j.target, clear = j.values.unmask(nil, path, httptext.Encoded); !clear {
 			return false
 		}
-		if query = j.values.unmaskList(nil, query, '&', httptext.Encoded, func([]byte) { j.wentWithout(noCredential) }); hasQuery && len(query) > 0 {
+		query = j.values.unmaskList(nil, query, '&', httptext.Encoded, func([]byte) { j.wentWithout(noCredential) })
+		if hasQuery && len(query) > 0 {
 			j.target = append(append(j.target, '?'), query...)
 		}
 	}

@@ -105,7 +105,8 @@ func (s *survey) see(x *run.Exchange, wanted map[string]string) {
 		if l := s.labels[name]; l != nil {
 			return l
 		}
-		l := &Label{Label: name, Seq: x.Seq, Request: x.Method + " " + pathOf(x.Target), Place: at.String(), InReply: inReply}
+		l := &Label{Label: name, Seq: x.Seq, Place: at.String(), InReply: inReply}
+		l.Request = x.Method + " " + pathOf(x.Target)
 		if len(s.labels) < mostRemembered || wanted[name] != "" {
 			s.labels[name] = l
 		}
@@ -212,7 +213,8 @@ var (
 func userNames(sent []carrier) (names []string) {
 	for _, field := range []*regexp.Regexp{userField(), clientField()} {
 		for _, c := range sent {
-			if (c.in == inBody || c.in == inTarget) && c.text != "" && !mask.Holds(c.text) && field.MatchString(c.name) {
+			isField := c.in == inBody || c.in == inTarget
+			if isField && c.text != "" && !mask.Holds(c.text) && field.MatchString(c.name) {
 				names = append(names, c.text)
 			}
 		}

@@ -35,7 +35,7 @@ func replayCommand() *cobra.Command {
 	flags.BoolVar(&f.judging.KeepSecrets, "keep-secrets", false,
 		"send the credentials that a recording file holds, and store credentials as they are sent")
 	flags.StringVar(&f.Where, "where", "", "send the exchanges that meet this SQL `condition`")
-	flags.BoolVar(&f.Findings, "findings", false, "send a few examples of each problem, with the requests that they need")
+	flags.BoolVar(&f.Findings, "findings", false, "send a few examples of each problem, with what they need")
 	flags.StringArrayVar(&f.Problems, "problem", nil, "do as --findings for the problem with this `id` alone")
 	flags.BoolVar(&f.SendOnly, "send-only", false, "send the requests, and give no verdicts")
 	flags.IntVar(&f.send.options.Concurrency, "concurrency", 1, "how many `connections` send at once")

@@ -32,11 +32,13 @@ func (f *sendFlags) add(c *cobra.Command) {
 	flags.StringArrayVar(&o.Auth, "auth", nil, "give the secret behind a mask, as `LABEL=VALUE`, such as 1=$TOKEN")
 	flags.StringVar(&f.authFile, "auth-file", "", "log in as the users of this Web Fuzzing Commons auth `file`")
 	flags.StringArrayVarP(&o.Headers, "header", "H", nil, "set a `header`, such as \"Authorization: Bearer $TOKEN\"")
-	flags.BoolVar(&o.AllowWrites, "allow-writes", false, "let methods that write go to a target that is not on loopback")
+	flags.BoolVar(&o.AllowWrites, "allow-writes", false,
+		"let methods that write go to a target that is not on loopback")
 	flags.StringVar(&f.host, "host", "target", "send the Host header of the `target`, or keep the stored one")
 	flags.Float64Var(&o.Rate, "rate", 0, "send at most this many `requests` a second")
 	flags.DurationVar(&o.Timeout, "timeout", replay.DefaultTimeout, "how long a reply may take")
-	flags.DurationVar(&o.MaxWait, "max-wait", replay.DefaultMaxWait, "the longest wait that a 429 or Retry-After can ask for")
+	flags.DurationVar(&o.MaxWait, "max-wait", replay.DefaultMaxWait,
+		"the longest wait that a 429 or Retry-After can ask for")
 }
 
 // sending checks the flags, and reads the auth file.

@@ -38,7 +38,10 @@ func TestOnlyWhatMattersIsLeft(t *testing.T) {
 			}
 			return Lost
 		}
-		d := Reduce([]*run.Exchange{failing(c.target, c.headers, c.body)}, Options{Test: test, Failing: 1, Crashes: true, Tag: "abcdef"})
+		d := Reduce(
+			[]*run.Exchange{failing(c.target, c.headers, c.body)},
+			Options{Test: test, Failing: 1, Crashes: true, Tag: "abcdef"},
+		)
 		if got := written(d.Exchanges()[0]); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}

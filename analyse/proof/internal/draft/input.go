@@ -116,7 +116,8 @@ func headerLine(line string) *input {
 	if strings.EqualFold(name, "Cookie") && strings.Contains(value, ";") {
 		header.open, header.separator, header.shut = " ", "; ", "\r\n"
 		for cookie := range httptext.Cookies(strings.TrimSpace(value)) {
-			header.parts = append(header.parts, &input{name: "cookie." + cookie.Name, lead: cookie.Name + "=", value: cookie.Value})
+			part := &input{name: "cookie." + cookie.Name, lead: cookie.Name + "=", value: cookie.Value}
+			header.parts = append(header.parts, part)
 		}
 	}
 	return header

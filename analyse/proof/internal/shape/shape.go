@@ -106,7 +106,8 @@ func typeOf(value []byte) string {
 }
 
 var (
-	// A name has its digits in one place, as sha256 and address2 have. An id or a time has them in several, or is nothing else.
+	// A name has its digits in one place, as sha256 and address2 have. An id or a time has more of them,
+	// or in several places.
 	identifier = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^\d+$|\d\D+\d.*\d|\d{4}|[-_:/]\d{2,}$|^[0-9a-f]{8,}$`)
 	})
