@@ -47,44 +47,52 @@ func (j *Judge) ReportsAgainst(ctx context.Context, inputs []Input, b Baseline) 
 		return nil, err
 	}
 	for _, r := range reports {
-		r.Compare(earlier, j.Catalogue)
+		r.Compare(report.JoinEarlier(earlier, r.API.Title), j.Catalogue)
 	}
 	return reports, nil
 }
 
-func (j *Judge) earlier(ctx context.Context, b Baseline) (report.Earlier, error) {
+// earlier has one result for each run that the baseline reports on.
+func (j *Judge) earlier(ctx context.Context, b Baseline) ([]report.Earlier, error) {
 	// A folder with both a recording and a report is judged again, by the same rules as the run.
-	if discover.IsFile(b.Path) && migrate.IsReport(b.Path) || migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path) {
+	isReport := discover.IsFile(b.Path) && migrate.IsReport(b.Path)
+	holdsReport := migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path)
+	if isReport || holdsReport {
 		if b.Spec != "" {
-			return report.Earlier{}, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
+			return nil, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
 		}
-		return earlierReport(b.Path)
+		return earlierReports(b.Path)
 	}
 	in, err := discover.One(ctx, b.Path)
 	if err != nil {
-		return report.Earlier{}, err
+		return nil, err
 	}
 	reports, err := j.Reports(ctx, []Input{in})
 	if err != nil {
-		return report.Earlier{}, err
+		return nil, err
 	}
-	return reports[0].AsEarlier(b.Path), nil
+	return []report.Earlier{reports[0].AsEarlier(b.Path)}, nil
 }
 
-func earlierReport(path string) (report.Earlier, error) {
+func earlierReports(path string) ([]report.Earlier, error) {
 	reports, err := migrate.Read(path, nil)
-	switch {
-	case errors.Is(err, migrate.ErrAmbiguous):
-		err = fmt.Errorf("%w; `rejudge migrate` takes --from, and writes a report that needs none", err)
-	case err != nil:
-	case len(reports) > 1:
-		err = fmt.Errorf("%s reports on %d runs; a baseline is one", path, len(reports))
-	case !reports[0].ByOperation:
-		err = fmt.Errorf("%s does not say where its faults were (faultsByOperation, or foundFaults in a WFC report): give the whole report", path)
-	default:
-		return reports[0].AsEarlier(path), nil
+	if errors.Is(err, migrate.ErrAmbiguous) {
+		return nil, fmt.Errorf("%w; `rejudge migrate` takes --from, and writes a report that needs none", err)
 	}
-	return report.Earlier{}, err
+	if err != nil {
+		return nil, err
+	}
+	all := make([]report.Earlier, len(reports))
+	for i, r := range reports {
+		if !r.ByOperation {
+			return nil, fmt.Errorf("%s does not say where its faults were (faultsByOperation, or foundFaults in a WFC report): "+
+				"give the whole report", path)
+		}
+		if all[i], err = r.Baseline(path); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return all, nil
 }
 
 // reportsAcrossDocuments shows what a change to the document does to the same traffic.

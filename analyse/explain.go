@@ -52,7 +52,7 @@ func (r *Judged) Explain(ctx context.Context, seq int64) (*report.Explanation, e
 		case state.State != report.Ran:
 			c.Result, c.Why = report.DidNotRun, cmp.Or(state.Why, "switched off")
 		case !judged:
-			c.Result, c.Why = report.DidNotRun, "the exchange is set aside: nothing at its origin fits the document"
+			c.Result, c.Why = report.DidNotRun, report.ExchangeSetAside
 		case c.Result == "":
 			c.Result, c.Why = report.NoFault, rule.Fault
 		case c.Result == report.Unchecked:
@@ -68,6 +68,20 @@ func (r *Judged) Explain(ctx context.Context, seq int64) (*report.Explanation, e
 	}
 	clean.examined(&e)
 	return report.Explain(e, r.judge.Catalogue), nil
+}
+
+// ExplainProblem returns one problem, named by its hash, with its simplest example.
+func (r *Judged) ExplainProblem(ctx context.Context, problem string) (*report.ProblemExplanation, error) {
+	whole, err := r.Report(ctx)
+	if err != nil {
+		return nil, err
+	}
+	e, err := whole.ExplainProblem(problem)
+	if err != nil {
+		return nil, err
+	}
+	e.Example, err = r.Explain(ctx, e.ExampleSeq)
+	return e, err
 }
 
 // readFacts reads the facts that the rules had, and reports false for an exchange that is set aside.
@@ -108,7 +122,8 @@ func verdictsOn(ctx context.Context, s *Session, seq int64) (map[string]report.C
 		evidence []byte
 	}
 	rows, err := Select(ctx, s, ownSQL("explain"),
-		func(v *row) []any { return []any{&v.ID, &v.Result, &v.Why, &v.evidence} }, sql.Named("seq", seq))
+		func(v *row) []any { return []any{&v.ID, &v.Result, &v.Why, &v.evidence, &v.Problem, &v.Cause} },
+		sql.Named("seq", seq))
 	verdicts := map[string]report.Conclusion{}
 	for _, v := range rows {
 		v.Evidence = evidenceList(v.evidence)

@@ -174,7 +174,11 @@ func (r *Judged) Document() (*contract.Document, error) {
 
 // Key identifies everything that the findings depend on. What is derived from them can be kept in Cache under it.
 func (r *Judged) Key() string {
-	return derived.Key(r.verdictsKey(), fmt.Sprintf("%q", r.judge.Suppressions))
+	var severities []string
+	for _, rule := range r.judge.Selection.Chosen {
+		severities = append(severities, string(rule.Severity))
+	}
+	return derived.Key(r.verdictsKey(), fmt.Sprintf("%q %q", r.judge.Suppressions, severities))
 }
 
 func (r *Judged) evidenceKey() string {

@@ -1,9 +1,9 @@
 package analyse
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,7 +14,6 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/analyse/rules"
-	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -31,7 +30,7 @@ func (r *Judged) Report(ctx context.Context) (*report.Report, error) {
 func (j *Judge) Reports(ctx context.Context, inputs []Input) ([]*report.Report, error) {
 	reports := make([]*report.Report, len(inputs))
 	for i, in := range inputs {
-		r, err := j.Open(ctx, in)
+		r, err := j.open(ctx, in, j.Selection.Statements())
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +64,8 @@ func (r *Judged) Rows(ctx context.Context) (report.Rows, error) {
 	e, j := r.facts, r.judge
 	rows.Version, rows.CreatedAt, rows.FailOn = Version(), time.Now().UTC(), j.Options.FailOn
 	rows.RunPath, rows.Manifest, rows.API.Title, rows.Schemes = r.Input.Path, r.Run.Manifest, e.Title, e.Schemes
-	rows.HasDocument, rows.DocumentIssues, rows.Notes = r.DocumentHash != "", e.Issues, append(e.Notes(), r.strayOperations(rows)...)
+	rows.HasDocument, rows.DocumentIssues, rows.Notes = r.DocumentHash != "", e.Issues, e.Notes()
+	rows.UnusedSuppressions = r.unusedSuppressions(rows)
 	rows.Provenance = report.Provenance{Run: r.Run.Hash(), Document: r.DocumentHash, Rules: j.Selection.Hash(), Settings: r.settings()}
 	for i, o := range e.Operations {
 		rows.Operations = append(rows.Operations, report.Operation{
@@ -123,19 +123,6 @@ func (r *Judged) describeRules(rows *report.Rows) {
 	}
 }
 
-// strayOperations points out each suppression whose operation is mistyped or gone.
-func (r *Judged) strayOperations(rows report.Rows) (notes []string) {
-	for _, s := range r.judge.Suppressions {
-		declared := slices.ContainsFunc(r.facts.Operations, func(o queries.Operation) bool {
-			return s.Operation == o.Name || s.Operation == o.Method+" "+o.Template
-		})
-		if s.Operation != "" && !declared && !slices.ContainsFunc(rows.Attempts, func(a report.AttemptRow) bool { return a.Operation == s.Operation }) {
-			notes = append(notes, fmt.Sprintf("The settings suppress %s on %q, and this run has no such operation.", s.ID, s.Operation))
-		}
-	}
-	return notes
-}
-
 // documentFile is a path at which the user could open a file of the document.
 func (r *Judged) documentFile(name string) string {
 	root := r.judge.Options.Spec
@@ -167,7 +154,9 @@ func (r *Judged) settings() map[string]string {
 	}
 	settings["checks"] = strings.Join(chosen, ",")
 	for _, s := range j.Suppressions {
-		settings[strings.TrimSpace("suppress."+s.ID+" "+s.Operation)] = s.Reason
+		if s.EndedOn == "" {
+			settings[strings.TrimSpace("suppress."+cmp.Or(s.Problem, s.ID)+" "+s.Operation)] = s.Reason
+		}
 	}
 	return settings
 }

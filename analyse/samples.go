@@ -7,13 +7,18 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/facts"
+	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report"
 )
 
-// sampleBytes is more of a body than a report shows, so that a secret that straddles the cut is still masked whole.
-const sampleBytes = 2 * report.MostBodyBytesKept
+// leastSampleBytes is more of a body than the JSON report shows, so that a secret that straddles the cut is still
+// masked whole.
+const leastSampleBytes = 2 * report.MostBodyBytesKept
+
+// sampleBytes is how much of a body each of so many samples keeps. The HTML report shows more of each if they are few.
+func sampleBytes(samples int) int { return min(max(32<<20/samples, leastSampleBytes), 2<<20) }
 
 // sample fetches the faults that a report writes out in full.
 func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error) {
@@ -59,10 +64,14 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 		for at := starts[i]; at < starts[i+1]; at++ {
 			samples[at].Details = Details(document, samples[at].ID, samples[at].Operation, x)
 			samples[at].Summary = clean.sentence(samples[at].Summary)
-			samples[at].Exchange = shortened(clean.exchange(x))
+			samples[at].Exchange = shortened(clean.exchange(x), sampleBytes(len(samples)))
+			samples[at].Message = message.Quote(samples[at].Exchange, r.facts.Schemes)
 		}
 	})
-	return samples, err
+	if err != nil {
+		return nil, err
+	}
+	return samples, r.addSteps(samples, clean)
 }
 
 // Details lists the places in an exchange that a finding is about, where its kind has any.
@@ -77,11 +86,11 @@ func Details(document *contract.Document, id, operation string, x *run.Exchange)
 	return facts.Violations(document.Operations[at], x)
 }
 
-func shortened(x *run.Exchange) *run.Exchange {
+func shortened(x *run.Exchange, most int) *run.Exchange {
 	short := *x
 	for _, m := range []*run.Message{&short.Request, &short.Reply} {
-		if len(m.Body) > sampleBytes {
-			m.Body, m.BodyState, m.FullLength = m.Body[:sampleBytes], run.Cut, max(m.FullLength, int64(len(m.Body)))
+		if len(m.Body) > most {
+			m.Body, m.BodyState, m.FullLength = m.Body[:most], run.Cut, max(m.FullLength, int64(len(m.Body)))
 		}
 	}
 	return short.Clone()

@@ -66,10 +66,29 @@ func countAttempts(ctx context.Context, s *Session, rows *report.Rows) (err erro
 		return err
 	}
 	rows.ServerErrors = serverErrors[0]
-	if slices.ContainsFunc(rows.Attempts, func(a report.AttemptRow) bool { return a.Operation == "" }) {
-		rows.UnmatchedCommonest, err = Select(ctx, s, ownSQL("unmatched"), func(c *report.RequestCount) []any {
-			return []any{&c.Method, &c.Path, &c.Count}
-		})
+	if !slices.ContainsFunc(rows.Attempts, func(a report.AttemptRow) bool { return a.Operation == "" }) {
+		return nil
+	}
+	return countUnmatched(ctx, s, rows)
+}
+
+// countUnmatched fills the rows on requests that fit no operation.
+func countUnmatched(ctx context.Context, s *Session, rows *report.Rows) (err error) {
+	rows.UnmatchedCommonest, err = Select(ctx, s, ownSQL("unmatched"), func(c *report.RequestCount) []any {
+		return []any{&c.Method, &c.Path, &c.Count}
+	})
+	if err != nil {
+		return err
+	}
+	rows.UnmatchedEndpoints, err = Select(ctx, s, ownSQL("unmatched-endpoints"),
+		func(e *report.EndpointRow) []any { return []any{&e.Endpoint, &e.Status, &e.Count} },
+		sql.Named("most", report.EndpointsListed))
+	if err != nil {
+		return err
+	}
+	clean, err := s.runs[0].cleaner()
+	for i, e := range rows.UnmatchedEndpoints {
+		rows.UnmatchedEndpoints[i].Endpoint = clean.sentence(e.Endpoint)
 	}
 	return cmp.Or(err, s.runs[0].cleanUnmatched(rows.UnmatchedCommonest))
 }
@@ -122,7 +141,7 @@ func countFaults(ctx context.Context, s *Session, rows *report.Rows) error {
 	})
 	if err == nil && len(s.judge.Suppressions) > 0 {
 		rows.Suppressed, err = Select(ctx, s, ownSQL("suppressed"), func(n *report.SuppressedRow) []any {
-			return []any{&n.ID, &n.Operation, &n.Reason, &n.Count}
+			return []any{&n.ID, &n.Problem, &n.Cause, &n.Operation, &n.Endpoint, &n.Reason, &n.Count}
 		})
 	}
 	return err

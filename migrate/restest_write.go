@@ -167,7 +167,7 @@ func setApart(root *object, categories []*object, tables map[string][]*object) e
 // rewriteTheRest renumbers the lists that count no faults. Their rows stay put, with a null code if need be.
 func (t translator) rewriteTheRest(root *object) error {
 	t.Fold = false
-	if err := t.renumberInPlace(root, "notChecked", "checks", "suppressed"); err != nil {
+	if err := t.renumberInPlace(root, "problems", "notChecked", "checks", "suppressed"); err != nil {
 		return err
 	}
 	if rows := get[[]*object](root, "notChecked"); len(rows) > 0 {

@@ -72,13 +72,6 @@ type numbered struct {
 	Position int `json:"position"`
 }
 
-// Suppression takes the faults of one kind out of the findings, on one operation or, with none, on all.
-type Suppression struct {
-	ID        string `json:"id"`
-	Operation string `json:"operation,omitempty"`
-	Reason    string `json:"reason"`
-}
-
 func columnsOf[T any]() (columns []Column) {
 	types := map[string]string{
 		"string": "VARCHAR", "bool": "BOOLEAN", "int": "INTEGER", "int64": "BIGINT", "time.Time": "TIMESTAMPTZ",

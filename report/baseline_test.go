@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -25,7 +26,8 @@ func TestOnlyNewFaultsFail(t *testing.T) {
 	if compare(now, build(shop(), "0.8.0")); now.ExitCode() != 1 || len(now.Baseline.New) != 1 {
 		t.Errorf("%+v", now.Baseline)
 	}
-	inOrder(t, written(t, "text", now), "listPets  new, 2 faults", "getPet  known", "2 new errors and 0 new warnings", "1 new, 5 still present, 0 fixed")
+	inOrder(t, written(t, "text", now), "1 new problem (1 error) in 2 findings", "1 new, 5 still present, 0 fixed",
+		"new error", "GET /pets (listPets): 2 findings", "Known from the baseline", "GET /pets/{id}")
 }
 
 func TestOperationsAreMatchedByMethodAndTemplate(t *testing.T) {
@@ -89,5 +91,79 @@ func TestAFoldedBaselineKnowsUndeclaredStatuses(t *testing.T) {
 		was := report.EarlierFaults{Operation: report.Operation{Name: "getPet"}, ID: offSchema, Count: 1, Folded: folded}
 		now.Compare(report.Earlier{Faults: []report.EarlierFaults{was}}, must(catalogue.Load("")))
 		inOrder(t, now.Headline(), want)
+	}
+}
+
+// answers is a run of one operation. A reply is a status, or 500 and the server's message.
+func answers(replies map[string]int64) *report.Report {
+	rows := shop()
+	rows.Attempts = []report.AttemptRow{{Operation: "listPets", Status: 200, Count: 1}}
+	rows.Faults, rows.Samples, rows.NotChecked, rows.Problems = nil, nil, nil, []report.ProblemRow{}
+	for reply, count := range replies {
+		status, message, _ := strings.Cut(reply, " ")
+		rows.Attempts = append(rows.Attempts, report.AttemptRow{Operation: "getPet", Status: must(strconv.Atoi(status)), Count: count})
+		if status != "500" {
+			continue
+		}
+		where := report.Occurrence{Operation: "getPet", Endpoint: "GET /pets/{id}", Count: count, FirstSeq: 1}
+		rows.Problems = append(rows.Problems, report.ProblemRow{Problem: hashOf(message), ID: status500, Cause: message, Occurrence: where})
+		rows.Faults = append(rows.Faults, report.FaultRow{ID: status500, Operation: "getPet", Class: "5xx", Count: count})
+	}
+	return build(rows, "")
+}
+
+func TestTheGateGoesByCauseAndBySuccess(t *testing.T) {
+	type replies = map[string]int64
+	for name, c := range map[string]struct {
+		before, now replies
+		// want counts the new, the present, the fixed and the unexercised, and then the operations that stopped.
+		want string
+	}{
+		"a second bug":                {replies{"200": 5, "500 a": 1}, replies{"200": 5, "500 a": 1, "500 b": 1}, "1 1 0 0 0"},
+		"the same bug more often":     {replies{"200": 5, "500 a": 1}, replies{"200": 1, "500 a": 90}, "0 1 0 0 0"},
+		"one bug for another":         {replies{"200": 1, "500 a": 1}, replies{"400": 1, "500 b": 1}, "1 0 1 0 0"},
+		"one bug hides another":       {replies{"200": 1, "500 a": 1}, replies{"500 b": 2}, "1 0 0 1 0"},
+		"a known bug takes over":      {replies{"200": 1, "500 a": 1}, replies{"500 a": 2}, "1 1 0 0 1"},
+		"and bad input is refused":    {replies{"200": 1, "400": 1, "500 a": 1}, replies{"400": 1, "500 a": 2}, "1 1 0 0 1"},
+		"no reply any more":           {replies{"200": 1, "404": 1}, replies{"0": 2}, "1 0 0 0 1"},
+		"the route is gone":           {replies{"200": 1}, replies{"404": 1}, "1 0 0 0 1"},
+		"all is refused":              {replies{"200": 30, "400": 70}, replies{"400": 100}, "1 0 0 0 1"},
+		"a fuzzer was less lucky":     {replies{"200": 2, "400": 98}, replies{"400": 100}, "0 0 0 0 0"},
+		"it never worked":             {replies{"500 a": 3}, replies{"500 a": 9}, "0 1 0 0 0"},
+		"it is not called":            {replies{"200": 9}, replies{}, "0 0 0 0 0"},
+		"a refusal is no sign of fix": {replies{"200": 1, "500 a": 1}, replies{"400": 1}, "0 0 0 1 0"},
+	} {
+		now := answers(c.now)
+		compare(now, answers(c.before))
+		b := now.Baseline
+		got := fmt.Sprint(len(b.New), len(b.StillPresent), len(b.Fixed), len(b.NotExercised), len(now.Failures))
+		if got != c.want || now.ExitCode() != len(b.New) {
+			t.Errorf("%s: got %s and exit code %d, want %s", name, got, now.ExitCode(), c.want)
+		}
+	}
+}
+
+func TestAFailureIsInEveryReport(t *testing.T) {
+	now := answers(map[string]int64{"404": 3})
+	compare(now, answers(map[string]int64{"200": 3}))
+	now.Fail(report.Failure{ID: "OTHER", Title: "Other", Text: "Too little was covered."})
+	for _, format := range []string{"text", "markdown", "junit", "sarif", "html", "json"} {
+		inOrder(t, written(t, format, now), "succeeded for 3 of 3 requests", "Too little was covered.")
+	}
+	if got := readJUnit(t, now); got.Failures != 2 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestABaselineOfSeveralRunsLeavesOutOtherAPIs(t *testing.T) {
+	var all []report.Earlier
+	for _, message := range []string{"a", "b", "c"} {
+		all = append(all, answers(map[string]int64{"500 " + message: 1}).AsEarlier("runs"))
+	}
+	all[2].API = "Another"
+	now := answers(map[string]int64{"500 a": 1, "500 b": 1, "500 c": 1})
+	now.Compare(report.JoinEarlier(all, "Shop"), must(catalogue.Load("")))
+	if b := now.Baseline; len(b.StillPresent) != 2 || len(b.New) != 1 || b.New[0].Cause != "c" {
+		t.Errorf("%+v", b)
 	}
 }

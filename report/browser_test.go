@@ -106,6 +106,15 @@ func (b *browser) open(page string) {
 	}
 }
 
+func (b *browser) reload() {
+	b.t.Helper()
+	b.loaded, b.requests = false, nil
+	b.call("Page.reload", "{}")
+	for !b.loaded {
+		b.read()
+	}
+}
+
 // expect evaluates JavaScript in the page, where $ and $$ select one element and all.
 func (b *browser) expect(script, want string) {
 	b.t.Helper()

@@ -32,6 +32,8 @@ func Build(rows Rows, c *catalogue.Catalogue) *Report {
 		FailOn:         cmp.Or(rows.FailOn, FailOnError),
 		Provenance:     rows.Provenance,
 	}
+	r.Failures = []Failure{}
+	r.UnusedSuppressions = shareTexts(rows.UnusedSuppressions)
 	r.Provenance.Version = rows.Version
 	r.Provenance.Settings = shareSettings(rows.Provenance.Settings)
 	for i, issue := range r.DocumentIssues {
@@ -58,6 +60,7 @@ func (r *Report) countAttempts(rows *Rows) {
 	r.ServerErrors = rows.ServerErrors
 	r.ServerErrors.CountedOver, r.ServerErrors.DistinctBy = "replies", "operation"
 	r.Unmatched = Unmatched{ByClass: ByClass{}, Commonest: shareRequests(rows.UnmatchedCommonest)}
+	r.Unmatched.Endpoints = unmatchedEndpoints(rows.UnmatchedEndpoints)
 	byStatus := map[int]int64{}
 	for _, row := range rows.Attempts {
 		class := Class(row.Status)
@@ -76,9 +79,7 @@ func (r *Report) countAttempts(rows *Rows) {
 		operation.State = Tested
 		operation.Requests += row.Count
 		operation.Replies.ByClass[class] += row.Count
-		if at, listed := slices.BinarySearch(operation.Statuses, row.Status); !listed && row.Status != 0 {
-			operation.Statuses = slices.Insert(operation.Statuses, at, row.Status)
-		}
+		operation.Statuses = withStatus(operation.Statuses, row.Status)
 	}
 	r.Replies.WithNothingWrong = r.Replies.Total - rows.FaultyExchanges
 	r.Replies.Commonest = commonest(byStatus)

@@ -18,6 +18,9 @@ func ExampleBuild() {
 		Rules:    []report.Rule{{ID: "HTTP_OTHER_STATUS_5XX", Severity: report.Error, Title: "Other server error"}},
 		Attempts: []report.AttemptRow{{Operation: "listPets", Status: 503, Count: 2}},
 		Faults:   []report.FaultRow{{ID: "HTTP_OTHER_STATUS_5XX", Operation: "listPets", Class: "5xx", Count: 2}},
+		Problems: []report.ProblemRow{{
+			Problem: "p0123456789a", ID: "HTTP_OTHER_STATUS_5XX", Occurrence: report.Occurrence{Operation: "listPets", Count: 2},
+		}},
 	}
 	old, _ := catalogue.Load("0.8.0")
 	r := report.Build(rows, old)
@@ -25,7 +28,7 @@ func ExampleBuild() {
 	fmt.Println(r.Headline())
 	// Output:
 	// HTTP_OTHER_STATUS_5XX 1
-	// 2 errors on 1 operation; 0 warnings.
+	// 1 problem (1 error) in 2 findings. No document was given (--spec), so no reply was held to one.
 }
 
 func TestTotalsAreTheSameUnderEveryCatalogue(t *testing.T) {
@@ -82,9 +85,9 @@ func TestVerdicts(t *testing.T) {
 		exit     int
 		headline string
 	}{
-		{shop(), report.FailNever, report.ErrorsFound, 0, "7 errors on 2 operations; 1,000,003 warnings on 2 operations."},
-		{warned, "", report.NoErrorsFound, 0, "No errors; 1,000,000 warnings on 1 operation."},
-		{warned, report.FailOnWarning, report.FailedOnWarnings, 1, "No errors; 1,000,000 warnings on 1 operation."},
+		{shop(), report.FailNever, report.ErrorsFound, 0, "5 problems (3 errors) in 1,000,010 findings."},
+		{warned, "", report.NoErrorsFound, 0, "1 problem (0 errors) in 1,000,000 findings."},
+		{warned, report.FailOnWarning, report.FailedOnWarnings, 1, "1 problem (0 errors) in 1,000,000 findings."},
 		{report.Rows{}, report.FailNever, report.NothingTested, 3, "Nothing was recorded."},
 		{silent, "", report.NothingAnswered, 3, "Nothing answered: of 5 requests, 2 sat on an open connection."},
 	} {

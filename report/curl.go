@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"net"
 	"net/url"
 	"strings"
 
@@ -97,7 +98,7 @@ func curlHeaders(x *run.Exchange, origin string) []string {
 				continue
 			}
 		case "host":
-			if strings.HasSuffix(origin, "//"+string(value)) {
+			if strings.HasSuffix(origin, "//"+string(value)) || namesProxy(string(value), origin) {
 				continue
 			}
 		case "accept-encoding":
@@ -115,6 +116,17 @@ func curlHeaders(x *run.Exchange, origin string) []string {
 	return words
 }
 
+// namesProxy reports whether a Host is the address at which the client reached a recording proxy, which is long gone.
+// A virtual host is a name, on the usual port or the origin's own. An address or another port is the proxy's.
+func namesProxy(host, origin string) bool {
+	name, port, err := net.SplitHostPort(host)
+	if err != nil {
+		return false
+	}
+	isAddress := net.ParseIP(name) != nil || name == "localhost"
+	return isAddress || port != "80" && port != "443" && !strings.HasSuffix(origin, ":"+port)
+}
+
 // oneArgument percent-encodes the bytes that no argument or line of a request's head can hold.
 func oneArgument(s string) string {
 	if !strings.ContainsAny(s, "\x00\r\n") {
@@ -123,7 +135,11 @@ func oneArgument(s string) string {
 	return strings.NewReplacer("\x00", "%00", "\r", "%0D", "\n", "%0A").Replace(s)
 }
 
-// exportCommand stands in for a curl line that is too long to show, and does the same.
-func exportCommand(runPath string, seq int64) string {
-	return fmt.Sprintf("rejudge export %s --format curl --where 'seq = %d' | sh", escape.Shell(runPath), seq)
+// exportCommand stands in for curl lines that are too long to show, and does the same.
+func exportCommand(runPath string, seqs ...int64) string {
+	where := "seq = " + seqList(seqs)
+	if len(seqs) > 1 {
+		where = "seq IN (" + seqList(seqs) + ")"
+	}
+	return fmt.Sprintf("rejudge export %s --format curl --where '%s' | sh", escape.Shell(runPath), where)
 }

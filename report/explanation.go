@@ -36,6 +36,9 @@ type Fact struct {
 type Conclusion struct {
 	Kind
 	Result Result `json:"result"`
+	// Problem and Cause are those of a fault, even if it is suppressed.
+	Problem string `json:"problem,omitempty"`
+	Cause   Cause  `json:"cause,omitempty"`
 	// Why is the fault's sentence, the reason for not judging, or what it would take to be a fault.
 	Why      string   `json:"why"`
 	Details  []string `json:"details,omitempty"`
@@ -81,6 +84,7 @@ func Explain(e Examined, c *catalogue.Catalogue) *Explanation {
 		conclusion.Kind = k.category(conclusion.ID).Kind()
 		if conclusion.Result == Faulty || conclusion.Result == IsSuppressed {
 			conclusion.Why, conclusion.Details = share(cmp.Or(conclusion.Why, conclusion.Title)), shareDetails(conclusion.Details, x, share)
+			conclusion.Cause = shareCause(string(conclusion.Cause))
 			conclusion.Advice = k.rules[conclusion.ID].Advice
 		}
 		out.Conclusions = append(out.Conclusions, conclusion)
@@ -95,9 +99,7 @@ func Explain(e Examined, c *catalogue.Catalogue) *Explanation {
 // String shows the explanation on a terminal, with long bodies cut.
 func (e *Explanation) String() string {
 	var out strings.Builder
-	block := func(heading, text string) {
-		fmt.Fprintf(&out, "\n%s\n  %s\n", escape.Terminal(heading), strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  "))
-	}
+	block := func(heading, text string) { out.WriteString(textBlock(heading, text)) }
 	in := e.Interaction
 	fmt.Fprintf(&out, "Exchange %d of %s: %s", e.Seq, escape.Terminal(e.Run), escape.Terminal(e.Operation.Shown()))
 	if !in.SentAt.IsZero() {
@@ -119,8 +121,6 @@ func (e *Explanation) String() string {
 		result  Result
 		heading string
 	}{
-		{DidNotRun, "Rules that did not run"},
-		{NoFault, "No fault (with what would be one)"},
 		{Unchecked, "Not checked"},
 		{IsSuppressed, "Suppressed"},
 	} {
@@ -134,11 +134,24 @@ func (e *Explanation) String() string {
 	}
 	faults := e.concluded(Faulty)
 	for _, c := range faults {
-		block(string(c.Severity)+"  "+c.Heading(), strings.Join(each(c.lines(), escape.Terminal), "\n"))
+		block(string(c.Severity)+"  "+c.Heading()+"  "+c.Problem, strings.Join(each(c.lines(), escape.Terminal), "\n"))
 	}
-	fmt.Fprintf(&out, "\n%s on this exchange.\n", Counted(len(faults), "fault"))
+	fmt.Fprintf(&out, "\n%s on this exchange. %s\n", Counted(len(faults), "fault"), escape.Terminal(e.silentRulesText()))
 	return out.String()
 }
+
+// silentRulesText counts the rules that had nothing to say.
+func (e *Explanation) silentRulesText() string {
+	idle := e.concluded(DidNotRun)
+	if slices.ContainsFunc(idle, func(c Conclusion) bool { return c.Why == ExchangeSetAside }) {
+		return "No rule ran, because " + ExchangeSetAside + "."
+	}
+	return fmt.Sprintf("%s found none, and %s did not run; --format json lists them.",
+		Counted(len(e.concluded(NoFault)), "rule"), Number(len(idle)))
+}
+
+// ExchangeSetAside is why no rule ran on traffic to another origin.
+const ExchangeSetAside = "the exchange is set aside: nothing at its origin fits the document"
 
 func (e *Explanation) concluded(result Result) []Conclusion {
 	return filter(e.Conclusions, func(c Conclusion) bool { return c.Result == result })
@@ -146,6 +159,9 @@ func (e *Explanation) concluded(result Result) []Conclusion {
 
 func (c Conclusion) lines() []string {
 	lines := append([]string{c.Why}, each(c.Details, func(detail string) string { return "  " + detail })...)
+	if c.Cause != "" {
+		lines = append(lines, "Cause: "+string(c.Cause))
+	}
 	if len(c.Evidence) > 0 {
 		lines = append(lines, "Evidence: exchanges "+seqList(c.Evidence))
 	}
@@ -153,6 +169,11 @@ func (c Conclusion) lines() []string {
 		lines = append(lines, "What to do: "+c.Advice)
 	}
 	return lines
+}
+
+// textBlock indents text, which is safe to print, under a heading.
+func textBlock(heading, text string) string {
+	return "\n" + escape.Terminal(heading) + "\n  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
 }
 
 func twoColumns(rows []Fact) string {

@@ -83,8 +83,21 @@ type Finding struct {
 	Seq         int64         `json:"seq"`
 	// Evidence lists the exchanges that together prove it.
 	Evidence []int64 `json:"evidence"`
+	// Message is what a server error says, in the server's own words.
+	Message string `json:"message,omitempty"`
+	// Steps are the requests of a finding that takes several, in order. There are none past MostSteps.
+	Steps []Step `json:"steps,omitempty"`
 
 	requestSize int64
+	// fuller is Interaction with as much of each body as was kept, for a page that has room.
+	fuller Interaction
+}
+
+// Step is one request of a sequence.
+type Step struct {
+	Seq    int64  `json:"seq"`
+	Status int    `json:"status,omitempty"`
+	Curl   string `json:"curl"`
 }
 
 // Tables are the rows and findings of some kinds.
@@ -137,27 +150,10 @@ const (
 // Suppressed counts faults that the user's settings set apart. They count nowhere else.
 type Suppressed struct {
 	Kind
+	Problem   string        `json:"problem"`
+	Cause     Cause         `json:"cause"`
 	Operation OperationName `json:"operation"`
+	Endpoint  string        `json:"endpoint"`
 	Reason    string        `json:"reason"`
 	Count     int64         `json:"count"`
-}
-
-// Baseline sorts each pair of operation and kind by how it stands to an earlier result.
-type Baseline struct {
-	// Source is the earlier run, report or document, as the user named it.
-	Source       string   `json:"source"`
-	New          []Change `json:"new"`
-	StillPresent []Change `json:"stillPresent"`
-	Fixed        []Change `json:"fixed"`
-	NotExercised []Change `json:"notExercised"`
-}
-
-// Change is one pair of operation and kind, with its faults now and before.
-type Change struct {
-	Operation OperationName `json:"operation"`
-	Kind
-	Count  int64 `json:"count"`
-	Before int64 `json:"before"`
-	// Why says what kept a pair from being exercised.
-	Why string `json:"why,omitempty"`
 }

@@ -2,9 +2,14 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report/escape"
 )
 
 func writeUps(rows *Rows, k kinds) []Finding {
@@ -31,15 +36,47 @@ func writeUp(sample Sample, category Category, rows *Rows) Finding {
 		Operation:   OperationName(sample.Operation),
 		Summary:     share(cmp.Or(sample.Summary, category.Title)),
 		Details:     shareDetails(sample.Details, x, share),
-		Curl:        exportCommand(rows.RunPath, x.Seq),
+		Curl:        curlOrExport(x, rows.RunPath),
 		Status:      x.Status,
 		StatusClass: Class(x.Status),
 		Interaction: NewInteraction(x, OperationName(sample.Operation), MostBodyBytesKept),
 		Seq:         x.Seq,
 		Evidence:    append([]int64{}, sample.Evidence...),
 	}
-	if len(x.Request.Body) <= MostBodyBytesKept {
-		finding.Curl = Curl(x)
+	finding.fuller = NewInteraction(x, finding.Operation, safeToShow(x))
+	finding.Message = escape.Cut(share(sample.Message), longestSentence)
+	for _, step := range sample.Steps {
+		masked, _ := shared(step, rows.Schemes)
+		finding.Steps = append(finding.Steps, Step{step.Seq, step.Status, curlOrExport(masked, rows.RunPath)})
 	}
 	return finding
+}
+
+// safeToShow is how many bytes of a body can be shown. The mask may have missed a secret that a cut runs through, so
+// the end of a long body that was cut is left out.
+func safeToShow(x *run.Exchange) int {
+	most := math.MaxInt
+	for _, m := range []*run.Message{&x.Request, &x.Reply} {
+		if m.BodyState == run.Cut {
+			most = min(most, max(len(m.Body)-MostBodyBytesKept, MostBodyBytesKept))
+		}
+	}
+	return most
+}
+
+func curlOrExport(x *run.Exchange, runPath string) string {
+	if len(x.Request.Body) > MostBodyBytesKept {
+		return exportCommand(runPath, x.Seq)
+	}
+	return Curl(x)
+}
+
+// MostSteps is the longest sequence that a report spells out.
+const MostSteps = 10
+
+// StepsOf returns, in order, the exchanges that it takes to show a finding.
+func StepsOf(seq int64, evidence []int64) []int64 {
+	seqs := append([]int64{seq}, evidence...)
+	slices.Sort(seqs)
+	return slices.Compact(seqs)
 }

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -25,11 +27,12 @@ func inOrder(t *testing.T, text string, parts ...string) {
 func TestAMillionWarningsDoNotHideOneError(t *testing.T) {
 	r := build(shop(), "0.8.0")
 	inOrder(t, written(t, "text", r),
-		"error  Internal server error (F100)", "getPet  1 fault; exchange 4 got 500", "curl -i -X GET 'http://localhost:8080/pets/-1'", "Read the log.",
-		"error  Other server error (HTTP_OTHER_STATUS_5XX)", "no number", "warning  Reply off schema (F200)", "/age: expected",
-		"(F920)", "1,000,000 faults", "Attempts by class (counts requests)", "418 (1,000,000)", "Faults by status class (counts faults",
-		"1 operation answered 500; 2 answered any 5xx", "5 replies, the shape (F200)", "switched off: SECURITY_CALL_TIMEOUT", "4 × PUT /nowhere", "7 errors")
-	inOrder(t, written(t, "markdown", r), "**7 errors", "## error: Internal server error (F100)", "| getPet | 1 | 500 |", "```sh\ncurl",
+		"5 problems (3 errors) in 1,000,010 findings.", "error  Internal server error (F100)", "PUT /nowhere: 4 findings",
+		"GET /pets/{id} (getPet): 1 finding", "curl -i -X GET 'http://localhost:8080/pets/-1'", "Read the log.",
+		"error  Other server error (HTTP_OTHER_STATUS_5XX)", "warning  Reply off schema (F200)", "/age: expected",
+		"(F920)", "1,000,000 findings", "Attempts by class (counts requests)", "418 (1,000,000)", "Faults by status class (counts faults",
+		"1 operation answered 500; 2 answered any 5xx", "5 replies, the shape (F200)", "switched off: SECURITY_CALL_TIMEOUT", "4 × PUT /nowhere", "5 problems")
+	inOrder(t, written(t, "markdown", r), "**5 problems", "## error: Internal server error (F100)", "(getPet): 1 finding", "```sh\ncurl",
 		"## warning", "| requests | 10 | 1,000,000 | 7 | 1 | 3 | 1,000,021 |", "| Reply off schema (F200) | 2 | - | 1 | - | - | 3 |")
 	var coloured bytes.Buffer
 	if err := report.Write(&coloured, "text", r, report.Options{Colour: true}); err != nil || !strings.Contains(coloured.String(), "\x1b[1;31merror") {
@@ -94,6 +97,7 @@ func TestSARIFPointsAtTheOperation(t *testing.T) {
 					}
 				}
 				PartialFingerprints map[string]string
+				Properties          struct{ Problem string }
 			}
 		}
 	}
@@ -108,6 +112,9 @@ func TestSARIFPointsAtTheOperation(t *testing.T) {
 		}
 		if fmt.Sprint(result.PartialFingerprints) != fmt.Sprint(log.Runs[1].Results[i].PartialFingerprints) {
 			t.Errorf("result %d is another alert under another catalogue", i)
+		}
+		if hash := result.PartialFingerprints["primaryLocationLineHash"]; hash != result.Properties.Problem || hash == "" {
+			t.Errorf("result %d has no fingerprint by which GitHub follows its problem", i)
 		}
 	}
 	const file = " [{{{api/open%20api.yaml} "
@@ -144,5 +151,39 @@ func TestWFCHasAFaultForEachOperationAndKind(t *testing.T) {
 		"[{operation-1} {operation-2} {exchange-5} {exchange-4} {exchange-2} {exchange-3} {exchange-1}] [{HTTP_OTHER_STATUS_5XX}] [GET:/pets GET:/pets/{id} DELETE:/pets/{id} (no operation)] [[ 200, 500, null ]]"
 	if summary != want {
 		t.Errorf("got  %s\nwant %s", summary, want)
+	}
+}
+
+func TestEveryReportTellsAProblem(t *testing.T) {
+	rows := withProblems(shop())
+	problem, sample := &rows.Problems[3], &rows.Samples[3]
+	problem.Cause = "no row with id"
+	problem.Triggers = []report.Trigger{{Operation: "getPet", Text: "when path.id is negative"}}
+	sample.Message, sample.Evidence = "No row with id -1.", []int64{2, 4}
+	sample.Exchange.Request.Headers = run.Headers("Host: 127.0.0.1:9090\r\n")
+	sample.Steps = []*run.Exchange{exchange(2, "DELETE", "/pets/-1", 204, ""), sample.Exchange}
+	r := build(rows, "")
+	outputs := map[string]string{"explain": must(r.ExplainProblem(problem.Problem)).String()}
+	for _, format := range []string{"text", "markdown", "junit", "sarif", "html"} {
+		outputs[format] = written(t, format, r)
+	}
+	for name, text := range outputs {
+		inOrder(t, text, "Cause: no row with id", "No row with id -1.", "when path.id is negative", "-X DELETE", "# got 204", "-X GET", "# got 500")
+		if !strings.Contains(text, problem.Problem) || strings.Contains(text, "-H &#39;Host") || strings.Contains(text, "-H 'Host") {
+			t.Errorf("%s lacks the problem's hash, or sends the proxy's Host", name)
+		}
+	}
+}
+
+func TestMarkdownForOneNewBugFitsAScreen(t *testing.T) {
+	rows := shop()
+	rows.Faults = rows.Faults[:5]
+	rows.Samples = rows.Samples[:4]
+	now := build(shop(), "")
+	compare(now, build(rows, ""))
+	inView := regexp.MustCompile(`(?s)<details>.*?</details>`).ReplaceAllString(written(t, "markdown", now), "folded")
+	inOrder(t, inView, "1 new problem (1 error)", "## new error", "PUT /nowhere", "curl", "folded")
+	if lines := strings.Count(inView, "\n"); lines > 25 || strings.Contains(inView, "F200") {
+		t.Errorf("%d lines:\n%s", lines, inView)
 	}
 }

@@ -10,33 +10,19 @@ import (
 type Group struct {
 	CategoryFaults
 	ByClass ByClass
-	// Operations has the new ones first, then those with the most faults.
-	Operations []OperationGroup
+	// Operations has those with the most faults first.
+	Operations []OperationFaults
+	Findings   []Finding
 }
 
-// OperationGroup is one kind on one operation.
-type OperationGroup struct {
-	OperationFaults
-	// Findings is empty once WriteUpsInTotal is reached.
-	Findings []Finding
-	// Known is true if the baseline had it too.
-	Known bool
-}
-
-// Groups arranges the faults for reading: errors before warnings, then by code.
+// Groups arranges the faults by kind: errors before warnings, then by code.
 func (r *Report) Groups() []Group {
-	known := map[pair]bool{}
-	if r.Baseline != nil {
-		for _, change := range r.Baseline.StillPresent {
-			known[pair{change.Operation, change.ID}] = true
-		}
-	}
 	var groups []Group
 	for _, row := range r.FaultsByCategory {
-		groups = append(groups, newGroup(row, r.ofKind(row.ID), known))
+		groups = append(groups, newGroup(row, r.ofKind(row.ID)))
 	}
 	for _, kind := range r.NotInCatalogue {
-		groups = append(groups, newGroup(kind.CategoryFaults, kind.Tables, known))
+		groups = append(groups, newGroup(kind.CategoryFaults, kind.Tables))
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return compareKinds(a.Kind(), b.Kind()) })
 	return groups
@@ -57,28 +43,15 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-func newGroup(row CategoryFaults, t Tables, known map[pair]bool) Group {
-	g := Group{CategoryFaults: row, ByClass: ByClass{}}
+func newGroup(row CategoryFaults, t Tables) Group {
+	g := Group{CategoryFaults: row, ByClass: ByClass{}, Operations: slices.Clone(t.FaultsByOperation), Findings: t.Findings}
 	for _, status := range t.FaultsByStatus {
 		g.ByClass[status.StatusClass] = status.Count
 	}
-	findings := map[OperationName][]Finding{}
-	for _, finding := range t.Findings {
-		findings[finding.Operation] = append(findings[finding.Operation], finding)
-	}
-	for _, o := range t.FaultsByOperation {
-		g.Operations = append(g.Operations, OperationGroup{o, findings[o.Operation], known[pair{o.Operation, o.ID}]})
-	}
-	slices.SortFunc(g.Operations, func(a, b OperationGroup) int {
-		return cmp.Or(falseFirst(a.Known, b.Known), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Operation, b.Operation))
+	slices.SortFunc(g.Operations, func(a, b OperationFaults) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Operation, b.Operation))
 	})
 	return g
-}
-
-// fails says whether these faults are what the gate looks for. FailNever opens the gate but does
-// not hide an error from those who read the report.
-func (r *Report) fails(o OperationGroup) bool {
-	return !o.Known && (o.Severity == Error || r.FailOn == FailOnWarning)
 }
 
 // Classes lists the classes in order, which puts NoReply last.

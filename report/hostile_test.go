@@ -3,6 +3,7 @@ package report_test
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -23,7 +24,7 @@ func hostileRows() report.Rows {
 	x.Origin, x.StatusText, x.Reason, x.Protocol, x.SourceID, x.Mutation, x.Outcome = "http://"+h, h, h, h, h, h, run.Malformed
 	x.Request.Body, x.Request.Headers = []byte(h), run.AppendHeader(nil, "X-"+h, h)
 	x.Reply.Headers = run.AppendHeader(nil, "Content-Type", h)
-	return report.Rows{
+	rows := report.Rows{
 		API: report.API{Title: h, BaseURL: h}, RunPath: h, HasDocument: true, Version: h, Notes: []string{h},
 		Manifest:           run.Manifest{Labels: map[string]string{h: h}, Source: run.Source{Format: h, Gaps: []string{h}}},
 		Rules:              []report.Rule{{ID: h, Severity: report.Error, Title: h, Advice: h, What: h}, {ID: "B" + h, State: report.CouldNotRun, Why: h}},
@@ -37,7 +38,13 @@ func hostileRows() report.Rows {
 		UnmatchedCommonest: []report.RequestCount{{Method: h, Path: h, Count: 1}},
 		SetAside:           []report.SetAside{{Origin: h, Requests: 1}},
 		Provenance:         report.Provenance{Run: h, Settings: map[string]string{h: h}},
+		UnusedSuppressions: []string{h},
+		UnmatchedEndpoints: []report.EndpointRow{{Endpoint: h, Status: 404, Count: 1}},
 	}
+	rows = withProblems(rows)
+	rows.Problems[0].Cause, rows.Problems[0].Triggers = h, []report.Trigger{{Operation: h, Text: h}}
+	rows.Samples[0].Message = h
+	return rows
 }
 
 func hostileReport() *report.Report {
@@ -45,6 +52,7 @@ func hostileReport() *report.Report {
 	r.Compare(report.Earlier{Source: hostile, Faults: []report.EarlierFaults{
 		{Operation: report.Operation{Name: "old" + hostile}, ID: "C" + hostile, Title: hostile, Count: 1},
 	}}, must(catalogue.Load("")))
+	r.Fail(report.Failure{ID: hostile, Title: hostile, Text: hostile, Operation: hostile})
 	return r
 }
 
@@ -66,6 +74,7 @@ func everyOutput(t *testing.T, r *report.Report, rows report.Rows) map[string]st
 		t.Fatal(err)
 	}
 	outputs["explain"], outputs["explain as JSON"] = e.String(), encoded.String()
+	outputs["explain a problem"] = must(r.ExplainProblem(r.Problems[0].Problem)).String()
 	return outputs
 }
 
@@ -111,6 +120,8 @@ func TestPlantedSecretsAreInNoOutput(t *testing.T) {
 	rows.Schemes = []mask.Scheme{{Name: "a", In: "query", Key: "shop"}, {Name: "b", In: "header", Key: "X-Shop-Pass"}}
 	rows.Samples[0].Exchange, rows.Samples[0].Summary = x, `It sent "canary12" and got "canary4".`
 	rows.Samples[0].Details = []string{`/user/password: expected an integer, found "canary4"`}
+	rows.Samples[0].Message, rows.Samples[0].Evidence = `No user has "canary4".`, []int64{2}
+	rows.Samples[0].Steps = []*run.Exchange{x, x}
 	rows.API.BaseURL, rows.Notes = "http://ann:canary15@localhost", []string{"See http://localhost/?token=canary16"}
 	rows.Manifest.Labels = map[string]string{"password": "canary17"}
 	rows.SetAside = []report.SetAside{{Origin: "http://ann:canary18@example.test"}}
@@ -120,7 +131,7 @@ func TestPlantedSecretsAreInNoOutput(t *testing.T) {
 			t.Errorf("%s has %v", name, leaked)
 		}
 	}
-	if !strings.Contains(r.Findings[0].Curl, "visible") || !strings.Contains(x.Target, "canary1") {
+	if !strings.Contains(written(t, "json", r), "visible") || !strings.Contains(x.Target, "canary1") {
 		t.Error("too much was masked, or the caller's exchange was changed")
 	}
 }
@@ -143,7 +154,9 @@ func TestDetailsQuoteOnlyWhatTheMaskLeft(t *testing.T) {
 		`the body: expected 1, found "ry-with…" at byte 25`: hidden,
 	} {
 		rows.Samples[0].Details = []string{found}
-		if _, got, _ := strings.Cut(build(rows, "").Findings[0].Details[0], ", found "); got != want {
+		findings := build(rows, "").Findings
+		first := findings[slices.IndexFunc(findings, func(f report.Finding) bool { return f.Seq == 1 })]
+		if _, got, _ := strings.Cut(first.Details[0], ", found "); got != want {
 			t.Errorf("%s: got %s, want %s", found, got, want)
 		}
 	}

@@ -2,37 +2,41 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"html/template"
+	"net/url"
+	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
 
 var (
-	//go:embed page/page.html
-	pageHTML string
+	//go:embed page/*.html
+	pageFiles embed.FS
 	//go:embed page/page.css
 	pageCSS string
 	//go:embed page/page.js
 	pageJS string
 )
 
-// What the page lists outside the findings, which have a budget of their own.
+// A run takes at most pageBytes of the page, whatever was recorded. The findings get what the other parts leave.
 const (
-	pageOperations = 8
-	pageGridRows   = 1500
-	pageGridBytes  = 800_000
-	pageRemarks    = 50
+	pageBytes       = 4_700_000
+	problemsBytes   = 700_000
+	operationsBytes = 700_000
+	pageRemarks     = 50
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"line": escape.Terminal, "number": Number[int64],
-	}).Parse(pageHTML))
+	return template.Must(template.New("page.html").Funcs(template.FuncMap{
+		"line": escape.Terminal, "number": Number[int64], "counted": Counted[int64], "countedInt": Counted[int],
+	}).ParseFS(pageFiles, "page/*.html"))
 })
 
 type page struct {
@@ -49,41 +53,27 @@ type pageRun struct {
 	Anchor                                    string
 	Title, Scope, Commonest, ServerErrorsText string
 	Failed                                    bool
-	Kinds                                     []pageKind
-	Classes                                   []string
-	Attempts                                  []string
-	Chart                                     chart
-	Grid                                      []gridRow
-	GridLeftOut                               int
-	Shown                                     []pageFinding
-	BaselineRemarks, Remarks                  []Remark
+	// ExplainCommand lacks only the exchange's number.
+	ExplainCommand string
+
+	Fresh, Known    []pageProblem
+	ProblemsLeftOut int
+	Kinds           []pageKind
+	Classes         []string
+	Attempts        []string
+	Charts          []chart
+	Slices          []sliceRow
+	Table           operationsTable
+	Tally           string
+	Shown           []pageFinding
+
+	GateRemarks, Unchecked, IdleRules, Remarks []Remark
 }
 
 type pageKind struct {
 	Group
-	Heading, Tag, Extent string
-	Cells                []string
-	Top                  []pageOperation
-	More                 int
-}
-
-type pageOperation struct {
-	OperationGroup
-	Standing, Example string
-	// Row is the operation's place in the grid, by which findings are filtered.
-	Row int
-}
-
-// gridRow is one operation, with a cell for each kind.
-type gridRow struct {
-	Name            OperationName
-	Route, Requests string
-	Cells           []gridCell
-}
-
-type gridCell struct {
-	Count    int64
-	Severity Severity
+	Heading, Token string
+	Cells          []string
 }
 
 func writeHTML(w *bufio.Writer, reports []*Report, _ Options) error {
@@ -92,7 +82,8 @@ func writeHTML(w *bufio.Writer, reports []*Report, _ Options) error {
 	p.Policy = fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s; base-uri 'none'; form-action 'none'",
 		policyHash(pageCSS), policyHash(pageJS))
 	for i, r := range reports {
-		p.Runs = append(p.Runs, newPageRun(r, fmt.Sprint("run", i+1)))
+		links := pageLinks{anchor: fmt.Sprint("run", i+1), alone: len(reports) == 1}
+		p.Runs = append(p.Runs, newPageRun(r, links))
 	}
 	if len(reports) == 1 {
 		p.Title = p.Runs[0].Title
@@ -105,75 +96,67 @@ func policyHash(source string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-func newPageRun(r *Report, anchor string) pageRun {
-	groups := r.Groups()
+func newPageRun(r *Report, links pageLinks) pageRun {
 	p := pageRun{
-		Report: r, Anchor: anchor, Title: r.title(), Scope: r.scope(), Failed: r.Verdict != NoErrorsFound,
+		Report: r, Anchor: links.anchor, Title: r.title(), Scope: r.scope(), Failed: r.Verdict != NoErrorsFound,
 		Commonest: r.commonestText(), ServerErrorsText: r.serverErrorsText(), Classes: r.Replies.ByClass.Classes(),
-		Chart: newChart(r.Timeline), BaselineRemarks: r.baselineRemarks(pageRemarks), Remarks: r.remarks(pageRemarks),
+		ExplainCommand: "rejudge explain " + escape.Shell(r.Run.Path),
+		GateRemarks:    r.gateRemarks(pageRemarks),
+		Unchecked:      shorten(pageRemarks, r.notCheckedByOperation()),
+		IdleRules:      shorten(2*pageRemarks, r.idleRules(Check.Heading)),
+		Remarks:        shorten(pageRemarks, r.recordingRemarks()),
 	}
 	p.Attempts = r.Replies.ByClass.cells(p.Classes)
-	grid, rowOf := newGrid(r, groups)
-	p.Grid = fitGrid(grid)
-	p.GridLeftOut = len(grid) - len(p.Grid)
+	p.Charts, p.Slices = newCharts(r.Timeline), sliceRows(r.Timeline, p.Classes)
+	groups, accounts := r.Groups(), r.accounts()
 	for _, g := range groups {
-		kind := pageKind{
-			Group: g, Heading: g.Kind().Heading(), Tag: g.Kind().Tag(), Extent: g.extent(), Cells: g.ByClass.cells(p.Classes),
-			More: max(len(g.Operations)-pageOperations, 0),
-		}
-		for _, o := range head(g.Operations, pageOperations) {
-			top := pageOperation{OperationGroup: o, Standing: r.standing(o), Row: rowOf[o.Operation]}
-			for _, f := range head(o.Findings, 1) {
-				top.Example = escape.Cut(f.Summary, longestName)
-			}
-			kind.Top = append(kind.Top, top)
-		}
-		p.Kinds = append(p.Kinds, kind)
+		p.Kinds = append(p.Kinds, pageKind{g, g.Kind().Heading(), token(g.Kind().Tag()), g.ByClass.cells(p.Classes)})
 	}
-	p.Shown = pageFindings(r, groups, rowOf)
+	problems := pageProblems(r, accounts, links)
+	p.Fresh = filter(problems, func(p pageProblem) bool { return !p.known() })
+	p.Known = filter(problems, pageProblem.known)
+	p.ProblemsLeftOut = len(accounts) - len(problems)
+	p.Table = newOperationsTable(r, groups, links)
+	p.Tally = tally(accounts, len(problems))
+	p.Shown = pageFindings(r, accounts, links, len(problems), pageBytes-renderedSize("run", p))
 	return p
 }
 
-// newGrid lists the operations with faults, in the order of groups, and then the rest.
-func newGrid(r *Report, groups []Group) ([]gridRow, map[OperationName]int) {
-	var grid []gridRow
-	rowOf, operations := map[OperationName]int{}, r.operationsByName()
-	operations[""] = Operation{Requests: r.Unmatched.Requests}
-	row := func(name OperationName) gridRow {
-		if _, listed := rowOf[name]; !listed {
-			o := operations[name]
-			added := gridRow{Name: name, Requests: Number(o.Requests), Cells: make([]gridCell, len(groups))}
-			if route := o.Method + " " + o.Path; o.Method != "" && route != string(name) {
-				added.Route = escape.Cut(route, longestName)
-			}
-			rowOf[name], grid = len(grid), append(grid, added)
-		}
-		return grid[rowOf[name]]
-	}
-	for column, g := range groups {
-		for _, o := range g.Operations {
-			row(o.Operation).Cells[column] = gridCell{o.Count, g.Severity}
-		}
-	}
-	for _, state := range []string{Tested, NotReached} {
-		for _, o := range r.Operations {
-			if o.State == state {
-				row(o.Name)
-			}
-		}
-	}
-	return grid, rowOf
+// renderedSize is how many bytes a template makes of a value. An error shows when the page is written.
+func renderedSize[T any](name string, value T) int {
+	var rendered bytes.Buffer
+	_ = pageTemplate().ExecuteTemplate(&rendered, name, value)
+	return rendered.Len()
 }
 
-func fitGrid(grid []gridRow) []gridRow {
-	const rowMarkup, emptyCell, fullCell = 120, 4, 60
-	size := 0
-	for i, row := range head(grid, pageGridRows) {
-		size += rowMarkup + 2*pageSize(row.Name.Shown()) + pageSize(row.Route) + emptyCell*len(row.Cells)
-		size += fullCell * len(filter(row.Cells, func(c gridCell) bool { return c.Count > 0 }))
-		if size > pageGridBytes {
-			return grid[:i]
-		}
+// pageLinks makes the ids and addresses of one run's part of the page.
+type pageLinks struct {
+	anchor string
+	alone  bool
+}
+
+// id is a problem's or a finding's. On a page of one run it is the same whichever run that is.
+func (l pageLinks) id(name string) string {
+	if l.alone {
+		return name
 	}
-	return head(grid, pageGridRows)
+	return l.anchor + "-" + name
+}
+
+// findings is the address of the findings that pass some filters, whose values are tokens.
+func (l pageLinks) findings(filters url.Values) string {
+	return "#" + l.anchor + "-findings?" + filters.Encode()
+}
+
+var notInToken = regexp.MustCompile(`[^\w.]+`)
+
+// token stands for a name in an address. It is the name itself if that is short and plain.
+func token(name string) string {
+	const longest = 48
+	plain := strings.Trim(notInToken.ReplaceAllString(name, "-"), "-")
+	if plain == name && name != "" && len(name) <= longest {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%.*s-%x", longest/2, plain, sum[:4])
 }

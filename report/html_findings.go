@@ -1,44 +1,115 @@
 package report
 
 import (
+	"fmt"
+	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
 
-// The findings of a run share findingsBytes of the page, which keeps it under 5 MB whatever was
-// recorded. Each pays findingMarkup for its tags.
-const (
-	findingsBytes = 3_400_000
-	findingMarkup = 600
-)
-
 type pageFinding struct {
-	Seq                               int64
-	Kind, Row                         int
-	Severity                          Severity
-	Standing, Tag, Status, Evidence   string
-	Operation, Summary, Details, Curl string
-	Request, Reply                    string
+	Seq int64
+	// ProblemID is empty if the page does not show the problem.
+	ElementID, ProblemID string
+	// These are what the filters go by.
+	Problem, Kind, Operation, Status string
+	Severity                         Severity
+	Standing                         standing
+	// The rest are safe to print, and may be cut.
+	Tag, Title, Route, Summary, Details, Curl, Request, Reply string
+
+	// export stands in for a Curl that is too long.
+	export string
 }
 
-// budget is the bytes of page that one finding may still use.
-type budget int
+func (f *pageFinding) texts() []*string {
+	return []*string{&f.Tag, &f.Title, &f.Route, &f.Summary, &f.Details, &f.Curl, &f.Request, &f.Reply}
+}
 
-// take cuts text, which is already spelt out, to one part in so many of what is left.
-func (b *budget) take(text string, parts int) string {
-	size := 0
-	for i := range text {
-		if size > int(*b)/parts {
-			text = text[:i] + "…"
-			break
-		}
-		size += pageSize(text[i : i+1])
-		if text[i] >= 0x80 {
-			size += 3
+// pageFindings returns the findings in at most so many bytes. The page shows the first problemsShown of the accounts.
+func pageFindings(r *Report, accounts []account, links pageLinks, problemsShown, room int) []pageFinding {
+	var shown []pageFinding
+	for i, a := range accounts {
+		for _, p := range a.Places {
+			for _, f := range p.Findings {
+				finding := newPageFinding(r, f, p)
+				finding.ElementID = links.id(fmt.Sprintf("%s-%d", f.Problem, f.Seq))
+				if i < problemsShown {
+					finding.ProblemID = links.id(f.Problem)
+				}
+				shown = append(shown, finding)
+			}
 		}
 	}
-	*b -= budget(size)
+	fitFindings(shown, room)
+	return shown
+}
+
+func newPageFinding(r *Report, f Finding, p place) pageFinding {
+	kind := f.Category.Kind()
+	return pageFinding{
+		Seq: f.Seq, Problem: f.Problem, Kind: token(kind.Tag()), Operation: token(string(f.Operation)),
+		Status: statusText(f.Status), Severity: kind.Severity, Standing: p.Standing,
+		Tag: escape.Terminal(kind.Tag()), Title: escape.Terminal(kind.Title), Route: escape.Terminal(p.Route()),
+		Summary: escape.Terminal(escape.Cut(strings.TrimSpace(f.Summary+" "+f.Message), longestSentence)),
+		Details: strings.Join(each(f.Details, escape.Terminal), "\n"),
+		Curl:    strings.Join(f.reproduction(r.Run.Path, 2*MostBodyBytesKept), "\n"),
+		Request: f.fuller.RequestText(math.MaxInt),
+		Reply:   f.fuller.ReplyText(math.MaxInt),
+		export:  exportCommand(r.Run.Path, head(StepsOf(f.Seq, f.Evidence), MostSteps)...),
+	}
+}
+
+// fitFindings cuts nothing if all fits, and else cuts only the longest texts, all to one length.
+func fitFindings(findings []pageFinding, room int) {
+	var sizes []int
+	for _, f := range findings {
+		for _, text := range f.texts() {
+			sizes = append(sizes, pageSize(*text))
+			*text = cutMark
+		}
+		f.Curl = f.export
+		room -= renderedSize("finding", f)
+	}
+	longest := fairShare(sizes, room)
+	for i := range findings {
+		f := &findings[i]
+		curl := f.Curl
+		for _, text := range f.texts() {
+			*text = cutToPageSize(*text, longest)
+		}
+		if f.Curl != curl {
+			f.Curl = f.export
+		}
+	}
+}
+
+// fairShare is the greatest length to which sizes can be held so that they add up to no more than room.
+func fairShare(sizes []int, room int) int {
+	slices.Sort(sizes)
+	for i, size := range sizes {
+		share := room / (len(sizes) - i)
+		if size > share {
+			return share
+		}
+		room -= size
+	}
+	return math.MaxInt
+}
+
+const cutMark = "…"
+
+func cutToPageSize(text string, most int) string {
+	size := 0
+	for i, r := range text {
+		size += pageSize(text[i : i+utf8.RuneLen(r)])
+		if size > most {
+			return text[:i] + cutMark
+		}
+	}
 	return text
 }
 
@@ -52,38 +123,4 @@ func pageSize(text string) int {
 		}
 	}
 	return size
-}
-
-func pageFindings(r *Report, groups []Group, rowOf map[OperationName]int) []pageFinding {
-	var shown []pageFinding
-	left, toCome := findingsBytes, int(r.Totals.FaultsWrittenInFull)
-	for kind, g := range groups {
-		for _, o := range g.Operations {
-			for _, f := range o.Findings {
-				share := left / max(toCome, 1)
-				b := budget(share - findingMarkup)
-				finding := newPageFinding(r, f, &b)
-				finding.Kind, finding.Row, finding.Standing = kind, rowOf[o.Operation], r.standing(o)
-				shown = append(shown, finding)
-				left, toCome = left-(share-int(b)), toCome-1
-			}
-		}
-	}
-	return shown
-}
-
-func newPageFinding(r *Report, f Finding, b *budget) pageFinding {
-	p := pageFinding{Seq: f.Seq, Severity: f.Category.Severity, Status: f.statusText()}
-	p.Tag = b.take(escape.Terminal(f.Category.Kind().Tag()), 8)
-	p.Operation = b.take(escape.Terminal(f.Operation.Shown()), 8)
-	p.Summary = b.take(escape.Terminal(escape.Cut(f.Summary, longestSentence)), 4)
-	p.Evidence = b.take(seqList(f.Evidence), 16)
-	if p.Curl = f.Curl; pageSize(f.Curl) > int(*b)/2 {
-		p.Curl = exportCommand(r.Run.Path, f.Seq)
-	}
-	*b -= budget(pageSize(p.Curl))
-	p.Details = b.take(strings.Join(each(f.Details, escape.Terminal), "\n"), 3)
-	p.Request = b.take(f.Interaction.RequestText(int(*b)), 2)
-	p.Reply = b.take(f.Interaction.ReplyText(int(*b)), 1)
-	return p
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,7 +70,7 @@ func writeJUnit(w *bufio.Writer, reports []*Report, _ Options) error {
 
 func newJUnitSuite(r *Report) junitSuite {
 	lines := []string{r.Headline(), r.scope()}
-	for _, remark := range append(r.baselineRemarks(consoleRemarks), r.remarks(consoleRemarks)...) {
+	for _, remark := range append(r.gateRemarks(consoleRemarks), r.remarks(consoleRemarks)...) {
 		lines = append(append(lines, "", remark.Heading), remark.Lines...)
 	}
 	suite := junitSuite{
@@ -94,20 +95,14 @@ func newJUnitSuite(r *Report) junitSuite {
 }
 
 func junitCases(r *Report) []junitCase {
-	faults, advice := map[OperationName][]OperationGroup{}, map[string]string{}
-	for _, g := range r.Groups() {
-		advice[g.ID] = g.Advice
-		for _, o := range g.Operations {
-			faults[o.Operation] = append(faults[o.Operation], o)
-		}
-	}
+	entries := junitEntries(r)
 	var cases []junitCase
 	if r.Verdict.isVoid() {
 		cases = append(cases, junitCase{Name: "(the run)", Error: &junitProblem{Message: r.Headline(), Type: string(r.Verdict)}})
 	}
 	for _, o := range r.Operations {
-		c := newJUnitCase(r, o.Name, faults[o.Name], advice)
-		if o.Requests == 0 {
+		c := newJUnitCase(o.Name.Shown(), entries[o.Name])
+		if c.Failure == nil && o.Requests == 0 {
 			c.Skipped = &junitProblem{Message: "no request was sent to it"}
 		} else if c.Failure == nil && len(o.Statuses) == 0 {
 			c.Skipped = &junitProblem{Message: "it never answered"}
@@ -117,37 +112,81 @@ func junitCases(r *Report) []junitCase {
 		cases = append(cases, c)
 	}
 	if r.Unmatched.Requests > 0 {
-		c := newJUnitCase(r, "", faults[""], advice)
+		c := newJUnitCase(OperationName("").Shown(), entries[""])
 		if c.Failure == nil && r.Verdict.isVoid() {
 			c.Skipped = &junitProblem{Message: "nothing was tested"}
 		}
 		cases = append(cases, c)
 	}
+	if general := filter(r.Failures, r.isGeneral); len(general) > 0 && !r.Verdict.isVoid() {
+		var entries []junitEntry
+		for _, f := range general {
+			entries = append(entries, f.junitEntry())
+		}
+		cases = append(cases, newJUnitCase("(the run)", entries))
+	}
 	return cases
 }
 
-// newJUnitCase puts every failing kind in one failure, because most readers show only the first.
-func newJUnitCase(r *Report, name OperationName, faults []OperationGroup, advice map[string]string) junitCase {
-	c := junitCase{Name: escape.Terminal(name.Shown())}
-	for _, o := range faults {
-		heading := escape.Terminal(o.Heading() + ": " + Counted(o.Count, "fault"))
-		lines := []string{strings.TrimSpace(r.standing(o)+" "+string(o.Severity)) + "  " + heading}
-		for _, f := range head(o.Findings, 1) {
-			lines = append(append(lines, f.explanation(consoleRemarks)...), r.shortCurl(f))
+// junitEntry is one problem or failure on one operation.
+type junitEntry struct {
+	id, heading string
+	lines       []string
+	fails       bool
+}
+
+func (f Failure) junitEntry() junitEntry {
+	return junitEntry{id: f.ID, heading: f.Title, lines: []string{"error  " + f.Title, f.Text}, fails: true}
+}
+
+// isGeneral reports whether a failure is about no operation that has a test case.
+func (r *Report) isGeneral(f Failure) bool {
+	return !slices.ContainsFunc(r.Operations, func(o Operation) bool { return o.Name == f.Operation })
+}
+
+func junitEntries(r *Report) map[OperationName][]junitEntry {
+	entries := map[OperationName][]junitEntry{}
+	for _, f := range r.Failures {
+		if !r.isGeneral(f) {
+			entries[f.Operation] = append(entries[f.Operation], f.junitEntry())
 		}
-		if advice[o.ID] != "" {
-			lines = append(lines, "What to do: "+advice[o.ID])
+	}
+	for _, whole := range r.accounts() {
+		for _, p := range whole.Places {
+			a := whole.at([]place{p})
+			lines := slices.Concat(
+				[]string{a.Level() + "  " + a.Heading() + "  " + a.Problem.Problem},
+				a.placeLines(1), a.explanation(consoleRemarks), r.reproduction(a))
+			if a.Advice != "" {
+				lines = append(lines, "What to do: "+a.Advice)
+			}
+			heading := strings.TrimSuffix(a.Heading()+": "+a.Gist(), ": ")
+			entries[p.Operation] = append(entries[p.Operation], junitEntry{a.ID, heading, lines, r.fails(a)})
 		}
-		text := strings.Join(each(lines, escape.Terminal), "\n") + "\n\n"
-		switch {
-		case !r.fails(o):
-			c.Output += text
-		case c.Failure == nil:
-			c.Failure = &junitProblem{Message: heading, Type: escape.Terminal(o.ID), Text: text}
-		default:
-			c.Failure.Message += "; " + heading
-			c.Failure.Text += text
+	}
+	return entries
+}
+
+// newJUnitCase puts everything that fails in one failure, because most readers show only the first.
+func newJUnitCase(name string, entries []junitEntry) junitCase {
+	var headings, failing, others []string
+	c := junitCase{Name: escape.Terminal(name)}
+	for _, entry := range entries {
+		text := strings.Join(each(entry.lines, escape.Terminal), "\n") + "\n\n"
+		if !entry.fails {
+			others = append(others, text)
+			continue
 		}
+		if c.Failure == nil {
+			c.Failure = &junitProblem{Type: escape.Terminal(entry.id)}
+		}
+		headings = append(headings, escape.Terminal(entry.heading))
+		failing = append(failing, text)
+	}
+	c.Output = strings.Join(others, "")
+	if c.Failure != nil {
+		c.Failure.Message = escape.Cut(strings.Join(headings, "; "), 2*longestSentence)
+		c.Failure.Text = strings.Join(failing, "")
 	}
 	return c
 }

@@ -2,61 +2,108 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
 
-// What Markdown lists of each kind, to stay well inside the 1 MiB that a job summary may have.
+// What Markdown lists, to stay well inside the 1 MiB that a job summary may have.
 const (
-	markdownOperations = 20
-	markdownExamples   = 3
+	markdownInFull = 25
+	markdownRows   = 100
+	markdownLines  = 20
 )
 
 func writeMarkdown(w *bufio.Writer, reports []*Report, _ Options) error {
 	for _, r := range reports {
-		fmt.Fprintf(w, "# %s\n\n**%s**\n\n%s.\n\n", escape.Markdown(r.title()), r.Headline(), escape.Markdown(r.scope()))
-		groups := r.Groups()
-		for _, g := range groups {
-			markdownGroup(w, r, g)
+		fmt.Fprintf(w, "# %s\n\n**%s**\n\n%s.\n\n",
+			escape.Markdown(r.title()), escape.Markdown(r.Headline()), escape.Markdown(r.scope()))
+		for _, f := range head(r.Failures, markdownRows) {
+			fmt.Fprintf(w, "## error: %s\n\n%s\n\n", escape.Markdown(f.Title), escape.Markdown(f.Text))
 		}
-		markdownRemarks(w, r.baselineRemarks(markdownOperations))
-		if r.Totals.Requests > 0 {
-			markdownTables(w, r, groups)
+		accounts := r.accounts()
+		markdownProblems(w, r, filter(accounts, func(a account) bool { return !a.known() }))
+		markdownRemarks(w, r.suppressionRemarks(markdownLines))
+		if r.Baseline == nil {
+			markdownCounts(w, r)
+			continue
 		}
-		markdownRemarks(w, r.remarks(markdownOperations))
+		// Beside a baseline, only what is new is in view.
+		if known := filter(accounts, account.known); len(known) > 0 {
+			markdownFold(w, Counted(len(known), "known problem"), func() { markdownProblemTable(w, known) })
+		}
+		if gone := r.goneRemarks(markdownLines); len(gone) > 0 {
+			markdownFold(w, "Fixed, or not exercised", func() { markdownRemarks(w, gone) })
+		}
+		markdownFold(w, "Counts, and what was not checked", func() { markdownCounts(w, r) })
 	}
 	return nil
 }
 
-func markdownGroup(w *bufio.Writer, r *Report, g Group) {
-	fmt.Fprintf(w, "## %s: %s\n\n%s.", g.Severity, escape.Markdown(g.Kind().Heading()), g.extent())
-	if g.Advice != "" {
-		fmt.Fprint(w, " What to do: ", escape.Markdown(g.Advice))
-	}
-	fmt.Fprint(w, "\n\n| Operation | Faults | Status | For example |\n|---|--:|---|---|\n")
-	for _, o := range head(g.Operations, markdownOperations) {
-		name, status, summary := escape.Markdown(o.Operation.Shown()), "", ""
-		if r.standing(o) == "new" {
-			name += " **(new)**"
+// markdownFold hides what inside writes under a summary, which must hold no recorded text.
+func markdownFold(w *bufio.Writer, summary string, inside func()) {
+	fmt.Fprintf(w, "<details><summary>%s</summary>\n\n", summary)
+	inside()
+	fmt.Fprint(w, "</details>\n\n")
+}
+
+func markdownProblems(w *bufio.Writer, r *Report, accounts []account) {
+	shown, rest := inFull(accounts, markdownInFull)
+	advised := map[string]bool{}
+	for _, a := range shown {
+		fmt.Fprintf(w, "## %s: %s, %s\n\n", a.Level(), escape.Markdown(a.Heading()), escape.Markdown(a.Problem.Problem))
+		markdownList(w, append(a.placeLines(consoleOperations), a.explanation(consoleDetails)...))
+		fmt.Fprintf(w, "%s\n\n", escape.MarkdownBlock("sh", strings.Join(r.reproduction(a), "\n")))
+		if a.Advice != "" && !advised[a.ID] {
+			advised[a.ID] = true
+			fmt.Fprintf(w, "What to do: %s\n\n", escape.Markdown(a.Advice))
 		}
-		for _, f := range head(o.Findings, 1) {
-			status, summary = f.statusText(), escape.Markdown(escape.Cut(f.Summary, longestName))
-		}
-		markdownRow(w, name, Number(o.Count), status, summary)
 	}
-	if more := len(g.Operations) - markdownOperations; more > 0 {
-		markdownRow(w, "and "+Counted(more, "more operation"), "", "", "")
+	if len(rest) > 0 {
+		fmt.Fprintf(w, "## %s\n\n", Counted(len(rest), "more problem"))
+		markdownProblemTable(w, rest)
+	}
+}
+
+// inFull picks at most so many problems, keeping their order. Each kind has one before any has a second.
+func inFull(accounts []account, most int) (picked, rest []account) {
+	turns, seen := make([]int, len(accounts)), map[string]int{}
+	order := make([]int, len(accounts))
+	for i, a := range accounts {
+		turns[i], order[i] = seen[a.ID], i
+		seen[a.ID]++
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(turns[a], turns[b]) })
+	for i, a := range accounts {
+		if slices.Contains(head(order, most), i) {
+			picked = append(picked, a)
+		} else {
+			rest = append(rest, a)
+		}
+	}
+	return picked, rest
+}
+
+func markdownProblemTable(w *bufio.Writer, accounts []account) {
+	fmt.Fprint(w, "| Problem | Kind | Where | Cause | Findings |\n|---|---|---|---|--:|\n")
+	for _, a := range head(accounts, markdownRows) {
+		cells := []string{a.Problem.Problem, string(a.Severity) + ": " + a.Heading(), a.Where(), a.Gist(), Number(a.Count)}
+		markdownRow(w, each(cells, escape.Markdown)...)
+	}
+	if more := len(accounts) - markdownRows; more > 0 {
+		markdownRow(w, "and "+Number(more)+" more", "", "", "", "")
 	}
 	fmt.Fprintln(w)
-	for _, o := range head(g.Operations, markdownExamples) {
-		for _, f := range head(o.Findings, 1) {
-			fmt.Fprintf(w, "<details><summary>Reproduce exchange %d</summary>\n\n", f.Seq)
-			markdownList(w, append([]string{o.Operation.Shown()}, f.explanation(consoleDetails)...))
-			fmt.Fprintf(w, "%s\n\n</details>\n\n", escape.MarkdownBlock("sh", r.shortCurl(f)))
-		}
+}
+
+func markdownCounts(w *bufio.Writer, r *Report) {
+	if r.Totals.Requests > 0 {
+		markdownTables(w, r, r.Groups())
 	}
+	markdownRemarks(w, r.remarks(markdownLines))
 }
 
 func markdownTables(w *bufio.Writer, r *Report, groups []Group) {

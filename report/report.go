@@ -14,6 +14,7 @@ type Report struct {
 	Verdict        Verdict         `json:"verdict"`
 	Totals         Totals          `json:"totals"`
 	Problems       []Problem       `json:"problems"`
+	Failures       []Failure       `json:"failures"`
 	Operations     []Operation     `json:"operations"`
 	DocumentIssues []DocumentIssue `json:"documentIssues"`
 	NotChecked     []NotChecked    `json:"notChecked"`
@@ -30,6 +31,8 @@ type Report struct {
 	SetAside       []SetAside   `json:"setAside"`
 	Checks         []Check      `json:"checks"`
 	Suppressed     []Suppressed `json:"suppressed"`
+	// UnusedSuppressions has a sentence on each that is past its date or fits no finding.
+	UnusedSuppressions []string `json:"unusedSuppressions"`
 	// Notes are sentences on what was inferred.
 	Notes      []string   `json:"notes"`
 	FailOn     FailOn     `json:"failOn"`
@@ -168,6 +171,8 @@ type Unmatched struct {
 	Requests  int64          `json:"requests"`
 	ByClass   ByClass        `json:"byClass"`
 	Commonest []RequestCount `json:"commonest"`
+	// Endpoints has the commonest EndpointsListed.
+	Endpoints []Endpoint `json:"endpoints"`
 }
 
 // RequestCount is how often one method and path was requested.

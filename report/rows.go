@@ -39,6 +39,8 @@ type Rows struct {
 	Problems        []ProblemRow
 	NotChecked      []NotCheckedRow
 	Suppressed      []SuppressedRow
+	// UnusedSuppressions has a sentence on each that is past its date or fits no finding.
+	UnusedSuppressions []string
 	// Samples are at most WriteUpsInTotal.
 	Samples []Sample
 
@@ -50,6 +52,7 @@ type Rows struct {
 
 	// UnmatchedCommonest are the commonest unmatched requests, the commonest first.
 	UnmatchedCommonest []RequestCount
+	UnmatchedEndpoints []EndpointRow
 	SetAside           []SetAside
 	Notes              []string
 	Provenance         Provenance
@@ -101,12 +104,14 @@ type NotCheckedRow struct {
 	Count int64
 }
 
-// SuppressedRow counts the faults of one kind and operation that a setting suppresses.
+// SuppressedRow counts the faults of one problem and operation that a setting suppresses.
 type SuppressedRow struct {
-	ID        string
-	Operation string
-	Reason    string
-	Count     int64
+	ID             string
+	Problem, Cause string
+	Operation      string
+	Endpoint       string
+	Reason         string
+	Count          int64
 }
 
 // SliceRow counts the attempts of one class in one slice of time, numbered from 0.
@@ -127,6 +132,10 @@ type Sample struct {
 	Problem, Cause string
 	// RequestSize orders the samples of one problem.
 	RequestSize int64
+	// Message is what a server error says.
+	Message string
+	// Steps are the exchanges that StepsOf names, if there are from two to MostSteps.
+	Steps []*run.Exchange
 }
 
 // TimelineSlices is the most slices that a timeline has.

@@ -2,6 +2,10 @@ package report_test
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,8 +83,43 @@ func shop() report.Rows {
 	}
 }
 
+// build makes a problem of each kind on each operation, unless the rows have problems of their own.
 func build(rows report.Rows, version string) *report.Report {
+	if rows.Problems == nil {
+		rows = withProblems(rows)
+	}
 	return report.Build(rows, must(catalogue.Load(version)))
+}
+
+func hashOf(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	return fmt.Sprintf("p%x", sum)[:12]
+}
+
+func withProblems(rows report.Rows) report.Rows {
+	endpoints := map[string]string{"": "PUT /nowhere"}
+	for _, o := range rows.Operations {
+		endpoints[string(o.Name)] = o.Method + " " + o.Path
+	}
+	positions := map[string]int{}
+	for _, f := range rows.Faults {
+		hash := hashOf(f.ID, f.Operation)
+		if _, listed := positions[hash]; !listed {
+			positions[hash] = len(rows.Problems)
+			where := report.Occurrence{
+				Operation: report.OperationName(f.Operation), Endpoint: endpoints[f.Operation], FirstSeq: f.FirstSeq,
+			}
+			rows.Problems = append(rows.Problems, report.ProblemRow{Problem: hash, ID: f.ID, Occurrence: where})
+		}
+		rows.Problems[positions[hash]].Count += f.Count
+	}
+	rows.Samples = slices.Clone(rows.Samples)
+	for i, s := range rows.Samples {
+		rows.Samples[i].Problem = hashOf(s.ID, s.Operation)
+		p := &rows.Problems[positions[rows.Samples[i].Problem]]
+		p.Examples = append(p.Examples, s.Exchange.Seq)
+	}
+	return rows
 }
 
 func written(tb testing.TB, format string, reports ...*report.Report) string {

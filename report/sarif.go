@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
@@ -76,14 +77,26 @@ type sarifResult struct {
 	Level               Severity          `json:"level"`
 	Message             sarifText         `json:"message"`
 	Locations           []sarifLocation   `json:"locations"`
-	PartialFingerprints map[string]string `json:"partialFingerprints"`
+	RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
+	PartialFingerprints sarifFingerprints `json:"partialFingerprints"`
 	OccurrenceCount     int64             `json:"occurrenceCount"`
 	BaselineState       string            `json:"baselineState,omitempty"`
-	Properties          struct {
-		Operation OperationName `json:"operation"`
-		Seq       int64         `json:"seq"`
-		Curl      string        `json:"curl,omitempty"`
-	} `json:"properties"`
+	Properties          sarifProperties   `json:"properties,omitzero"`
+}
+
+// sarifFingerprints has the one fingerprint by which GitHub follows an alert from commit to commit. Left to itself it
+// hashes the line, which all the problems of an operation share.
+type sarifFingerprints struct {
+	LineHash string `json:"primaryLocationLineHash"`
+}
+
+type sarifProperties struct {
+	Problem    string        `json:"problem"`
+	Cause      Cause         `json:"cause"`
+	Operation  OperationName `json:"operation"`
+	Operations []string      `json:"operations"`
+	Seq        int64         `json:"seq"`
+	Curl       string        `json:"curl"`
 }
 
 type sarifLocation struct {
@@ -97,7 +110,7 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-// writeSARIF writes a result for each operation and kind. Rules go by id, so an alert outlives a
+// writeSARIF writes a result for each problem. Rules go by id, so an alert outlives a
 // change of catalogue.
 func writeSARIF(w *bufio.Writer, reports []*Report, _ Options) error {
 	log := sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{}}
@@ -116,40 +129,87 @@ func newSARIFRun(r *Report) sarifRun {
 	run.Invocations = []sarifInvocation{newSARIFInvocation(r)}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = r.Tool.Name, r.Tool.Version, []sarifRule{}
-	operations, fallback := r.operationsByName(), fallbackFile(r)
-	for index, g := range r.Groups() {
-		rule := sarifRule{
-			ID: g.ID, ShortDescription: sarifMessage(g.Kind().Heading()), FullDescription: sarifMessage(g.Label),
-			Help: sarifMessage(g.Advice),
-		}
-		rule.DefaultConfiguration.Level = g.Severity
-		rule.Properties.Code, rule.Properties.Catalogue = g.Code, r.FaultCatalogue.Version
-		driver.Rules = append(driver.Rules, rule)
-		for _, o := range g.Operations {
-			operation := operations[o.Operation]
-			operation.File = cmp.Or(operation.File, fallback)
-			run.Results = append(run.Results, newSARIFResult(r, o, operation, index))
-		}
+	positions := map[[2]string]int{}
+	add := func(result sarifResult, kind Kind, advice string) {
+		rowFor(&driver.Rules, positions, [2]string{kind.ID}, newSARIFRule(r, kind, advice))
+		result.RuleID, result.Level = kind.ID, kind.Severity
+		result.RuleIndex = positions[[2]string{kind.ID}]
+		run.Results = append(run.Results, result)
+	}
+	places := sarifPlaces{r.operationsByName(), fallbackFile(r)}
+	for _, f := range r.Failures {
+		add(newSARIFFailure(f, places), f.kind(), "")
+	}
+	for _, a := range r.accounts() {
+		add(newSARIFResult(r, a, places), a.Kind, a.Advice)
 	}
 	return run
 }
 
-func newSARIFResult(r *Report, o OperationGroup, operation Operation, ruleIndex int) sarifResult {
-	identity := sha256.Sum256([]byte(cmp.Or(operation.Key(), string(o.Operation)) + "\x00" + o.ID))
-	result := sarifResult{
-		RuleID: o.ID, RuleIndex: ruleIndex, Level: o.Severity, OccurrenceCount: o.Count,
-		Locations:           []sarifLocation{locate(operation)},
-		PartialFingerprints: map[string]string{"operationAndKind/v1": fmt.Sprintf("%x", identity[:16])},
-		BaselineState:       map[string]string{"new": "new", "known": "unchanged"}[r.standing(o)],
+func newSARIFRule(r *Report, kind Kind, advice string) sarifRule {
+	rule := sarifRule{ID: kind.ID, ShortDescription: sarifMessage(kind.Heading()), Help: sarifMessage(advice)}
+	rule.FullDescription = sarifMessage(kind.Label)
+	if kind.Code == 0 {
+		rule.FullDescription = sarifMessage(kind.Title)
 	}
-	result.Properties.Operation, result.Properties.Seq = o.Operation, o.FirstSeq
-	lines := []string{fmt.Sprintf("%s on %s: %s.", o.Heading(), o.Operation.Shown(), Counted(o.Count, "fault"))}
-	for _, f := range head(o.Findings, 1) {
-		lines = append(lines, f.explanation(consoleDetails)...)
-		result.Properties.Seq, result.Properties.Curl = f.Seq, r.shortCurl(f)
+	rule.DefaultConfiguration.Level = kind.Severity
+	rule.Properties.Code, rule.Properties.Catalogue = kind.Code, r.FaultCatalogue.Version
+	return rule
+}
+
+func newSARIFResult(r *Report, a account, places sarifPlaces) sarifResult {
+	var names []OperationName
+	for _, p := range a.Places {
+		names = append(names, p.Operation)
 	}
-	result.Message = sarifMessage(lines...)
-	return result
+	locations := places.locate(names...)
+	reproduction := r.reproduction(a)
+	lines := slices.Concat([]string{a.Heading() + " on " + a.Where() + "."},
+		a.explanation(consoleDetails), a.placeLines(consoleOperations), reproduction)
+	return sarifResult{
+		Message: sarifMessage(lines...), Locations: locations[:1], RelatedLocations: head(locations[1:], sarifRelated),
+		PartialFingerprints: sarifFingerprints{a.Problem.Problem},
+		OccurrenceCount:     a.Count,
+		BaselineState:       map[standing]string{isNew: "new", isKnown: "unchanged"}[a.Standing],
+		Properties: sarifProperties{
+			Problem: a.Problem.Problem, Cause: a.Cause, Operation: a.Places[0].Operation, Operations: a.Operations,
+			Seq: a.exampleSeq(), Curl: strings.Join(reproduction, "\n"),
+		},
+	}
+}
+
+func newSARIFFailure(f Failure, places sarifPlaces) sarifResult {
+	// The counts in a failure's text change from run to run, and the alert must not.
+	words := strings.FieldsFunc(f.Text, func(r rune) bool { return !unicode.IsLetter(r) })
+	identity := sha256.Sum256([]byte(f.ID + "\n" + strings.Join(words, " ")))
+	return sarifResult{
+		Message: sarifMessage(f.Title+".", f.Text), Locations: places.locate(f.Operation), OccurrenceCount: 1,
+		PartialFingerprints: sarifFingerprints{fmt.Sprintf("%x", identity[:8])},
+	}
+}
+
+// sarifRelated is how many related locations GitHub keeps.
+const sarifRelated = 100
+
+type sarifPlaces struct {
+	operations map[OperationName]Operation
+	fallback   string
+}
+
+// locate returns the distinct places of operations in the document's order, so that an alert stays where it is
+// whichever of them had the most findings.
+func (s sarifPlaces) locate(names ...OperationName) []sarifLocation {
+	locations := make([]sarifLocation, len(names))
+	for i, name := range names {
+		operation := s.operations[name]
+		locations[i].PhysicalLocation.ArtifactLocation.URI = fileURI(cmp.Or(operation.File, s.fallback))
+		locations[i].PhysicalLocation.Region.StartLine = max(operation.Line, 1)
+	}
+	slices.SortFunc(locations, func(a, b sarifLocation) int {
+		p, q := a.PhysicalLocation, b.PhysicalLocation
+		return cmp.Or(cmp.Compare(p.ArtifactLocation.URI, q.ArtifactLocation.URI), p.Region.StartLine-q.Region.StartLine)
+	})
+	return slices.Compact(locations)
 }
 
 // sarifMessage escapes what SARIF would read as a link or a placeholder.
@@ -164,12 +224,6 @@ func fallbackFile(r *Report) string {
 		return r.Operations[i].File
 	}
 	return r.Run.Path
-}
-
-func locate(operation Operation) (location sarifLocation) {
-	location.PhysicalLocation.ArtifactLocation.URI = fileURI(operation.File)
-	location.PhysicalLocation.Region.StartLine = max(operation.Line, 1)
-	return location
 }
 
 func fileURI(file string) string {

@@ -182,10 +182,15 @@ func notChecked(rows []NotCheckedRow, k kinds) []NotChecked {
 func suppressed(rows []SuppressedRow, k kinds) []Suppressed {
 	table := []Suppressed{}
 	for _, row := range rows {
-		table = append(table, Suppressed{k.category(row.ID).Kind(), OperationName(row.Operation), row.Reason, row.Count})
+		table = append(table, Suppressed{
+			Kind: k.category(row.ID).Kind(), Problem: row.Problem, Cause: shareCause(row.Cause),
+			Operation: OperationName(row.Operation), Endpoint: shareEndpoint(row.Operation, row.Endpoint),
+			Reason: row.Reason, Count: row.Count,
+		})
 	}
 	slices.SortFunc(table, func(a, b Suppressed) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Endpoint, b.Endpoint),
+			cmp.Compare(a.Problem, b.Problem), cmp.Compare(a.Reason, b.Reason))
 	})
 	return table
 }

@@ -9,8 +9,12 @@ import (
 	"github.com/rejudge/rejudge/report/escape"
 )
 
-// What the console lists. Every operation with an error that fails the run is shown.
+// What the console lists.
 const (
+	// Of each kind, so many problems that fail the run, and so many of the others.
+	consoleFailing  = 50
+	consoleProblems = 10
+	// Of each problem, so many operations and details.
 	consoleOperations = 5
 	consoleDetails    = 3
 	consoleRemarks    = 10
@@ -61,71 +65,20 @@ func (c console) report(r *Report) {
 		c.line(0, bold, r.title())
 	}
 	c.line(0, faint, r.scope())
-	groups := r.Groups()
-	for _, g := range groups {
-		c.group(r, g)
-	}
-	if len(groups) > 0 && len(groups[0].Operations) > 0 && r.Run.Path != "-" {
-		fmt.Fprintln(c.Writer)
-		c.line(0, faint, "One exchange in full (repeat any --spec): "+
-			fmt.Sprintf("rejudge explain %s %d", escape.Shell(r.Run.Path), groups[0].Operations[0].FirstSeq))
-	}
-	c.remarks(r.baselineRemarks(2 * consoleRemarks))
-	if r.Totals.Requests > 0 {
-		c.attempts(r)
-		c.faultsByStatus(r, groups)
-		c.heading("Server errors (counts operations, whichever rules ran)")
-		c.line(2, "", r.serverErrorsText())
-	}
-	c.remarks(r.remarks(consoleRemarks))
 	style := red
 	if r.Verdict == NoErrorsFound {
 		style = green
 	}
+	c.problems(r, style)
+	c.remarks(r.gateRemarks(2 * consoleRemarks))
+	if r.Totals.Requests > 0 {
+		c.attempts(r)
+		c.faultsByStatus(r, r.Groups())
+		c.heading("Server errors (counts operations, whichever rules ran)")
+		c.line(2, "", r.serverErrorsText())
+	}
+	c.remarks(r.remarks(consoleRemarks))
 	fmt.Fprintf(c.Writer, "\n%s\n", c.paint(style, r.Headline()))
-}
-
-func (c console) group(r *Report, g Group) {
-	style := yellow
-	if g.Severity == Error {
-		style = red
-	}
-	fmt.Fprintf(c.Writer, "\n%s  %s\n", c.paint(style, string(g.Severity)), c.paint(bold, g.Kind().Heading()))
-	c.line(2, faint, g.extent())
-	for i, o := range g.Operations {
-		if i >= consoleOperations && (o.Severity != Error || o.Known) {
-			c.line(2, faint, "and "+Counted(len(g.Operations)-i, "more operation")+", which --format html and json list")
-			break
-		}
-		c.operation(r, o)
-	}
-	if g.Advice != "" {
-		for _, line := range Wrap("What to do: "+g.Advice, consoleWidth) {
-			c.line(2, "", line)
-		}
-	}
-}
-
-func (c console) operation(r *Report, o OperationGroup) {
-	facts := Counted(o.Count, "fault")
-	if standing := r.standing(o); standing != "" {
-		facts = standing + ", " + facts
-	}
-	if len(o.Findings) == 0 {
-		fmt.Fprintf(c.Writer, "  %s  %s; first at exchange %d\n", c.paint(bold, o.Operation.Shown()), facts, o.FirstSeq)
-		c.line(4, faint, exportCommand(r.Run.Path, o.FirstSeq))
-		return
-	}
-	f := o.Findings[0]
-	fmt.Fprintf(c.Writer, "  %s  %s; exchange %d got %s\n", c.paint(bold, o.Operation.Shown()), facts, f.Seq, f.statusText())
-	lines := f.explanation(consoleDetails)
-	if len(f.Details) > 0 { // the sentence only repeats the first of them
-		lines = lines[1:]
-	}
-	for _, line := range lines {
-		c.line(4, "", line)
-	}
-	c.line(4, faint, r.shortCurl(f))
 }
 
 func (c console) attempts(r *Report) {

@@ -111,7 +111,7 @@ func (r *Report) decide() {
 		r.Verdict = NothingTested
 	case r.Unanswered.Requests == r.Totals.Requests:
 		r.Verdict = NothingAnswered
-	case errs > 0:
+	case errs > 0 || len(r.Failures) > 0:
 		r.Verdict = ErrorsFound
 	case r.hasDocument() && r.Unmatched.Requests == r.Totals.Requests:
 		r.Verdict = NothingFits

@@ -7,7 +7,7 @@ import (
 )
 
 // wfcReport follows the Web Fuzzing Commons report schema, which allows members of
-// one's own. Ours are the last three, and Occurrences.
+// one's own. Ours are those from FaultCatalogue on, and Occurrences.
 type wfcReport struct {
 	SchemaVersion string `json:"schemaVersion"`
 	ToolName      string `json:"toolName"`
@@ -29,6 +29,28 @@ type wfcReport struct {
 	FaultCatalogue Release         `json:"faultCatalogue"`
 	Checks         []Check         `json:"checks"`
 	NotInCatalogue []wfcUnnumbered `json:"notInCatalogue"`
+	// These are what a baseline needs to go by cause, under the JSON report's names.
+	Problems   []wfcProblem `json:"problems"`
+	Operations []Operation  `json:"operations"`
+	Unmatched  struct {
+		Endpoints []Endpoint `json:"endpoints"`
+	} `json:"unmatched"`
+}
+
+// wfcProblem is a Problem without what differs between two runs that show it.
+type wfcProblem struct {
+	Problem     string          `json:"problem"`
+	ID          string          `json:"id"`
+	Severity    Severity        `json:"severity"`
+	Title       string          `json:"title"`
+	Cause       Cause           `json:"cause"`
+	ByOperation []wfcOccurrence `json:"byOperation"`
+}
+
+type wfcOccurrence struct {
+	Operation OperationName `json:"operation"`
+	Endpoint  string        `json:"endpoint"`
+	Count     int64         `json:"count"`
 }
 
 type wfcFault struct {
@@ -103,6 +125,7 @@ func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 	}
 	out.Faults.FoundFaults = []wfcFault{}
 	out.addOperations(r)
+	out.addCauses(r)
 	operations, listed := r.operationsByName(), map[int64]bool{}
 	for _, g := range r.Groups() {
 		var faults []wfcFault
@@ -135,6 +158,23 @@ func writeWFC(w *bufio.Writer, reports []*Report, _ Options) error {
 	out.ProblemDetails.REST.OutputHTTPCalls = len(listed)
 	out.TotalTests = int64(len(out.TestCases))
 	return EncodeJSON(w, out)
+}
+
+func (out *wfcReport) addCauses(r *Report) {
+	out.Problems = []wfcProblem{}
+	for _, p := range r.Problems {
+		problem := wfcProblem{Problem: p.Problem, ID: p.ID, Severity: p.Severity, Title: p.Title, Cause: p.Cause}
+		for _, o := range p.ByOperation {
+			problem.ByOperation = append(problem.ByOperation, wfcOccurrence{o.Operation, o.Endpoint, o.Count})
+		}
+		out.Problems = append(out.Problems, problem)
+	}
+	out.Operations = filter(r.Operations, func(o Operation) bool { return o.Requests > 0 })
+	for i := range out.Operations {
+		o := &out.Operations[i]
+		o.Summary, o.File, o.Line = "", "", 0
+	}
+	out.Unmatched.Endpoints = r.Unmatched.Endpoints
 }
 
 // wfcSchemaFor gives the version of the report's schema that allows a catalogue's codes.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,28 +53,60 @@ func (r *Report) Headline() string {
 }
 
 func (r *Report) verdictText() string {
-	t := r.Totals
-	switch {
-	case r.Verdict.isVoid():
+	if r.Verdict.isVoid() {
 		return r.voidText()
-	case r.Baseline != nil:
-		b := r.Baseline
-		return fmt.Sprintf("%s and %s. By operation and kind: %s new, %s still present, %s fixed, %s not exercised.",
-			Counted(b.newFaults(Error), "new error"), Counted(b.newFaults(Warning), "new warning"),
-			Number(len(b.New)), Number(len(b.StillPresent)), Number(len(b.Fixed)), Number(len(b.NotExercised)))
-	case t.Faults == 0:
-		return "No faults found in " + Counted(t.Requests, "request") + "."
-	case t.Errors == 0:
-		return "No errors; " + spread(t.Warnings, "warning", t.OperationsWithWarnings) + "."
 	}
-	return spread(t.Errors, "error", t.OperationsWithErrors) + "; " + spread(t.Warnings, "warning", t.OperationsWithWarnings) + "."
+	sentences := []string{r.problemsText()}
+	var titles []string
+	for _, f := range r.Failures {
+		if !slices.Contains(titles, f.Title) {
+			titles = append(titles, f.Title)
+		}
+	}
+	if len(titles) > 0 {
+		sentences = append(sentences, "Failed: "+strings.Join(titles, "; ")+".")
+	}
+	if r.Baseline != nil {
+		sentences = append(sentences, r.Baseline.text())
+	}
+	return strings.Join(sentences, " ")
 }
 
-func spread(faults int64, noun string, operations int) string {
-	if operations == 0 {
-		return Counted(faults, noun)
+// problemsText counts the problems or, beside a baseline, the new ones.
+func (r *Report) problemsText() string {
+	var problems, errs, findings int64
+	for _, p := range r.Problems {
+		counted := filter(p.ByOperation, func(o Occurrence) bool { return r.standingOf(p, o) != isKnown })
+		if len(counted) == 0 {
+			continue
+		}
+		problems++
+		if p.Severity == Error {
+			errs++
+		}
+		for _, o := range counted {
+			findings += o.Count
+		}
 	}
-	return Counted(faults, noun) + " on " + Counted(operations, "operation")
+	noun := "problem"
+	switch {
+	case r.Baseline != nil && problems == 0:
+		return "No new problems."
+	case r.Baseline != nil:
+		noun = "new problem"
+	case problems == 0:
+		return "No faults found in " + Counted(r.Totals.Requests, "request") + "."
+	}
+	return fmt.Sprintf("%s (%s) in %s.", Counted(problems, noun), Counted(errs, "error"), Counted(findings, "finding"))
+}
+
+func (b *Baseline) text() string {
+	unit := "By problem and operation"
+	if !b.ByCause {
+		unit = "The baseline has no causes, so a second bug of a known kind on an operation passes. By operation and kind"
+	}
+	return fmt.Sprintf("%s: %s new, %s still present, %s fixed, %s not exercised.", unit,
+		Number(len(b.New)), Number(len(b.StillPresent)), Number(len(b.Fixed)), Number(len(b.NotExercised)))
 }
 
 func (r *Report) title() string {
@@ -92,60 +125,35 @@ func (r *Report) scope() string {
 	return fmt.Sprintf("%s, judged by %s under catalogue %s", text, Counted(len(r.checks(Ran)), "rule"), r.FaultCatalogue.Version)
 }
 
-// extent says how many faults a kind has, and where.
-func (g Group) extent() string {
-	named := filter(g.Operations, func(o OperationGroup) bool { return o.Operation != "" })
-	text := spread(g.Count, "fault", len(named))
-	if len(named) > 0 && len(named) < len(g.Operations) {
-		text += " and on unmatched requests"
-	}
-	if g.Code == 0 {
-		text += "; this catalogue has no number for it"
-	}
-	return text
-}
-
-// standing is "new" or "known" beside a baseline, and else empty.
-func (r *Report) standing(o OperationGroup) string {
-	switch {
-	case r.Baseline == nil:
-		return ""
-	case o.Known:
-		return "known"
-	}
-	return "new"
-}
-
-func (f Finding) statusText() string {
-	if f.Status == 0 {
+func statusText(status int) string {
+	if status == 0 {
 		return "no reply"
 	}
-	return strconv.Itoa(f.Status)
+	return strconv.Itoa(status)
 }
 
-// explanation is a finding's sentence, its first few details and its evidence.
+// explanation is a finding's sentence, or its first few details, of which the sentence only repeats one.
 func (f Finding) explanation(details int) []string {
-	lines := append([]string{f.Summary}, head(f.Details, details)...)
+	label := "Exchange " + seqList([]int64{f.Seq})
+	if seqs := StepsOf(f.Seq, f.Evidence); len(seqs) > 1 {
+		label = "Exchanges " + seqList(head(seqs, MostSteps))
+		if len(seqs) > MostSteps {
+			label += " and more"
+		}
+	}
+	if len(f.Details) == 0 {
+		return []string{label + ": " + f.Summary}
+	}
+	lines := append([]string{label + " got " + statusText(f.Status) + ":"}, head(f.Details, details)...)
 	if more := len(f.Details) - details; more > 0 {
 		lines = append(lines, "and "+Counted(more, "more place"))
 	}
-	if len(f.Evidence) > 0 {
-		lines = append(lines, "evidence: exchanges "+seqList(f.Evidence))
-	}
-	return each(lines, func(line string) string { return escape.Cut(line, longestSentence) })
+	return lines
 }
 
 // seqList writes numbers as they are typed after `rejudge explain RUN`.
 func seqList(seqs []int64) string {
 	return strings.Join(each(seqs, func(seq int64) string { return strconv.FormatInt(seq, 10) }), ", ")
-}
-
-// shortCurl never cuts a line, which would then send something else.
-func (r *Report) shortCurl(f Finding) string {
-	if len(f.Curl) > longestCurl {
-		return exportCommand(r.Run.Path, f.Seq)
-	}
-	return f.Curl
 }
 
 func (r *Report) serverErrorsText() string {

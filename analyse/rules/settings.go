@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +21,7 @@ type Settings struct {
 	Checks     words                   `yaml:"checks"`
 	Rules      words                   `yaml:"rules"`
 	Thresholds map[string]placedNumber `yaml:"thresholds"`
+	Severity   map[string]placedText   `yaml:"severity"`
 	Suppress   []suppression           `yaml:"suppress"`
 	Coverage   coverageSettings        `yaml:"coverage"`
 
@@ -60,12 +60,6 @@ type placedText struct {
 func (t *placedText) UnmarshalYAML(node *yaml.Node) error {
 	t.line = node.Line
 	return node.Decode(&t.value)
-}
-
-type suppression struct {
-	Kind      placedText `yaml:"kind"`
-	Operation placedText `yaml:"operation"`
-	Reason    placedText `yaml:"reason"`
 }
 
 // ReadSettings reads a settings file. Paths in it are relative to the file.
@@ -108,6 +102,9 @@ func (s *Settings) Apply(all []*Rule, checks []string, c *catalogue.Catalogue) (
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", s.file, err)
 	}
+	if all, err = s.withSeverities(all, own); err != nil {
+		return nil, nil, err
+	}
 	items := splitItems(s.Checks.Items)
 	for i, item := range items {
 		name := strings.TrimLeft(item, "+-")
@@ -136,19 +133,4 @@ func (s *Settings) Apply(all []*Rule, checks []string, c *catalogue.Catalogue) (
 	}
 	suppressions, err := s.suppressions(all, own)
 	return selection, suppressions, err
-}
-
-func (s *Settings) suppressions(all []*Rule, c *catalogue.Catalogue) (list []queries.Suppression, err error) {
-	for _, entry := range s.Suppress {
-		line := cmp.Or(entry.Kind.line, entry.Operation.line, entry.Reason.line, 1)
-		if entry.Kind.value == "" || strings.TrimSpace(entry.Reason.value) == "" {
-			return nil, fmt.Errorf("%s:%d: a suppression needs a kind and a reason", s.file, line)
-		}
-		r, err := Find(all, entry.Kind.value, c)
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", s.file, line, err)
-		}
-		list = append(list, queries.Suppression{ID: r.ID, Operation: entry.Operation.value, Reason: entry.Reason.value})
-	}
-	return list, nil
 }

@@ -1,1 +1,1 @@
-SELECT id, coalesce(operation, ''), reason, count(*) FROM suppressed GROUP BY ALL
+SELECT id, problem, coalesce(cause, ''), coalesce(operation, ''), endpoint, reason, count(*) FROM suppressed GROUP BY ALL

@@ -114,7 +114,7 @@ func (s *study) claimedFaults(e *entry, match func(report.Operation) (operation,
 // suppresses applies the settings to a claim, as the findings view does to a run.
 func (s *study) suppresses(id string, o operation) bool {
 	return slices.ContainsFunc(s.judge.Suppressions, func(by queries.Suppression) bool {
-		return by.ID == id && (by.Operation == "" || by.Operation == o.Name || by.Operation == o.String())
+		return by.Fits(id, "", o.Name, o.String())
 	})
 }
 

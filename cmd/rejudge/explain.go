@@ -17,12 +17,16 @@ func explainCommand() *cobra.Command {
 		format  string
 	)
 	c := &cobra.Command{
-		Use:   "explain KIND | explain RUN SEQ",
-		Short: "Describe a kind of fault in plain words, or show one exchange with every verdict on it",
+		Use:   "explain KIND | explain RUN PROBLEM | explain RUN SEQ",
+		Short: "Describe a kind of fault in plain words, or show one problem or one exchange in full",
 		Example: `  rejudge explain F113
+  rejudge explain runs/a p5b74325f4f5
   rejudge explain runs/a 12`,
-		Args: cobra.MatchAll(atLeast(1, "a kind, such as F200, or a run and an exchange's number"), cobra.MaximumNArgs(2)),
+		Args: cobra.MatchAll(atLeast(1, "a kind, such as F200, or a run and a problem or an exchange's number"), cobra.MaximumNArgs(2)),
 		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) == 2 && rules.IsProblem(args[1]) {
+				return explainProblem(c, &judging, args[0], args[1], format)
+			}
 			if len(args) == 2 {
 				return explainExchange(c, &judging, args[0], args[1], format)
 			}
@@ -42,16 +46,29 @@ func explainCommand() *cobra.Command {
 		},
 	}
 	judging.add(c)
-	c.Flags().StringVar(&format, "format", "text", "text or json, for an exchange")
+	c.Flags().StringVar(&format, "format", "text", "text or json, for a problem or an exchange")
 	offer(c, "format", "text", "json")
 	offerFirst(c, kindCodes)
 	return c
 }
 
+func explainProblem(c *cobra.Command, judging *judgeFlags, path, problem, format string) error {
+	if err := checkTextOrJSON(format); err != nil {
+		return err
+	}
+	return judging.open(c, path, func(r *analyse.Judged) error {
+		explanation, err := r.ExplainProblem(c.Context(), problem)
+		if err != nil {
+			return err
+		}
+		return printResult(c, format, explanation)
+	})
+}
+
 func explainExchange(c *cobra.Command, judging *judgeFlags, path, number, format string) error {
 	seq, err := strconv.ParseInt(number, 10, 64)
 	if err != nil {
-		return fmt.Errorf("%q is not an exchange's number: write `rejudge explain RUN 12`", number)
+		return fmt.Errorf("%q is not an exchange's number, such as 12, or a problem's hash, such as p5b74325f4f5", number)
 	}
 	if err := checkTextOrJSON(format); err != nil {
 		return err

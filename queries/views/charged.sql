@@ -3,10 +3,11 @@ SELECT
     run, seq, id, operation, status, status_class(status) AS status_class, sent_at, summary, evidence, code, severity,
     problem, cause, endpoint, request_size,
     list_filter(listed, lambda entry:
-        -- "METHOD /template" names an operation that has an id just as well.
-        entry.operation IS NULL OR entry.operation IN (v.operation, v.method || ' ' || v.template)
+        (entry.id IS NULL OR entry.id = v.id)
+        AND (entry.problem IS NULL OR entry.problem = v.problem)
+        AND (entry.operation IS NULL OR entry.operation IN (v.operation, v.endpoint))
     )[1].reason AS reason
 FROM verdicts v
 LEFT JOIN (SELECT id, code, severity FROM kinds) USING (id)
-LEFT JOIN (SELECT id, list(s ORDER BY position) AS listed FROM suppressions s GROUP BY id) USING (id)
+CROSS JOIN (SELECT list(s ORDER BY position) AS listed FROM suppressions s WHERE ended_on IS NULL)
 WHERE v.reason IS NULL

@@ -3,78 +3,162 @@
 // The page is complete without this script, which adds the filters, copying and the theme switch.
 // It moves recorded text only through textContent, never as markup.
 
-function setUpFindings(run) {
-  const section = run.querySelector(".findings");
-  if (!section) return;
-  const findings = [...section.querySelectorAll(".finding")];
-  const controls = [...section.querySelectorAll(".filters [name]")];
-  const control = (name) => controls.find((c) => c.name === name);
-
-  const operations = new Map();
-  const texts = new Map();
-  for (const finding of findings) {
-    finding.dataset.status = finding.querySelector("summary code").textContent;
-    operations.set(finding.dataset.row, finding.querySelector("summary b").textContent);
-    const parts = [...finding.querySelectorAll("summary, pre")].map((part) => part.textContent);
-    texts.set(finding, parts.join("\n").toLowerCase());
-  }
-  for (const [row, name] of [...operations].sort((a, b) => a[1].localeCompare(b[1]))) {
-    control("row").add(new Option(name, row));
-  }
-  for (const status of [...new Set(findings.map((f) => f.dataset.status))].sort()) {
-    control("status").add(new Option(status, status));
+// A list is a section with filters. The address says what they are, as in #run1-findings?kind=F100, and both the
+// controls and the items are set from it, so that a link, a reload and Back all show the same.
+class List {
+  constructor(section, describe) {
+    this.section = section;
+    this.describe = describe;
+    this.items = [...section.querySelectorAll(".item")];
+    this.controls = [...section.querySelectorAll(".filters [name]")];
+    this.texts = new Map();
+    section.querySelector(".filters").hidden = false;
+    section.querySelector(".filters").addEventListener("input", (event) => this.changed(event.target.name));
+    section.querySelector(".clear").addEventListener("click", () => {
+      this.show(new URLSearchParams());
+      this.changed("");
+    });
   }
 
-  function apply() {
-    const words = control("text").value.toLowerCase().split(/\s+/);
-    const chosen = controls.filter((c) => c.name !== "text" && c.value !== "");
-    for (const finding of findings) {
-      finding.hidden = !(
-        chosen.every((c) => finding.dataset[c.name] === c.value) &&
-        words.every((word) => texts.get(finding).includes(word))
-      );
+  // offer adds a choice to a control, unless it has it.
+  offer(name, value, label) {
+    const control = this.controls.find((c) => c.name === name);
+    if (!control.options || [...control.options].some((option) => option.value === value)) return;
+    control.add(new Option(label, value));
+  }
+
+  chosen() {
+    return this.controls.filter((c) => c.value !== "").map((c) => [c.name, c.value]);
+  }
+
+  changed(name) {
+    const query = new URLSearchParams(this.chosen()).toString();
+    const address = `#${this.section.id}${query && "?"}${query}`;
+    // Typing makes one step of history, not one for each letter.
+    if (name === "text" && history.state === "typing") {
+      history.replaceState("typing", "", address);
+    } else {
+      history.pushState(name === "text" ? "typing" : null, "", address);
     }
-    const shown = findings.filter((f) => !f.hidden);
-    section.querySelector("output").textContent = `${shown.length} of ${findings.length} shown`;
+    this.filter();
+  }
+
+  show(query) {
+    for (const control of this.controls) {
+      const value = query.get(control.name) ?? "";
+      // A value that nothing here has must match nothing, and "any" would show everything.
+      this.offer(control.name, value, value);
+      control.value = value;
+    }
+    return this.filter();
+  }
+
+  textOf(item) {
+    if (!this.texts.has(item)) this.texts.set(item, item.textContent.toLowerCase());
+    return this.texts.get(item);
+  }
+
+  matches(item, name, value) {
+    if (name === "text") return value.toLowerCase().split(/\s+/).every((word) => this.textOf(item).includes(word));
+    if (name === "traits") return item.dataset.traits.split(" ").includes(value);
+    return item.dataset[name] === value;
+  }
+
+  filter() {
+    const chosen = this.chosen();
+    for (const item of this.items) {
+      item.hidden = !chosen.every(([name, value]) => this.matches(item, name, value));
+    }
+    const shown = this.items.filter((item) => !item.hidden);
+    this.section.querySelector("output").textContent = this.describe(this, chosen, shown);
     return shown;
   }
-
-  function choose(values) {
-    for (const c of controls) c.value = values[c.name] ?? "";
-    return apply();
-  }
-
-  function jumpTo(kind, row, name) {
-    // An operation with nothing in the sample has no option yet, and "any" would show the others'.
-    if (row !== undefined && !operations.has(row)) {
-      operations.set(row, name);
-      control("row").add(new Option(name, row));
-    }
-    const [first] = choose({ kind, row });
-    section.scrollIntoView();
-    if (!first) return;
-    first.open = true;
-    first.querySelector("summary").focus({ preventScroll: true });
-  }
-
-  section.addEventListener("input", apply);
-  run.addEventListener("click", (event) => {
-    const button = event.target.closest("button");
-    const cell = button?.closest(".grid td");
-    if (cell) {
-      const row = cell.parentElement;
-      jumpTo(String(cell.cellIndex - 2), String(row.sectionRowIndex), row.cells[0].firstChild.textContent);
-    } else if (button?.matches(".link")) {
-      jumpTo(button.dataset.kind, button.dataset.row, button.textContent);
-    } else if (button?.matches(".clear")) {
-      choose({});
-    } else if (button?.matches(".copy")) {
-      copy(button);
-    }
-  });
-  section.querySelector(".filters").hidden = false;
-  apply();
 }
+
+const number = (n) => n.toLocaleString("en-US");
+
+function describeOperations(list, chosen, shown) {
+  for (const part of list.section.querySelectorAll("table, details")) {
+    part.hidden = chosen.length > 0 && !shown.some((item) => part.contains(item));
+    if (part.matches("details") && chosen.length > 0) part.open = true;
+  }
+  return `${number(shown.length)} of ${number(list.items.length)} shown`;
+}
+
+// readTally gives the exact counts, of which the findings on the page are a sample.
+function readTally(section) {
+  return section.dataset.tally.split(" ").filter(Boolean).map((line) => {
+    const [problem, kind, severity, operation, standing, count, firstSeq] = line.split(",");
+    return { problem, kind, severity, operation, standing, count: Number(count), firstSeq: Number(firstSeq) };
+  });
+}
+
+function describeFindings(list, chosen, shown, tally) {
+  const examples = `${number(shown.length)} example${shown.length === 1 ? "" : "s"}`;
+  const countable = chosen.every(([name]) => name !== "text" && name !== "status");
+  const rows = countable ? tally.filter((row) => chosen.every(([name, value]) => row[name] === value)) : [];
+  const total = rows.reduce((sum, row) => sum + row.count, 0);
+
+  const unsampled = list.section.querySelector(".unsampled");
+  unsampled.hidden = shown.length > 0 || !countable || (total === 0 && tally.length > 0);
+  unsampled.querySelector("span").hidden = total === 0;
+  unsampled.querySelector(".seq").textContent = Math.min(...rows.map((row) => row.firstSeq));
+  return total > 0 ? `${examples} of ${number(total)}` : examples;
+}
+
+function findingsList(section) {
+  const tally = readTally(section);
+  const list = new List(section, (...state) => describeFindings(...state, tally));
+  const run = section.closest(".run");
+  for (const { dataset, firstElementChild: summary } of run.querySelectorAll(".problem")) {
+    const words = summary.querySelector(".clue").textContent || summary.querySelector("b").textContent;
+    list.offer("problem", dataset.problem, `${dataset.problem} ${words.slice(0, 60)}`);
+  }
+  const faulty = [...run.querySelectorAll("tr[data-traits~=faulty]")];
+  const operations = faulty.map((row) => [row.dataset.operation, row.querySelector("span").textContent]);
+  for (const [value, name] of operations.sort((a, b) => a[1].localeCompare(b[1]))) {
+    list.offer("operation", value, name);
+  }
+  for (const status of [...new Set(list.items.map((item) => item.dataset.status))].sort()) {
+    list.offer("status", status, status);
+  }
+  return list;
+}
+
+const lists = [
+  ...[...document.querySelectorAll(".operations")].map((section) => new List(section, describeOperations)),
+  ...[...document.querySelectorAll(".findings")].map(findingsList),
+];
+
+function reveal(element) {
+  for (let fold = element.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  element.querySelector(":scope > summary")?.focus({ preventScroll: true });
+}
+
+function followAddress() {
+  const [id, query = ""] = location.hash.slice(1).split(/\?(.*)/);
+  const target = document.getElementById(id);
+  for (const list of lists) {
+    const [first] = list.show(new URLSearchParams(list.section === target ? query : ""));
+    if (list.section === target && query && first) reveal(first);
+  }
+  if (!target) return;
+  reveal(target);
+  target.scrollIntoView();
+}
+
+followAddress();
+addEventListener("hashchange", followAddress);
+
+// Paper cannot be unfolded. Findings are too many to print whole, so only those that the reader opened are.
+let unfoldedForPrint = [];
+addEventListener("beforeprint", () => {
+  unfoldedForPrint = [...document.querySelectorAll("details:not([open], .finding, .timeline)")];
+  for (const fold of unfoldedForPrint) fold.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const fold of unfoldedForPrint) fold.open = false;
+});
 
 async function copy(button) {
   const line = button.previousElementSibling;
@@ -89,11 +173,16 @@ async function copy(button) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-document.querySelectorAll(".run").forEach(setUpFindings);
+for (const button of document.querySelectorAll(".copy")) button.hidden = false;
+document.addEventListener("click", (event) => {
+  if (event.target.matches(".copy")) copy(event.target);
+  // A link to where the reader already is changes no address, but should still lead there.
+  if (event.target.closest("a")?.href === location.href) followAddress();
+});
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.closest?.("input, select")) return;
-  const search = (event.target.closest?.(".run") ?? document).querySelector("[name=text]");
+  const search = (event.target.closest?.(".run") ?? document).querySelector(".findings [name=text]");
   if (!search) return;
   event.preventDefault();
   search.focus();

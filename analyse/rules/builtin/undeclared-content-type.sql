@@ -19,9 +19,9 @@
 -- reasons: headersNotRecorded bodyNotRecorded
 SELECT
     seq,
-    'Answered ' || status || coalesce(' as "' || left(content_type, 100) || if(length(content_type) > 100, '…"', '"'), ' with no Content-Type')
+    'Answered ' || status || coalesce(' as "' || left(shown, 100) || if(length(shown) > 100, '…"', '"'), ' with no Content-Type')
         || '; the document declares only ' || declared_types || '.' AS summary,
-    status || coalesce(' as ' || lower(trim(split_part(content_type, ';', 1))), ' with no Content-Type') AS cause,
+    status || coalesce(' as ' || lower(trim(split_part(shown, ';', 1))), ' with no Content-Type') AS cause,
     CASE
         WHEN request_broke_http AND getvariable('use_wire') THEN 'notHttp'
         WHEN response_has_body IS NULL THEN 'bodyNotRecorded'
@@ -29,6 +29,7 @@ SELECT
         WHEN type_fit = 'noneListed' THEN 'noContentTypeDeclared'
         WHEN type_fit = 'unknown' OR request_type_accepted IS NULL THEN 'headersNotRecorded'
     END AS reason
-FROM exchanges
+-- As in RESTest's sentence, a character that would act on its reader is shown as a question mark.
+FROM exchanges, LATERAL (SELECT regexp_replace(content_type, '[\p{Cc}\p{Cf}]', '?', 'g') AS shown)
 WHERE type_fit <> 'fits' AND status BETWEEN 100 AND 499 AND outcome = 'answered'
     AND response_has_body IS NOT false AND request_type_accepted IS NOT false

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// StoppedWorking is the id of the Failure for an operation that used to succeed and now only fails.
+const StoppedWorking = "REJUDGE_STOPPED_WORKING"
+
+// unlikely is the chance below which a run's lack of successes is not put down to the requests that it happened to send.
+const unlikely = 0.001
+
+// findStopped adds the operations that no longer succeed. Their problems may all be known, as when a 500 that one
+// request in a hundred got is now the reply to all. An operation with a new error fails the run already.
+func (d *differ) findStopped() {
+	failing := map[string]bool{}
+	for _, change := range d.Baseline.New {
+		if change.Severity == Error {
+			failing[d.placeOfOccurrence(Occurrence{Operation: change.Operation, Endpoint: change.Endpoint})] = true
+		}
+	}
+	for _, place := range slices.Sorted(maps.Keys(d.was)) {
+		was, now := d.was[place], d.now[place]
+		if failing[place] || !stopped(was, now) {
+			continue
+		}
+		change := d.changeAt(place, was)
+		failure := Failure{ID: StoppedWorking, Title: "Operation no longer succeeds", Operation: change.Operation}
+		failure.Text = fmt.Sprintf("%s succeeded for %s of %s in the baseline. Now it has %s and no success (%s).",
+			change.Endpoint, Number(was.successes()), Counted(was.Requests, "request"),
+			Counted(now.Requests, "request"), now.statusesText())
+		change.Kind, change.Count, change.Why = failure.kind(), now.Requests, failure.Text
+		d.Baseline.New = append(d.Baseline.New, change)
+		d.Failures = append(d.Failures, failure)
+	}
+}
+
+// stopped tells a broken operation from one for which a fuzzer found no valid request this time.
+func stopped(was, now Operation) bool {
+	if was.successes() == 0 || now.Requests == 0 || now.successes() > 0 {
+		return false
+	}
+	alwaysWorked := was.successes() == was.Requests
+	// If no more requests are refused than before, then the successes have turned into failures of the server.
+	moreRefused := now.refusedShare() > was.refusedShare()
+	return alwaysWorked || !moreRefused || chanceOfNoSuccess(was, now) < unlikely
+}
+
+// chanceOfNoSuccess is Fisher's exact test: the chance that all the successes fall to the baseline, if the two runs'
+// requests are alike.
+func chanceOfNoSuccess(was, now Operation) float64 {
+	chance := 1.0
+	for i := range was.successes() {
+		chance *= float64(was.Requests-i) / float64(was.Requests+now.Requests-i)
+	}
+	return chance
+}
+
+func (o Operation) successes() int64 {
+	return o.Replies.ByClass["1xx"] + o.Replies.ByClass["2xx"] + o.Replies.ByClass["3xx"]
+}
+
+func (o Operation) refusedShare() float64 {
+	return float64(o.Replies.ByClass["4xx"]) / float64(o.Requests)
+}
+
+// statusesText lists the statuses that an operation answered, as "400, 500, no reply".
+func (o Operation) statusesText() string {
+	statuses := each(o.Statuses, strconv.Itoa)
+	if o.Replies.ByClass[NoReply] > 0 {
+		statuses = append(statuses, "no reply")
+	}
+	return strings.Join(statuses, ", ")
+}
