@@ -90,6 +90,8 @@ func (r *Judged) readFacts(ctx context.Context, s *Session, e *report.Examined) 
 	// The facts file repeats some of what is stored, and the request and reply show that already.
 	unwanted := append(r.rulesTier().Lacking(), "seq", "sent_at", "elapsed_nanos", "method", "origin", "path", "outcome", "status", "content_type")
 	unwanted = append(unwanted, "request_size", "message_words", "message_generic")
+	// These are a request's values away from their names, so no mask could tell which are secret.
+	unwanted = append(unwanted, "mentions")
 	for _, column := range facts.Columns() {
 		if isHash := strings.HasSuffix(column.Name, "_key"); !isHash && !slices.Contains(unwanted, column.Name) {
 			names = append(names, column.Name)
