@@ -83,10 +83,14 @@ func (r *Judged) establish(ctx context.Context, tier facts.Tier) error {
 // writeFacts starts again when a slow pattern is abandoned on the way, so that no verdict depends on
 // which exchanges came first. It then takes its own copy of the document, which other runs share.
 func (r *Judged) writeFacts(ctx context.Context, document *contract.Document, tier facts.Tier, path string) (established, error) {
+	clean, err := r.cleaner()
+	if err != nil {
+		return established{}, err
+	}
 	for shared, abandoned := true, 0; ; shared = false {
 		overview, err := facts.Write(ctx, facts.Request{
 			Run: r.Run, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins, Tier: tier,
-			Clean:    r.errorCleaner(),
+			Secrets:  clean.masker,
 			Progress: func(done int64) { r.judge.Options.Progress("judging "+r.Input.Path, done, r.Run.Len()) },
 		}, path)
 		slow := document.AbandonedPatterns()

@@ -111,7 +111,7 @@ func (r *Judged) traffic(ctx context.Context, condition string) (export.Traffic,
 	} else if !source.KeepsSecrets() {
 		options.Note("The run was stored without its secrets, so they stay masked.")
 	}
-	masker, err := r.study()
+	masker, err := r.study(options.KeepSecrets)
 	if err != nil {
 		return traffic, err
 	}

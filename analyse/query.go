@@ -72,6 +72,10 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 	const everything = "FROM exchanges, findings, coverage"
 	err = j.withSession(ctx, inputs, func(s *Session) error {
 		for _, r := range s.runs {
+			if r.mayHoldSecrets() {
+				j.Options.Note("These views read the files of " + r.Input.Path + " as they are, and those may hold secrets. " +
+					"`rejudge export --format run` makes a masked copy.")
+			}
 			if r.Cache.Dir == r.scratch {
 				return fmt.Errorf("there is nowhere to keep the facts of %s: it is still being captured, or neither it nor the cache folder can be written", r.Input.Path)
 			}

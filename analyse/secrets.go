@@ -5,9 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"sync"
 
-	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
@@ -24,10 +22,8 @@ func (r *Judged) mayHoldSecrets() bool {
 	return m.Format < firstSealedFormat || m.Journal || m.Source.KeepsSecrets() || otherDocument
 }
 
-// study returns a Masker that knows every secret that the run still holds.
-func (r *Judged) study() (*mask.Masker, error) { return r.studyKeeping(r.judge.Options.KeepSecrets) }
-
-func (r *Judged) studyKeeping(keep bool) (*mask.Masker, error) {
+// study returns a Masker that knows every secret that the run still holds, unless it is to keep them.
+func (r *Judged) study(keep bool) (*mask.Masker, error) {
 	document, err := r.Document()
 	if err != nil {
 		return nil, err
@@ -46,32 +42,16 @@ type cleaner struct {
 	masker *mask.Masker
 }
 
+// cleaner masks even for a command that keeps secrets, since facts and counts are kept for later ones.
 func (r *Judged) cleaner() (cleaner, error) {
 	if r.clean.masker != nil || !r.mayHoldSecrets() {
 		return r.clean, nil
 	}
-	masker, err := r.study()
+	masker, err := r.study(false)
 	if err == nil {
 		r.clean.masker = masker
 	}
 	return r.clean, err
-}
-
-// errorCleaner returns what masks a server error before its message becomes a fact, or nil for a sealed run. Facts are
-// kept for later reports, so it masks even for a command that keeps secrets. The run is studied at the first error.
-func (r *Judged) errorCleaner() func(*run.Exchange) *run.Exchange {
-	if !r.mayHoldSecrets() {
-		return nil
-	}
-	study := sync.OnceValues(func() (*mask.Masker, error) { return r.studyKeeping(false) })
-	return func(x *run.Exchange) *run.Exchange {
-		masker, err := study()
-		if err != nil {
-			// The run cannot be read, which the pass that asks will find and report.
-			return &run.Exchange{}
-		}
-		return cleaner{masker}.exchange(x)
-	}
 }
 
 // exchange returns a copy, which may share bytes with x.
@@ -113,11 +93,10 @@ func (r *Judged) cleanUnmatched(requests []report.RequestCount) error {
 	return nil
 }
 
-// recordedText lists the columns of the view exchanges that quote the recording.
+// recordedText lists the columns of the view exchanges that take their text from the segments.
 var recordedText = []string{
 	"url", "origin", "target", "path", "status_text", "ending_text", "mutation", "series", "labels",
 	"request_headers", "request_body", "request_bytes", "response_headers", "response_body", "response_bytes",
-	"folded_path", "owner_path", "resource", "message_draft",
 }
 
 // prepareClean is Prepare for a user's query. Where that reads recorded text from a run that was not
@@ -139,28 +118,14 @@ func (s *Session) prepareClean(ctx context.Context, statement queries.Statement)
 	return s.Provide(ctx, views, statement)
 }
 
-// showClean points a run's views at a masked copy of its exchanges, and at the facts of that copy,
-// which quote paths and messages. The verdicts stay those of the run itself.
+// showClean points a run's views at a masked copy of its exchanges. Its facts and verdicts are masked already.
 func (r *Judged) showClean(ctx context.Context, shown *queries.Run) error {
 	copied, err := r.cleanCopy(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = copied.Close() }() // A sealed run has nothing to release.
 	shown.Segments = copied.SegmentPaths()
-	if shown.Facts == "" {
-		return nil
-	}
-	document, err := r.Document()
-	if err != nil {
-		return err
-	}
-	shown.Facts = filepath.Join(r.scratch, "masked-facts.parquet")
-	_, err = facts.Write(ctx, facts.Request{
-		Run: copied, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins,
-		Tier: r.facts.tier, Progress: func(int64) {},
-	}, shown.Facts)
-	return err
+	return copied.Close()
 }
 
 // cleanCopy writes a masked copy of the exchanges, which lasts until Close.

@@ -51,7 +51,7 @@ var judgedHeaders = []string{
 }
 
 // in lists the echoes in one field, and keeps to the places where a label does not break its syntax.
-func (s search) in(f field) []place {
+func (s search) in(f *field) []place {
 	if f.syntax == originSyntax || !slices.ContainsFunc(s, (*finder).hasAny) {
 		return nil
 	}

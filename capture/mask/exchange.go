@@ -3,9 +3,10 @@ package mask
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -21,7 +22,7 @@ const (
 	noteSyntax
 )
 
-// field is one text of an exchange. Either bytes or string points to where it is kept.
+// field is one text of an exchange. One of bytes, string and message points to where it is kept.
 type field struct {
 	syntax    syntax
 	text      []byte
@@ -31,6 +32,8 @@ type field struct {
 	// message is set for a body, and state is what its BodyState is once it is decoded.
 	message *run.Message
 	state   run.State
+	// charset is nil unless text was decoded from it.
+	charset encoding.Encoding
 	// places are what the reader found in it.
 	places []place
 }
@@ -61,21 +64,6 @@ func appendFields(fields []field, x *run.Exchange) []field {
 	return fields
 }
 
-// bodyField decodes a compressed body. It is stored that way only if it turns out to hold a secret.
-func bodyField(message *run.Message, inRequest bool) field {
-	plain := *message
-	if plain.BodyState != run.Decoded && plain.Headers.Get("Content-Encoding") != nil {
-		// What cannot be decoded is read as it is.
-		if err := plain.Decode(); err != nil && bytes.Equal(plain.Body, message.Body) || message.BodyState != run.Whole {
-			plain.BodyState = message.BodyState
-		}
-	}
-	return field{
-		syntax: bodySyntax, text: plain.Body, inRequest: inRequest,
-		bytes: &message.Body, message: message, state: plain.BodyState,
-	}
-}
-
 // mask masks the secrets of x and their echoes, and returns the search for those.
 func (m *Masker) mask(x *run.Exchange, guesses bool) search {
 	own, who := m.learnFrom(x, guesses)
@@ -83,7 +71,8 @@ func (m *Masker) mask(x *run.Exchange, guesses bool) search {
 	own.catchUp()
 	m.known.keepUp()
 	echoes := search{&m.known, own}
-	for _, f := range m.fields {
+	for i := range m.fields {
+		f := &m.fields[i]
 		m.replace(f, append(slices.Clip(f.places), echoes.in(f)...))
 	}
 	return echoes
@@ -95,16 +84,19 @@ func (m *Masker) learnFrom(x *run.Exchange, guesses bool) (own *finder, who call
 	m.read(x, guesses)
 	m.rememberEveryday()
 	own = new(finder)
-	for _, f := range m.fields {
+	for i := range m.fields {
+		f := &m.fields[i]
 		for i := range f.places {
 			p := &f.places[i]
 			p.label = m.label(p.value)
+			m.foundUnmasked = m.foundUnmasked || !Holds(p.value)
 			if f.inRequest {
 				m.noteCaller(&who, *p)
 			}
 			m.lookFor(*p, f.inRequest, x.Status, own)
 		}
 	}
+	m.rememberSegments(own)
 	return own, who
 }
 
@@ -113,7 +105,7 @@ func (m *Masker) read(x *run.Exchange, guesses bool) {
 	r := &m.reader
 	*r = reader{
 		schemes: m.options.Schemes, guesses: guesses,
-		places: r.places[:0], names: r.names[:0], values: r.values[:0],
+		places: r.places[:0], names: r.names[:0], values: r.values[:0], segments: r.segments[:0],
 	}
 	var declared Declared
 	if m.options.Declared != nil {
@@ -153,15 +145,26 @@ func (m *Masker) lookFor(p place, inRequest bool, status int, own *finder) {
 	if !m.known.has(k) {
 		m.learn(p, inRequest, status)
 	}
-	holdsIt := func(name []byte) bool { return bytes.Contains(name, p.value) }
-	if own.has(k) || mayBeName(p.value) && slices.ContainsFunc(m.reader.names, holdsIt) {
-		return
+	if !own.has(k) && !m.namesItem(p, inRequest) && !m.isPartOfName(p.value) {
+		own.add(p.value, p.label)
 	}
-	own.add(p.value, p.label)
+}
+
+// namesItem finds a password that the run has shown as part of a path, as when a fuzzer gives a user
+// its own name as one. With a label for it in this exchange alone, rules would not see which item
+// the request wrote.
+func (m *Masker) namesItem(p place, inRequest bool) bool {
+	return inRequest && p.role == secret && m.segments.has(p.value) && !m.known.has(keyOf(p.value))
+}
+
+// isPartOfName reports whether a value is, or is in, a name in the exchange that was read last.
+func (m *Masker) isPartOfName(value []byte) bool {
+	holdsIt := func(name []byte) bool { return bytes.Contains(name, value) }
+	return mayBeName(value) && slices.ContainsFunc(m.reader.names, holdsIt)
 }
 
 // replace puts a label in each place. Where places overlap, the one that begins first has the overlap.
-func (m *Masker) replace(f field, places []place) {
+func (m *Masker) replace(f *field, places []place) {
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out []byte
 	done := 0
@@ -183,6 +186,10 @@ func (m *Masker) replace(f field, places []place) {
 		if done > p.end {
 			p.label = m.label(slices.Concat(p.value, f.text[p.end:done]))
 		}
+		if f.syntax == targetSyntax && p.role == secret && !utf8.Valid(p.value) {
+			// A numbered label would pass for the sound text that this was not.
+			p.label = 0
+		}
 		if p.number {
 			out = append(p.label.append(append(out, '"')), '"')
 		} else {
@@ -195,19 +202,14 @@ func (m *Masker) replace(f field, places []place) {
 	}
 }
 
-// set stores the masked text. A body can no longer be judged once it is altered in more than its
-// strings: a number has become a string, or a flaw has gone with the secret that it was in.
-func (f field) set(text []byte, altered bool) {
-	if f.string != nil {
+// set stores the masked text.
+func (f *field) set(text []byte, altered bool) {
+	switch {
+	case f.string != nil:
 		*f.string = string(text)
-		return
-	}
-	*f.bytes = text
-	if f.message == nil {
-		return
-	}
-	f.message.BodyState = f.state
-	if f.state.Complete() && (altered || !json.Valid(f.text) && json.Valid(text)) {
-		f.message.BodyState = run.Lossy
+	case f.message != nil:
+		f.setBody(text, altered)
+	default:
+		*f.bytes = text
 	}
 }

@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"github.com/coregx/ahocorasick"
@@ -39,6 +40,10 @@ type finder struct {
 	// lengths are those of the secrets with each opening.
 	lengths map[opening][]int32
 
+	// sieve has a bit for each opening. It fits a core's cache where lengths does not, and most of what
+	// a crowded automaton suggests ends there.
+	sieve []uint64
+
 	automaton *ahocorasick.Automaton
 	// recent are the openings that the automaton lacks. A few are quicker to search for one by one
 	// than to build it again.
@@ -73,11 +78,25 @@ func (f *finder) add(value []byte, l label) {
 		lengths := f.lengths[o]
 		if lengths == nil {
 			f.recent = append(f.recent, o)
+			f.admit(o)
 		}
 		if !slices.Contains(lengths, length) {
 			f.lengths[o] = append(lengths, length)
 		}
 	}
+}
+
+// admit lets an opening through the sieve, once there is one.
+func (f *finder) admit(o opening) {
+	if f.sieve != nil {
+		word, bit := f.hole(o)
+		*word |= bit
+	}
+}
+
+func (f *finder) hole(o opening) (word *uint64, bit uint64) {
+	hash := xxh3.Hash(o[:])
+	return &f.sieve[(hash/64)&uint64(len(f.sieve)-1)], 1 << (hash % 64)
 }
 
 // complete reports whether a search finds every secret. If not, it misses some until the next build.
@@ -102,13 +121,20 @@ func (f *finder) catchUp() {
 	for width := minInExchange; patterns == nil; width-- {
 		patterns = f.beginnings(width)
 	}
-	// The library counts its classes of bytes in a byte, which overflows if the patterns use them all.
-	automaton, err := ahocorasick.NewBuilder().SetByteClasses(false).AddStrings(patterns).Build()
+	// Classes of bytes make the automaton small. The library counts them in a byte, which overflows if
+	// the patterns use them all.
+	allASCII := !slices.ContainsFunc(patterns, func(pattern string) bool { return !isASCII([]byte(pattern)) })
+	automaton, err := ahocorasick.NewBuilder().SetByteClasses(allASCII).AddStrings(patterns).Build()
 	if err != nil {
 		panic(err) // It refuses only an empty pattern, or none.
 	}
 	f.automaton = automaton
 	f.recent = nil
+	const openingsInWord = 4
+	f.sieve = make([]uint64, 1<<bits.Len(uint(len(f.lengths)/openingsInWord)))
+	for o := range f.lengths {
+		f.admit(o)
+	}
 }
 
 // beginnings lists the distinct first bytes of the openings, or is nil if they are too many.
@@ -138,16 +164,24 @@ func (f *finder) find(found []place, text []byte) []place {
 	for from := 0; f.automaton != nil && from < len(text); from += window {
 		end := min(len(text), from+window+minInExchange)
 		for _, match := range f.automaton.FindAllOverlapping(text[from:end]) {
-			found = f.findAt(found, text, from+match.Start)
+			if start := from + match.Start; f.sifts(text[start:]) {
+				found = f.findAt(found, text, start)
+			}
 		}
 	}
 	return found
 }
 
-func (f *finder) findAt(found []place, text []byte, start int) []place {
-	if start+minInExchange > len(text) {
-		return found
+// sifts reports whether a text may begin with an opening.
+func (f *finder) sifts(text []byte) bool {
+	if len(text) < minInExchange {
+		return false
 	}
+	word, bit := f.hole(opening(text))
+	return *word&bit != 0
+}
+
+func (f *finder) findAt(found []place, text []byte, start int) []place {
 	for _, length := range f.lengths[opening(text[start:])] {
 		at := span{start, start + int(length)}
 		if at.end > len(text) {

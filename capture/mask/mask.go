@@ -57,11 +57,15 @@ type Masker struct {
 	last   label
 	// alike is set by a credential that the source had already replaced with fixed text.
 	alike bool
+	// foundUnmasked is set by a secret that was not a mask already.
+	foundUnmasked bool
 
 	// known are the secrets that are looked for in the whole run.
 	known finder
 	// names and values are what the run has used in everyday ways.
 	names, values wordSet
+	// segments are those of its paths that stay readable.
+	segments wordSet
 	// undecided are secrets that look like words. Only the whole run shows whether they are everyday ones.
 	undecided map[key]candidate
 	// seen counts the exchanges. The first unsearched of them were not searched for all of known.
@@ -89,7 +93,9 @@ func New(o Options) *Masker {
 }
 
 func newUnnumbered(o Options) *Masker {
-	return &Masker{options: o, names: wordSet{}, values: wordSet{}, undecided: map[key]candidate{}}
+	return &Masker{
+		options: o, names: wordSet{}, values: wordSet{}, segments: wordSet{}, undecided: map[key]candidate{},
+	}
 }
 
 // Exchange masks x and sets its Caller. Show it the exchanges in the order in which they are stored,
@@ -207,5 +213,14 @@ func (m *Masker) rememberEveryday() {
 	}
 	for _, value := range m.reader.values {
 		m.values.add(value)
+	}
+}
+
+// rememberSegments notes the segments of the request's path, apart from its own secrets.
+func (m *Masker) rememberSegments(own *finder) {
+	for _, segment := range m.reader.segments {
+		if !own.hasAny() || !own.has(keyOf(segment)) {
+			m.segments.add(segment)
+		}
 	}
 }

@@ -42,6 +42,8 @@ type reader struct {
 	places []place
 	// names are the names and path segments met, and values the identifiers and single words.
 	names, values [][]byte
+	// segments are those of ownPath that are long enough to be taken for a secret.
+	segments [][]byte
 }
 
 // maxDepth is how many syntaxes are read within each other, such as a URL in JSON in a form.

@@ -12,6 +12,11 @@ func (r *reader) target(text []byte, secretSegments []string) {
 	path := text[:until(text, 0, "?#")]
 	r.ownPath = path
 	r.url(text)
+	for segment := range bytes.SplitSeq(path, []byte("/")) {
+		if len(segment) >= minInExchange {
+			r.segments = append(r.segments, percents.decode(segment))
+		}
+	}
 	for _, segment := range secretSegments {
 		start := bytes.LastIndex(path, []byte(segment))
 		if start < 0 {

@@ -57,7 +57,7 @@ func (m *Masker) staleIn(part run.Part) (stale []int64, err error) {
 		return nil, nil
 	}
 	var fields []field
-	hasEcho := func(f field) bool { return len(search{&m.known}.in(f)) > 0 }
+	hasEcho := func(f field) bool { return len(search{&m.known}.in(&f)) > 0 }
 	for x, err := range part.All() {
 		if err != nil || x.Seq > m.unsearched {
 			return stale, err
@@ -75,7 +75,7 @@ func (m *Masker) Revise(x *run.Exchange) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	for _, f := range appendFields(nil, x) {
-		m.replace(f, search{&m.known}.in(f))
+		m.replace(&f, search{&m.known}.in(&f))
 	}
 }
 
@@ -84,7 +84,7 @@ func (m *Masker) ReviseText(text []byte) []byte {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	f := field{syntax: noteSyntax, text: text, bytes: &text}
-	m.replace(f, search{&m.known}.in(f))
+	m.replace(&f, search{&m.known}.in(&f))
 	return text
 }
 
@@ -107,11 +107,15 @@ func (m *Masker) Study(stored *run.Run) error {
 	if err := m.recall(stored); err != nil {
 		return err
 	}
+	tokens := handover{Masker: m, seen: map[label]bool{}}
 	for x, err := range stored.All() {
 		if err != nil {
 			return err
 		}
 		m.learnFrom(x, false)
+		if stored.Manifest.Format == 1 {
+			tokens.follow(x)
+		}
 	}
 	m.conclude()
 	return nil

@@ -54,6 +54,6 @@ func (m *Masker) Text(text string) string {
 func maskText(text string, r reader, read func(*reader, []byte), echoes search) string {
 	f := field{syntax: noteSyntax, text: []byte(text), string: &text}
 	read(&r, f.text)
-	new(Masker).replace(f, append(r.places, echoes.in(f)...))
+	new(Masker).replace(&f, append(r.places, echoes.in(&f)...))
 	return text
 }

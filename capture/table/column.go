@@ -69,6 +69,18 @@ func Raw[R any](name string, at func(*R) *string) Column[R] {
 	return Column[R]{Name: name, SQLType: "BLOB", physical: parquet.Types.ByteArray, text: at}
 }
 
+// Through returns a column of text that is written as change gives it. It is for one goroutine, and
+// Go cannot read it back.
+func (c Column[R]) Through(change func(string) string) Column[R] {
+	at := c.text
+	var changed string
+	c.text = func(r *R) *string {
+		changed = change(*at(r))
+		return &changed
+	}
+	return c
+}
+
 // Bytes is a column of byte strings of any size. A value that is read points into the reader's
 // buffer, must not be changed, and lasts until the next row.
 func Bytes[R any](name string, get func(*R) ([]byte, bool), set func(*R, []byte)) Column[R] {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/message"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -20,8 +21,8 @@ type Request struct {
 	// Origins, if there are any, are the only ones whose traffic counts.
 	Origins []string
 	Tier    Tier
-	// Clean masks a server error as a sealed run would have it, before its message is read. It may be nil.
-	Clean func(*run.Exchange) *run.Exchange
+	// Secrets has studied a run that may hold some, and is nil for any other.
+	Secrets *mask.Masker
 	// Progress is told how many exchanges are done.
 	Progress func(done int64)
 }
@@ -71,12 +72,13 @@ func writeRouted(ctx context.Context, request Request, routing Routing, path str
 	p := &pass{
 		setting: setting{
 			document: document, source: r.Manifest.Source,
-			vocabulary: message.NewVocabulary(document), clean: request.Clean,
+			vocabulary: message.NewVocabulary(document),
 		},
 		operations: newOperations(document),
 		tier:       request.Tier,
 		setAside:   slices.Collect(maps.Keys(routing.SetAside)),
 		progress:   request.Progress,
+		secrets:    request.Secrets,
 	}
 	if document != nil {
 		p.maskedUnder = document.Source.Hash() == r.DocumentHash()

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/capture/table"
 )
@@ -57,6 +58,7 @@ type pass struct {
 	setAside   []string
 	progress   func(done int64)
 	loose      func() *contract.Router
+	secrets    *mask.Masker
 }
 
 // worker has its own probes, and holds the facts of some parts until it is their turn to be written.
@@ -75,7 +77,7 @@ func (p *pass) newWorker() *worker {
 			w.columns, w.observers = append(w.columns, columns...), append(w.observers, observe)
 		}
 	}
-	w.group = table.NewGroup(layout(w.columns))
+	w.group = table.NewGroup(p.hideSecrets(w))
 	return w
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/analyse/internal/resource"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/queries"
 )
@@ -74,7 +75,6 @@ type setting struct {
 	router     *contract.Router
 	source     run.Source
 	vocabulary *message.Vocabulary
-	clean      func(*run.Exchange) *run.Exchange
 	// sites describe the paths of the document, and collections are learnt from the run, by the template of a site.
 	sites       map[*contract.Path]*site
 	collections map[string]*resource.Collection
@@ -85,6 +85,8 @@ type setting struct {
 // subject is the exchange being looked at. It lasts until the next.
 type subject struct {
 	*run.Exchange
+	// quoter is about this exchange. It is nil if the run holds no secret.
+	quoter *mask.Quoter
 	// path is the target up to its query.
 	path  string
 	route contract.Route

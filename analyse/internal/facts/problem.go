@@ -51,8 +51,9 @@ func messageProbe(setting *setting) ([]column, func(*subject)) {
 			template = s.operation.Template
 		}
 		x := s.Exchange
-		if setting.clean != nil && len(x.Reply.Body) > 0 {
-			x = setting.clean(x)
+		if s.quoter != nil {
+			// A message is taken apart into words, in which a secret could no longer be found.
+			x = s.quoter.Exchange(x)
 		}
 		m := setting.vocabulary.Read(x, template)
 		said, generic = m.Text, known(m.Generic)

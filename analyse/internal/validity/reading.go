@@ -61,7 +61,7 @@ func (c *Checker) finish(sh *shape, start int, floor Verdict) reading {
 // read tries the value as each kind of thing that its schema admits.
 func (c *Checker) read(sh *shape, w written) reading {
 	switch {
-	case slices.ContainsFunc(w.values, func(v string) bool { return mask.Holds(w.coding.decode(v)) }):
+	case slices.ContainsFunc(w.values, func(v string) bool { return hides(sh, w.coding.decode(v)) }):
 		return undecided(Hidden)
 	case sh.types&(schema.Array|schema.Object) == 0:
 		return c.readRepeatedScalar(sh, w)
@@ -71,6 +71,12 @@ func (c *Checker) read(sh *shape, w written) reading {
 		return c.readArray(sh, w)
 	}
 	return c.readRepeatedScalar(sh, w).or(c.readArray(sh, w))
+}
+
+// hides reports whether a mask keeps a value from being read. A numbered label in a string is still
+// a string, and the validator knows which of its constraints that leaves open.
+func hides(sh *shape, text string) bool {
+	return mask.Holds(text) && (sh.types&^schema.Null != schema.String || mask.Blurs(text))
 }
 
 // readRepeatedScalar knows that servers take the first of several values, or the last.
