@@ -30,7 +30,7 @@ func (d *Draft) simplify() {
 			switch {
 			case in.syntax == opaque, len(in.parts) > 0, mask.Holds(in.value), replay.Identifies(name, text, exchanges):
 			case !isFailing && (!isString || len(text) <= len(d.options.Tag)):
-			case s.Recorded.Status/100 != 2:
+			case s.Recorded.Status/100 != 2 || s.Recorded.Method == "GET":
 				d.simplifyValue(in, "a")
 			case !strings.Contains(text, d.options.Tag):
 				// What a request stores may have to be unique, as the tag is.
