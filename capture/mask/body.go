@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rejudge/rejudge/capture/httptext"
@@ -24,27 +26,29 @@ func bodyField(message *run.Message, inRequest bool) field {
 			f.state = plain.BodyState
 		}
 	}
-	if f.charset = utf16Of(f.text, message.Headers); f.charset != nil {
+	if f.charset = charsetOf(f.text, message.Headers); f.charset != nil {
 		// The decoder replaces what it cannot read, and does not fail.
 		f.text, _ = f.charset.NewDecoder().Bytes(f.text)
 	}
 	return f
 }
 
-// utf16Of returns the encoding of a body in UTF-16, or nil. A fuzzer names that charset for text
-// in UTF-8 too, so the first character decides. A byte-order mark stays part of the text.
-func utf16Of(body []byte, headers run.Headers) encoding.Encoding {
-	named := func() bool {
+// charsetOf returns the encoding of a body in UTF-16 or Latin-1, or nil. A fuzzer names a charset
+// for text in UTF-8 too, so the bytes must agree. A byte-order mark stays part of the text.
+func charsetOf(body []byte, headers run.Headers) encoding.Encoding {
+	named := func(prefix string) bool {
 		charset, _ := httptext.Parameter(string(headers.Get("Content-Type")), "charset")
-		return strings.HasPrefix(strings.ToLower(charset), "utf-16")
+		return strings.HasPrefix(strings.ToLower(charset), prefix)
 	}
 	switch {
 	case len(body) < 2:
 		return nil
-	case standsAt(body, 0, "\xfe\xff"), body[0] == 0 && named():
+	case standsAt(body, 0, "\xfe\xff"), body[0] == 0 && named("utf-16"):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case standsAt(body, 0, "\xff\xfe"), body[1] == 0 && named():
+	case standsAt(body, 0, "\xff\xfe"), body[1] == 0 && named("utf-16"):
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case !utf8.Valid(body) && (named("iso-8859-1") || named("windows-1252")):
+		return charmap.ISO8859_1
 	}
 	return nil
 }
@@ -57,7 +61,7 @@ func (f *field) setBody(text []byte, altered bool) {
 		f.message.BodyState = run.Lossy
 	}
 	if f.charset != nil {
-		// UTF-16 has every character, so the encoder does not fail.
+		// Labels are ASCII, and the rest came from this charset, so the encoder does not fail.
 		text, _ = f.charset.NewEncoder().Bytes(text)
 	}
 	f.message.Body = text

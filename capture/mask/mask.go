@@ -10,6 +10,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -181,15 +182,24 @@ func (m *Masker) learn(p place, inRequest bool, status int) {
 	if p.identifies {
 		accepted = status != 401 && status != 403 && status != 407
 	}
-	c := candidate{p, accepted && p.role >= credential && (p.identifies || !inRequest)}
+	letsIn := p.role >= credential && (p.identifies || !inRequest) || inRequest && isWordy(p.value) && m.handsOutToken()
+	c := candidate{p, accepted && letsIn}
 	if !isWordy(p.value) {
 		m.spread(c)
 		return
 	}
-	if k := keyOf(p.value); accepted && !m.undecided[k].proven {
+	// A credential that was refused may be one that has run out, unless it says that it is wrong.
+	mayBeReal := accepted || p.identifies && !isMessage(p.value, false, false)
+	if k := keyOf(p.value); mayBeReal && !m.undecided[k].proven {
 		c.value = bytes.Clone(p.value)
 		m.undecided[k] = c
 	}
+}
+
+// handsOutToken reports whether the reply that was read last holds a credential, as that to a login does.
+func (m *Masker) handsOutToken() bool {
+	isToken := func(p place) bool { return p.role >= credential && looksGenerated(p.value) }
+	return slices.ContainsFunc(m.fields, func(f field) bool { return !f.inRequest && slices.ContainsFunc(f.places, isToken) })
 }
 
 // spread begins the search for a secret in the whole run, unless the run uses it in everyday ways.

@@ -43,10 +43,12 @@ type ending struct {
 var endings = indexEndings([]ending{
 	{"pagetoken pagingtoken paginationtoken nexttoken prevtoken previoustoken continuationtoken continuetoken " +
 		"cursortoken scrolltoken resumetoken startingtoken skiptoken deltatoken synctoken " +
+		"aftertoken beforetoken markertoken offsettoken forwardtoken backwardtoken resumptiontoken " +
 		"postmantoken idempotencytoken allowcredentials", meaning{}},
 	{"srftoken refreshtoken proxyauthorization secret secretkey privatekey signingkey encryptionkey licensekey " +
 		"accountkey password passwd passphrase passcode pwd otp passwordconfirmation passwordconfirm passwordhash " +
 		"passwordagain passwordrepeat csrf passwords codeverifier clientassertion devicecode authcode " +
+		"passwordnew passwordold passwordcurrent passwordconfirmed passwordverify secretvalue " +
 		"authorizationcode mfacode otpcode recoverycode recoverycodes authpass", meaning{inHead: secret, inBody: secret}},
 	{"pass pin", meaning{inHead: secret, inBody: secret, whole: true}},
 	{"token authorization apikey accesskey authkey appkey applicationkey subscriptionkey masterkey adminkey " +
@@ -59,7 +61,7 @@ var endings = indexEndings([]ending{
 	{"sig", meaning{inHead: secret, inBody: guess, whole: true}},
 	{"key keys session", meaning{inHead: credential, inBody: guess, ifGenerated: true, whole: true}},
 	{"tokens", meaning{inHead: credential, inBody: guess, ifGenerated: true}},
-	{"refresh access", meaning{inBody: secret, ifGenerated: true, whole: true}},
+	{"refresh access assertion", meaning{inBody: secret, ifGenerated: true, whole: true}},
 })
 
 // compound is the meaning of names such as X-Registry-Auth and db_pass, but also skipAuth and boarding_pass.

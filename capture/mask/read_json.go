@@ -64,7 +64,9 @@ func (r *reader) jsonString(text []byte, s httptext.Scalar) {
 func (r *reader) jsonMember(s httptext.Scalar) meaning {
 	m := r.member(backslashes.decode(s.Name))
 	if m.inBody != ordinary {
-		if isOneOf(s.Name, "token") && isOneOf(s.Parent, "page", "paging", "pagination", "next", "cursor") {
+		isToken := bytes.HasSuffix(s.Name, []byte("oken"))
+		if isToken && isOneOf(s.Parent, "paging", "pagination", "pageInfo") ||
+			isOneOf(s.Name, "token") && isOneOf(s.Parent, "page", "next", "cursor") {
 			return meaning{}
 		}
 		return m

@@ -84,6 +84,24 @@ func TestWhatASealedRunHolds(t *testing.T) {
 			{`/a | Authorization: Basic ` + basic + ` | | 500 | | ann/Tr0ub4dor-3`, `/a | Authorization: Basic §1 | | 500 | | ann/§2`},
 			{`/b | | | 200 | | Tr0ub4dor-3`},
 		},
+		"a word that logged in is a secret, although the run has it as a value": {
+			{`/a | | | 200 | | {"seen":"mysecretpassword"}`, `/a | | | 200 | | {"seen":"§1"}`},
+			{`/b | | {"password":"mysecretpassword"} | 200 | | {"token":"abcdefgh1234"}`,
+				`/b | | {"password":"§1"} | 200 | | {"token":"§2"}`},
+		},
+		"a key that was refused is still a key, unless it says that it is none": {
+			{`/a | | | 200 | | saw 123456789012345 and invalid-token`, `/a | | | 200 | | saw §1 and invalid-token`},
+			{`/b | X-Api-Key: 123456789012345 | | 401 | |`, `/b | X-Api-Key: §1 | | 401 | |`},
+			{`/b | X-Api-Key: invalid-token | | 401 | |`, `/b | X-Api-Key: §2 | | 401 | |`},
+		},
+		"a password's name may go on, and a paging token has many names": {
+			{`/a | | {"password_new":"hunter22"} | 200 | |`, `/a | | {"password_new":"§1"} | 200 | |`},
+			{`/b?after_token=abcdefgh1234 | | | 200 | | {"resumptionToken":"abcdef12","paging":{"endToken":"abcdef34"}}`},
+		},
+		"an echo in Latin-1 is found": {
+			{"/a | | {\"password\":\"gr\u00fcn-123\"} | 500 | Content-Type: text/html; charset=ISO-8859-1 | \xe9 gr\xfcn-123",
+				"/a | | {\"password\":\"§1\"} | 500 | Content-Type: text/html; charset=ISO-8859-1 | \xe9 §1"},
+		},
 		"a phrase that logged in is a secret": {
 			{`/a | | | 200 | | was open, sesame now`, `/a | | | 200 | | was §1 now`},
 			{`/b | | {"password":"open, sesame"} | 200 | |`, `/b | | {"password":"§1"} | 200 | |`},

@@ -86,7 +86,7 @@ func isMessage(value []byte, inRefusal, amongErrors bool) bool {
 	case !hasSpace && !isWordy(value):
 		return false
 	}
-	words := bytes.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune(" _.,:;!", c) })
+	words := bytes.FieldsFunc(value, func(c rune) bool { return strings.ContainsRune(" _-.,:;!", c) })
 	return slices.ContainsFunc(words, func(word []byte) bool { return isOneOf(word, complaints...) })
 }
 
