@@ -23,7 +23,7 @@ func (c *Checker) appendCoerced(text []byte, sh *shape, value []byte, depth int)
 		return append(text, value...)
 	}
 	if value[0] != '{' && value[0] != '[' {
-		return append(text, c.coercedScalar(sh.types, value)...)
+		return append(text, coercedScalar(sh.types, value)...)
 	}
 	text = append(text, value[0])
 	empty := len(text)
@@ -36,39 +36,41 @@ func (c *Checker) appendCoerced(text []byte, sh *shape, value []byte, depth int)
 			within = sh.member(string(name))
 			text = append(schema.AppendString(text, name), ':')
 		}
+		if c.keptAsItCame(name, child) {
+			within = nil
+		}
 		text = c.appendCoerced(text, c.shapeOf(within), child, depth+1)
 	})
 	return append(text, value[len(value)-1])
 }
 
-func (c *Checker) coercedScalar(types schema.Type, value []byte) []byte {
+func coercedScalar(types schema.Type, value []byte) []byte {
+	text := string(value)
+	isBoolean := text == "true" || text == "false"
 	switch {
-	case value[0] == '"' && types&schema.String == 0:
+	case value[0] == '"':
 		literal, strict := asLiteral(string(httptext.JSONString(value)), types)
-		if strict {
+		if strict && types&schema.String == 0 {
 			return []byte(literal)
 		}
-	case !schema.IsNumber(value) || types&schema.Number != 0:
-	case types&schema.Boolean != 0 && (string(value) == "0" || string(value) == "1"):
-		return strconv.AppendBool(nil, string(value) == "1")
-	case c.replyQuotes(value):
+	case text == "null", isBoolean && types&schema.Boolean != 0, !isBoolean && types&schema.Number != 0:
+	case types&schema.Boolean != 0 && (text == "0" || text == "1"):
+		return strconv.AppendBool(nil, text == "1")
+	case types&schema.Number != 0 && text == "true":
+		return []byte("1")
+	case types&schema.Number != 0 && text == "false":
+		return []byte("0")
+	case types&schema.String != 0:
 		return schema.AppendString(nil, value)
 	}
 	return value
 }
 
-// replyQuotes reports whether the reply has a number as a string. Many servers store a number in the place of a string
-// as it came, so only the reply can show that it was coerced.
-func (c *Checker) replyQuotes(number []byte) bool {
-	sent, _ := strconv.ParseFloat(string(number), 64)
-	for scalar := range httptext.JSONScalars(c.reply) {
-		text := c.reply[scalar.Start:scalar.End]
-		if !scalar.Quoted || scalar.IsName || !schema.IsNumber(text) {
-			continue
-		}
-		if shown, _ := strconv.ParseFloat(string(text), 64); shown == sent {
-			return true
-		}
+// keptAsItCame reports whether the reply shows that a number or a boolean was stored without being coerced.
+func (c *Checker) keptAsItCame(name, value []byte) bool {
+	if name == nil || !schema.IsNumber(value) && value[0] != 't' && value[0] != 'f' {
+		return false
 	}
-	return false
+	member := string(schema.AppendString(nil, name)) + ":"
+	return bytes.Contains(c.reply, []byte(member+string(value))) || bytes.Contains(c.reply, []byte(member+" "+string(value)))
 }

@@ -12,9 +12,10 @@
 -- fault: A request gets a 2xx although the tool broke it on purpose and expected a refusal, or although what was on
 --   the wire breaks the document. The restest set goes by the first alone, and compare by the second alone.
 -- exempt: Steps of a series that expect a refusal, and requests that only push at a limit. On the wire, whatever a
---   server could reasonably read as valid: undeclared parameters, 007 or "2" for a number, True or 1 for a boolean, a number
---   that the reply shows as a string, a blank optional field or header, a repeated one with one valid value, a
---   readOnly member, a body in a media type that the operation does not list.
+--   server could reasonably read as valid: undeclared parameters, 007 for a number, True for a boolean, a blank optional
+--   field or header, a repeated one with one valid value, a readOnly member, a body in a media type that the operation
+--   does not list. A value that can be coerced without loss: "2" for 2 and, unless the reply shows it kept as it came,
+--   2 for "2" or 1 for true.
 -- advice: The API took input that its document forbids, so bad data may now be stored. Check the input and refuse
 --   it with 400 or 422, or loosen the document if the input is fine.
 -- reason hidden: part of the request is masked, or is not recorded as it was sent

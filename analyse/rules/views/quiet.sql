@@ -20,8 +20,9 @@ mentioned AS (
     FROM (SELECT seq, resource, collection, unnest(mentions::JSON::VARCHAR[]) AS name FROM writes) w
     -- A name that many items share tells none of them apart.
     JOIN (FROM names QUALIFY count(*) OVER (PARTITION BY name) <= 16) item USING (name)
-    -- A write to /owners/2/pets/rex is not about /owners/1/pets/rex.
-    WHERE w.collection <> item.collection OR split_part(w.resource, '/', -1) <> split_part(item.resource, '/', -1)
+    -- A write to /owners/2/pets/rex, or below it, is not about /owners/1/pets/rex.
+    WHERE NOT (starts_with(w.collection, item.collection)
+        AND list_contains(string_split(w.resource, '/'), split_part(item.resource, '/', -1)))
 ),
 written AS MATERIALIZED (
     SELECT seq, hash('at', hash(resource)) AS scope FROM writes WHERE failed_post IS NOT true

@@ -71,7 +71,8 @@ SELECT
     list_filter([if(stale, before_seq, NULL), seq, after_seq], lambda s: s IS NOT NULL) AS evidence,
     coalesce(
         doubt_after,
-        if(pairing_works, NULL, mismatch_after),
+        -- A query such as ?update_mask=name explains a member that the write's own reply shows unchanged.
+        if(pairing_works AND (echoed IS NULL OR confirmed), NULL, mismatch_after),
         if(rights_changed AND NOT stale, 'otherWrite', NULL),
         nullif(verdict, 'lost')
     ) AS reason
