@@ -103,7 +103,7 @@ func TestInvalidDataBesideSchemathesis(t *testing.T) {
 	})
 	delete(got, "")
 	want := map[string]int{
-		"both": 902, "theirs: valid": 1000, "theirs: doubtful": 84, "theirs: not a 2xx": 47,
+		"both": 901, "theirs: valid": 1000, "theirs: doubtful": 85, "theirs: not a 2xx": 47,
 		"ours: passed as negative": 325, "ours: passed as positive": 5, "ours: no verdict": 15,
 	}
 	if !maps.Equal(got, want) {

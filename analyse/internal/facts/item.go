@@ -28,7 +28,7 @@ func itemProbe(*setting) ([]column, func(*subject)) {
 			"For a POST that created an item, the path of that item.", &r.resource),
 		text("collection", "The template of that path, with {} for each parameter.", &r.collection),
 		flag("names_item", "Whether the path ends in the name of one item; NULL if that is not known.", &r.namesItem),
-		integer("created_key", "The address_key of what a POST made below its path, "+
+		integer("created_key", "The address_key of what a POST made, or failed to make, below its path, "+
 			"going by its Location or else by the member that names the items.", &r.created),
 		integer("item_key", "A hash of the item's id, which is the same at each of its addresses.", &r.item),
 		text("item_names", "For a read, the names that the item goes by, as a JSON list.", &r.names),
@@ -50,7 +50,7 @@ func (r *itemReader) observe(s *subject) {
 		r.namesItem = yes
 	}
 	labels, id := s.collection.Labels(s.shown)
-	if s.Method == "POST" && s.step == writing && s.Status < 400 {
+	if s.Method == "POST" && s.step != pending {
 		if made := r.findCreated(s, id); made != "" {
 			path, name = made, httptext.Decoded(lastSegment(made))
 			r.collection, r.namesItem = s.itemSite.template, yes
@@ -68,7 +68,7 @@ func (r *itemReader) observe(s *subject) {
 	}
 }
 
-// findCreated returns the path of what a POST made, or "" if that is not known.
+// findCreated returns the path of what a POST made or failed to make, or "" if that is not known.
 func (r *itemReader) findCreated(s *subject, id string) string {
 	collection := strings.TrimSuffix(s.path, "/") + "/"
 	if len(s.location) > len(collection) && strings.HasPrefix(s.location, collection) {

@@ -77,7 +77,7 @@ func (r *memberReader) observe(s *subject) {
 	case s.step == reading && s.Status/100 == 2:
 		r.observeRead(s)
 	case s.step == reading, s.step == "", s.step == pending, s.action == "", s.Method == "DELETE":
-	case s.action != resource.Create || s.Status < 400:
+	case s.Status < 400 || s.isAboutOneItem():
 		r.observeWrite(s)
 	}
 }

@@ -48,7 +48,7 @@ func stepOf(x *subject) step {
 		return reading
 	case x.action == resource.Create && isSearch(x.path):
 		return ""
-	case x.Status/100 == 4 && answered && x.action != "" && x.action != resource.Create:
+	case x.Status/100 == 4 && answered && x.isAboutOneItem():
 		return refused
 	case x.Status/100 == 4, x.Ending == run.Refused, x.Ending == run.Unreachable, x.TimedOut == run.ForConnection:
 		return ""
@@ -133,6 +133,11 @@ func (s *subject) locate(setting *setting) {
 	s.site = setting.siteOf(s)
 	s.action, s.itemSite = s.site.action(s.Method)
 	s.collection = cmp.Or(setting.collections[s.itemSite.template], unknownCollection)
+}
+
+// isAboutOneItem reports whether a write says which item it is for, whatever comes of it.
+func (s *subject) isAboutOneItem() bool {
+	return s.action != "" && (s.action != resource.Create || s.collection.ClientsName())
 }
 
 // itemName is the last segment of the path, if that may name an item.

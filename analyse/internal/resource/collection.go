@@ -14,6 +14,8 @@ type Collection struct {
 	writes map[Action]*Write
 	// madeUp holds the members that the server fills in when it creates an item.
 	madeUp map[string]bool
+	// clientsName means that a creation sends the member that names the item.
+	clientsName bool
 }
 
 // Write says how to read the bodies of one action.
@@ -26,6 +28,9 @@ func (c *Collection) Write(action Action) *Write {
 
 // IsNamed reports whether reads have shown that the last segment of the path is a member of the item.
 func (c *Collection) IsNamed() bool { return len(c.naming) > 0 }
+
+// ClientsName reports whether a creation says which item it is about, even if it fails.
+func (c *Collection) ClientsName() bool { return c.clientsName }
 
 // GoesByID reports whether that member is always the item's id.
 func (c *Collection) GoesByID() bool {

@@ -130,7 +130,7 @@ func (s *Survey) Learn() *Collection {
 		c.writes[action] = s.learnWrite(c, samples, readable)
 	}
 	if creations := s.writes[Create]; creations != nil {
-		c.learnMadeUp(creations)
+		c.learnCreations(creations)
 	}
 	return c
 }
@@ -172,10 +172,11 @@ func (s *Survey) learnWrite(c *Collection, samples *writeSamples, readable decla
 	return w
 }
 
-// learnMadeUp finds the members that a new item has a value for, although no client gave it one.
-func (c *Collection) learnMadeUp(creations *writeSamples) {
+// learnCreations finds who names an item, and the members that a new item has a value for although no client sent it.
+func (c *Collection) learnCreations(creations *writeSamples) {
 	w := c.writes[Create]
 	sent := moved(creations.sent, w.Request)
+	c.clientsName = c.IsNamed() && sent[c.naming[0].Path] != nil
 	for path, values := range moved(creations.echoed, w.reply) {
 		c.madeUp[path] = len(values) > 0 && !share(values, sent[path])
 	}

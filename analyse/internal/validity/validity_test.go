@@ -190,7 +190,7 @@ func TestJSONBodies(t *testing.T) {
 	expect(t, pets, map[string]string{
 		head + `{"name":"a","photoUrls":["u"]}`:               "valid",
 		head + `{"name":"a"}`:                                 "left out the required body.photoUrls",
-		head + `{"name":"a","photoUrls":["u",3]}`:             "sent an invalid body.photoUrls[1] (expected a string)",
+		head + `{"name":"a","photoUrls":["u",{}]}`:            "sent an invalid body.photoUrls[1] (expected a string)",
 		head + `{"name":"a","photoUrls":["u"],"x/y":1}`:       "sent body.x/y, which the schema does not allow",
 		head + `{"name":"a","photoUrls":["u"],"id":1}`:        "doubtful",
 		head + `{"name":"REDACTED-AUTH.1","photoUrls":["u"]}`: "hidden",

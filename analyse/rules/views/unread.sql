@@ -15,6 +15,7 @@ SELECT
     coalesce(body_doubt, after.body_doubt, unmatched.reason) AS reason,
     if(before.reads, before.body_doubt, NULL) AS reason_before
 FROM sequences LEFT JOIN unmatched USING (seq, resource_key)
-WHERE place = 'own' AND method <> 'DELETE' AND created_key IS NULL AND request_has_body IS NOT false
+WHERE place = 'own' AND request_has_body IS NOT false
+    AND (method IN ('PUT', 'PATCH') OR method = 'POST' AND names_item AND created_key IS NULL)
     AND after.reads AND after.status BETWEEN 200 AND 299 AND after.response_has_body IS NOT false
     AND coalesce(body_doubt, after.body_doubt, unmatched.reason, reason_before) IS NOT NULL
