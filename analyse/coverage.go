@@ -13,8 +13,19 @@ import (
 	"github.com/rejudge/rejudge/report"
 )
 
+// overview says how the run is routed. With no document and no choice of origins, that takes no facts.
+func (r *Judged) overview(ctx context.Context) (facts.Overview, error) {
+	if r.DocumentHash == "" && !r.maySetAside() {
+		return facts.Overview{}, r.verify()
+	}
+	if err := r.establish(ctx, facts.Core); err != nil {
+		return facts.Overview{}, err
+	}
+	return r.facts.Overview, nil
+}
+
 // each reads the exchanges that are not set aside.
-func (r *Judged) each(ctx context.Context, use func(*run.Exchange)) error {
+func (r *Judged) each(ctx context.Context, routing facts.Routing, use func(*run.Exchange)) error {
 	for x, err := range r.Run.All(usage.Columns()...) {
 		if err == nil && x.Seq%4096 == 0 {
 			r.judge.Options.Progress("reading "+r.Input.Path, x.Seq, r.Run.Len())
@@ -23,7 +34,7 @@ func (r *Judged) each(ctx context.Context, use func(*run.Exchange)) error {
 		if err != nil {
 			return err
 		}
-		if r.facts.SetAside[x.Origin] == 0 {
+		if routing.SetAside[x.Origin] == 0 {
 			use(x)
 		}
 	}
@@ -33,14 +44,20 @@ func (r *Judged) each(ctx context.Context, use func(*run.Exchange)) error {
 // Tally adds the run to a tally, which may be of another document than the run's. If also is not nil, it is given each
 // exchange too, with its operation in that document or nil.
 func (r *Judged) Tally(ctx context.Context, t *usage.Tally, also func(*run.Exchange, *contract.Operation)) error {
-	if err := r.establish(ctx, facts.Core); err != nil {
+	overview, err := r.overview(ctx)
+	if err != nil {
 		return err
 	}
-	if r.basePath != nil || r.facts.Inferred {
-		t.BasePaths = []string{contract.CleanBasePath(r.facts.BasePath)}
+	switch {
+	case r.basePath != nil:
+		t.BasePaths = []string{contract.CleanBasePath(*r.basePath)}
+	case overview.Inferred:
+		t.BasePaths = []string{overview.BasePath}
+	default:
+		t.BasePaths = t.Document.BasePaths
 	}
-	locate := r.facts.Locator(t.Document, r.basePath)
-	return r.each(ctx, func(x *run.Exchange) {
+	locate := overview.Locator(t.Document, r.basePath)
+	return r.each(ctx, overview.Routing, func(x *run.Exchange) {
 		path, operation, _ := locate(x)
 		t.Add(x, path, operation, usage.Moment{})
 		if also != nil {

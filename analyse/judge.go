@@ -43,6 +43,8 @@ type Options struct {
 	FailOn       report.FailOn
 	// Coverage gives each report its coverage, as the HTML page shows it.
 	Coverage bool
+	// NoSQL says that no rule or query will be run, so DuckDB is not started while a recording is read.
+	NoSQL bool
 	// KeepSecrets leaves the credentials in a recording as they are, for an export that must have them.
 	KeepSecrets bool
 	// Memory is how many bytes DuckDB may hold; 0 is its default.

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
-	"github.com/rejudge/rejudge/analyse/internal/facts"
 )
 
 // Judge returns the judge that opened the run.
@@ -16,10 +15,8 @@ func (r *Judged) BasePath(ctx context.Context) (string, error) {
 	if r.DocumentHash == "" && r.basePath != nil {
 		return contract.CleanBasePath(*r.basePath), nil
 	}
-	if err := r.establish(ctx, facts.Core); err != nil {
-		return "", err
-	}
-	return r.facts.BasePath, nil
+	overview, err := r.overview(ctx)
+	return overview.BasePath, err
 }
 
 // OpenReplay opens a run that a replay has made. It keeps the base path that it was stored with, since

@@ -32,10 +32,20 @@ type Mend struct {
 	actions  []overlay.Action
 }
 
-const emptyDocument = `openapi: 3.1.0
-info: {title: Inferred from recorded traffic, version: 0.0.0}
-paths: {}
-`
+// emptyDocument is what a first document is made from. It has a server only to hold a base path that the user gave.
+func emptyDocument(ctx context.Context, r *analyse.Judged) (*contract.Document, error) {
+	basePath, err := r.BasePath(ctx)
+	if err != nil {
+		return nil, err
+	}
+	info := member("title", overlay.Text("Inferred from recorded traffic")).With("version", overlay.Text("0.0.0"))
+	root := member("openapi", overlay.Text("3.1.0")).With("info", info)
+	if basePath != "" {
+		root.With("servers", overlay.List(member("url", overlay.Text(basePath))))
+	}
+	root.With("paths", overlay.Object())
+	return contract.Parse(&run.Document{Root: "openapi", Files: map[string][]byte{"openapi": root.JSON()}})
+}
 
 // Runs mends the document that the runs share.
 func Runs(ctx context.Context, runs []*analyse.Judged) (*Mend, error) {
@@ -45,8 +55,7 @@ func Runs(ctx context.Context, runs []*analyse.Judged) (*Mend, error) {
 	}
 	m := &Mend{document: document, Inferred: document == nil}
 	if m.Inferred {
-		source := &run.Document{Root: "openapi.yaml", Files: map[string][]byte{"openapi.yaml": []byte(emptyDocument)}}
-		if m.document, err = contract.Parse(source); err != nil {
+		if m.document, err = emptyDocument(ctx, runs[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -88,7 +97,7 @@ func (m *Mend) Actions() int { return len(m.actions) }
 
 // DocumentIsJSON reports whether the document that was mended is written in JSON.
 func (m *Mend) DocumentIsJSON() bool {
-	return json.Valid(m.document.Source.Files[m.document.Source.Root])
+	return !m.Inferred && json.Valid(m.document.Source.Files[m.document.Source.Root])
 }
 
 // WriteOverlay writes an OpenAPI Overlay 1.0, in YAML or JSON.

@@ -49,6 +49,7 @@ func coverageCommand() *cobra.Command {
 		},
 	}
 	judging.addDocument(c)
+	judging.NoSQL = true
 	c.Flags().StringVar(&judging.Settings, "settings", "", "read the least coverage from this YAML `file`")
 	c.Flags().BoolVar(&total, "total", false, "add the runs up, where each would have its own coverage")
 	c.Flags().StringVar(&format, "format", "", "text or json (default: by the ending of -o, else text)")

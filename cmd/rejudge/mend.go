@@ -47,6 +47,7 @@ func mendCommand() *cobra.Command {
 		},
 	}
 	judging.addDocument(c)
+	judging.NoSQL = true
 	c.Flags().StringVar(&format, "format", "overlay", "overlay, or document for the document with the overlay applied")
 	offer(c, "format", "overlay", "document")
 	c.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, in JSON if its name ends in .json")

@@ -64,7 +64,8 @@ func (r *reader) readRequest(x *run.Exchange, o *operation) {
 	if o.Body != nil {
 		media = o.Body.Media(contentType)
 	}
-	if media == nil && r.wantsGaps {
+	// Some clients send an empty object with every request.
+	if media == nil && r.wantsGaps && string(x.Request.Body) != "{}" {
 		r.missType(Thing{Kind: RequestType}, contentType, &x.Request)
 	}
 	top := o.bodies[media]

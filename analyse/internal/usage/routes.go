@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/capture/httptext"
@@ -92,17 +93,17 @@ func (s *segment) find(path string, reply []byte, left *room) *segment {
 	if len(texts) > mostSegments {
 		return nil
 	}
+	echoed := echoedSegments(texts, reply)
 	for i, text := range texts {
-		decoded := httptext.Decoded(text)
 		next := s.words[text]
-		if i > 0 && text != "" && (next == nil || !next.inDocument && next.byMethod == nil) && isEchoed(decoded, reply) {
+		if echoed[i] && (next == nil || !next.inDocument) {
 			s.fold(text)
 			next = nil
 		}
 		switch {
 		case next != nil:
 			s = next
-		case text != "" && (s.takesAny && i > 0 || s.values[text] || httptext.IsIdentifier(decoded) || IsSecret(decoded)):
+		case text != "" && (s.takesAny && i > 0 || s.values[text] || looksLikeValue(httptext.Decoded(text), texts[:i])):
 			s = s.anyIdentifier()
 		case len(s.words) >= mostWords:
 			s.foldAll()
@@ -116,14 +117,41 @@ func (s *segment) find(path string, reply []byte, left *room) *segment {
 	return s
 }
 
-// isEchoed reports whether a reply gives the text as what names it, as {"login": "alice"} does for /users/alice.
-func isEchoed(text string, reply []byte) (echoed bool) {
-	httptext.JSONChildren(reply, func(name, value []byte) {
-		if !echoed && len(value) > 0 && value[0] == '"' && string(httptext.JSONString(value)) == text {
-			// These say what sort of thing it is, or what was done to it, and that is what a route's words say too.
-			echoed = name != nil && !slices.Contains([]string{"type", "kind", "object", "status", "state", "action"}, string(name))
+// looksLikeValue goes by a segment's look. One as short as s3 or p1 may be either, and is a value only in a collection.
+func looksLikeValue(text string, before []string) bool {
+	if len(text) == 2 && unicode.IsLetter(rune(text[0])) && (len(before) == 0 || !isCollection(before[len(before)-1])) {
+		return false
+	}
+	// A client sends :name where it failed to fill in a variable.
+	return strings.HasPrefix(text, ":") || httptext.IsIdentifier(text) || IsSecret(text)
+}
+
+// isCollection takes a word in the plural for one.
+func isCollection(word string) bool { return strings.HasSuffix(word, "s") }
+
+// echoReach is how much of a reply is searched for its path's segments. What names a thing comes early.
+const echoReach = 2048
+
+// sortNames are members that say what sort of thing a reply is, or what was done to it, as a route's words do too.
+var sortNames = []string{"type", "kind", "object", "status", "state", "action", "version", "apiVersion"}
+
+// echoedSegments marks those that a reply gives back, as {"login": "alice"} does for /users/alice. Below the top of
+// the reply there is more chance in that, so there it counts only for a segment that follows a collection.
+func echoedSegments(texts []string, reply []byte) []bool {
+	echoed := make([]bool, len(texts))
+	if !httptext.MayBeJSON(reply) {
+		return echoed
+	}
+	for scalar := range httptext.JSONScalars(reply[:min(len(reply), echoReach)]) {
+		if scalar.IsName || scalar.Name == nil || scalar.Listed {
+			continue
 		}
-	})
+		value := reply[scalar.Start:scalar.End]
+		i := slices.IndexFunc(texts, func(text string) bool { return text == string(value) })
+		if i > 0 && len(value) > 0 && !slices.Contains(sortNames, string(scalar.Name)) {
+			echoed[i] = echoed[i] || scalar.Depth == 1 || isCollection(texts[i-1])
+		}
+	}
 	return echoed
 }
 
@@ -191,13 +219,13 @@ func (s *served) noteReply(x *run.Exchange) {
 }
 
 // foldAlike takes sibling words for identifiers if the same routes are below each, as with /users/ann/posts,
-// /users/bob/posts and /users/eve/posts. That holds only below a collection, which is a word in the plural.
-func (s *segment) foldAlike(isCollection bool) {
+// /users/bob/posts and /users/eve/posts. That holds only below a collection.
+func (s *segment) foldAlike(inCollection bool) {
 	alike := map[string][]string{}
 	for _, text := range slices.Sorted(maps.Keys(s.words)) {
 		below := s.words[text]
-		below.foldAlike(strings.HasSuffix(text, "s"))
-		if isCollection && !below.inDocument && !strings.HasSuffix(text, "s") {
+		below.foldAlike(isCollection(text))
+		if inCollection && !below.inDocument && !isCollection(text) {
 			alike[below.likeness()] = append(alike[below.likeness()], text)
 		}
 	}

@@ -145,7 +145,7 @@ func belowBase(path string, bases []string) (rest string, found bool) {
 	longest := 0
 	for _, base := range bases {
 		declared := strings.Split(base, "/")
-		if len(declared) <= len(sent) && slices.EqualFunc(declared, sent[:len(declared)], fits) {
+		if len(declared) < len(sent) && slices.EqualFunc(declared, sent[:len(declared)], fits) {
 			longest = max(longest, len(declared))
 		}
 	}

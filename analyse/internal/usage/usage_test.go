@@ -106,7 +106,7 @@ func TestOnlyWhatWasServedIsAGap(t *testing.T) {
 func TestPathsAreFoldedByWhatTheRunShows(t *testing.T) {
 	var calls []*run.Exchange
 	for _, line := range []string{
-		"POST /projects/7/archive", "POST /projects/8/archive",
+		"POST /projects/7/archive", "POST /projects/p8/archive", "GET /s3",
 		"GET /teams/red/members", "GET /teams/blue/members", "GET /teams/green/members",
 		"POST /jobs/start", "POST /jobs/stop", "POST /jobs/pause",
 	} {
@@ -115,7 +115,7 @@ func TestPathsAreFoldedByWhatTheRunShows(t *testing.T) {
 	calls = append(calls, call("GET /users/ann/posts", "", 200, `[]`), call("GET /users/ann", "", 200, `{"login":"ann"}`))
 	expectRows(t, tallyOf(trees, Everything, calls...), undeclared,
 		"POST /jobs/pause 1/1", "POST /jobs/start 1/1", "POST /jobs/stop 1/1", "POST /projects/{id}/archive 2/2",
-		"GET /teams/{id}/members 3/3", "GET /users/{id} 1/1", "GET /users/{id}/posts 1/1")
+		"GET /s3 1/1", "GET /teams/{id}/members 3/3", "GET /users/{id} 1/1", "GET /users/{id}/posts 1/1")
 }
 
 func TestEverNewNamesAreNeitherKeptNorGaps(t *testing.T) {
