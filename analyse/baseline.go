@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/capture/importer"
-	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/migrate"
 	"github.com/rejudge/rejudge/report"
 )
@@ -93,32 +91,4 @@ func earlierReports(path string) ([]report.Earlier, error) {
 		}
 	}
 	return all, nil
-}
-
-// reportsAcrossDocuments shows what a change to the document does to the same traffic.
-func (j *Judge) reportsAcrossDocuments(ctx context.Context, inputs []Input, before *Judge) ([]*report.Report, error) {
-	for _, in := range inputs {
-		if info, err := os.Stat(in.Path); in.Recording && (err != nil || !info.IsDir() && !info.Mode().IsRegular()) {
-			return nil, fmt.Errorf("--baseline-spec reads the traffic twice, and %s can be read only once: import it first", in.Path)
-		}
-	}
-	earlier, err := before.Reports(ctx, inputs)
-	if err != nil {
-		return nil, err
-	}
-	reports, err := j.Reports(ctx, inputs)
-	if err != nil {
-		return nil, err
-	}
-	for i, r := range reports {
-		if r.Provenance.Document == "" {
-			return nil, fmt.Errorf("%s has no document to set beside --baseline-spec: give the new one with --spec", r.Run.Path)
-		}
-		r.Compare(earlier[i].AsEarlier(mask.ShareText(before.Options.Spec)), j.Catalogue)
-		if was, now := earlier[i].Unmatched.Requests, r.Unmatched.Requests; was != now {
-			r.Notes = append(r.Notes, fmt.Sprintf("Requests that fit no operation: %s under the old document, %s under the new.",
-				report.Number(was), report.Number(now)))
-		}
-	}
-	return reports, nil
 }

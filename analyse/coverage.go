@@ -147,3 +147,18 @@ func (j *Judge) coverage(ctx context.Context, runs []*Judged) (*report.Coverage,
 	coverage.Hold(j.demands)
 	return coverage, nil
 }
+
+// reportWithCoverage is Report with the coverage too, if that is to be shown or the settings demand some.
+func (r *Judged) reportWithCoverage(ctx context.Context) (*report.Report, error) {
+	built, err := r.Report(ctx)
+	isWanted := !r.judge.demands.IsZero() || r.judge.Options.Coverage && r.DocumentHash != ""
+	if err != nil || !isWanted {
+		return built, err
+	}
+	coverage, err := r.judge.coverage(ctx, []*Judged{r})
+	if err != nil {
+		return nil, err
+	}
+	built.SetCoverage(coverage)
+	return built, nil
+}

@@ -103,8 +103,10 @@ func CloseAll(runs []*Judged) (err error) {
 func (r *Judged) open(ctx context.Context, statements []string) (err error) {
 	options, dir := r.judge.Options, r.Input.Path
 	if r.Input.Recording {
-		r.startDB(ctx, statements...)
 		dir = filepath.Join(r.scratch, "run")
+	}
+	if r.Input.Recording && !options.NoSQL {
+		r.startDB(ctx, statements...)
 	}
 	var spec *contract.Document
 	if options.Spec != "" {

@@ -34,7 +34,7 @@ func (j *Judge) Reports(ctx context.Context, inputs []Input) ([]*report.Report, 
 		if err != nil {
 			return nil, err
 		}
-		reports[i], err = r.Report(ctx)
+		reports[i], err = r.reportWithCoverage(ctx)
 		if err = errors.Join(err, r.Close()); err != nil {
 			return nil, err
 		}

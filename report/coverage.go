@@ -132,6 +132,17 @@ func (c *Coverage) isVoid() bool {
 	return c.Totals["operations"].Covered == 0 && len(c.Undocumented) == 0
 }
 
+// CoverageTooLow is the id of a failure to meet what the settings demand of coverage.
+const CoverageTooLow = "REJUDGE_COVERAGE_TOO_LOW"
+
+// SetCoverage gives the report its coverage, and fails it for each shortfall.
+func (r *Report) SetCoverage(c *Coverage) {
+	r.Coverage = c
+	for _, shortfall := range c.Shortfalls {
+		r.Fail(Failure{ID: CoverageTooLow, Title: "Coverage falls short", Text: shortfall})
+	}
+}
+
 func (c *Coverage) undocumented(kinds ...string) []CoverageEntry {
 	return filter(c.Undocumented, func(e CoverageEntry) bool { return slices.Contains(kinds, e.Kind) })
 }

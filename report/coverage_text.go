@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// consoleEntries is how many lines the console shows under each heading of a coverage.
+	// These are how many lines are shown under each heading of a coverage.
 	consoleEntries = 20
+	pageEntries    = 50
 	// inputsPerLine is how many unsent inputs are named for one operation.
 	inputsPerLine = 8
 	barWidth      = 20
@@ -33,8 +34,11 @@ func (c *Coverage) Bars() (bars []coverageBar) {
 	return bars
 }
 
-// Remarks lists what is worth testing next and what the document lacks, in at most so many lines a heading.
-func (c *Coverage) Remarks(most int) []Remark {
+// PageRemarks is the remarks as the HTML page has them.
+func (c *Coverage) PageRemarks() []Remark { return c.remarks(pageEntries) }
+
+// remarks lists what is worth testing next and what the document lacks, in at most so many lines a heading.
+func (c *Coverage) remarks(most int) []Remark {
 	missed := func(why Miss) []CoverageEntry {
 		return filter(c.Missed, func(e CoverageEntry) bool { return e.Why == why })
 	}
@@ -43,7 +47,7 @@ func (c *Coverage) Remarks(most int) []Remark {
 		return Remark{fmt.Sprintf("Undocumented %s (%s)", heading, Number(len(entries))), each(entries, CoverageEntry.line)}
 	}
 	failing, uncalled, unsent := missed(Never2xx), missed(NeverCalled), missed(NeverSent)
-	return shorten(most, []Remark{
+	remarks := shorten(most, []Remark{
 		{"Test next: " + Counted(len(failing), "operation") + " never answered 2xx", each(failing, CoverageEntry.line)},
 		{"Test next: " + Counted(len(uncalled), "operation") + " never called", each(uncalled, CoverageEntry.route)},
 		{"Test next: " + Counted(len(unsent), "input") + " never sent to an operation that was called", inputLines(unsent)},
@@ -53,6 +57,13 @@ func (c *Coverage) Remarks(most int) []Remark {
 		lacked("statuses", "status"),
 		lacked("media types", "requestType", "replyType"),
 	})
+	for _, remark := range remarks {
+		if len(remark.Lines) > most {
+			// The JSON of a report does not have its coverage.
+			remark.Lines[most] = strings.Replace(remark.Lines[most], "--format", "rejudge coverage --format", 1)
+		}
+	}
+	return remarks
 }
 
 func (e CoverageEntry) line() string {
@@ -111,7 +122,7 @@ func (c console) coverage(coverage *Coverage) {
 		picture := c.paint(green, strings.Repeat("█", filled)) + c.paint(faint, strings.Repeat("░", barWidth-filled))
 		fmt.Fprintf(c.Writer, "  %-22s %s %6s  %s\n", bar.Label, picture, bar.Share, bar.Count)
 	}
-	c.remarks(coverage.Remarks(consoleEntries))
+	c.remarks(coverage.remarks(consoleEntries))
 	c.remarks(shorten(consoleEntries, []Remark{{"Notes", coverage.Notes}}))
 	if verdict := coverage.Verdict(); verdict != "" {
 		fmt.Fprintln(c.Writer)

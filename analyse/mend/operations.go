@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,11 +11,15 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/overlay"
 	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/analyse/internal/usage"
 	"github.com/rejudge/rejudge/report"
 )
 
 // methods are those that every version of OpenAPI has a place for.
 var methods = []string{"GET", "PUT", "POST", "DELETE", "HEAD", "PATCH"}
+
+// mostOperations is more than the largest APIs have. Beyond it, identifiers were surely taken for words.
+const mostOperations = 2000
 
 // addOperations declares each operation that was served, with nothing yet but the parameters of its path.
 func (p *plan) addOperations() {
@@ -24,7 +29,14 @@ func (p *plan) addOperations() {
 	for _, path := range slices.Backward(p.document.Paths) {
 		byForm[braces.ReplaceAllString(path.Template, "{}")] = path
 	}
-	for _, route := range p.tally.Routes() {
+	routes := p.tally.Routes()
+	if len(routes) > mostOperations {
+		p.leave("The API served %s that the document lacks. Only the %s most called are declared.",
+			report.Counted(len(routes), "operation"), report.Number(mostOperations))
+		slices.SortStableFunc(routes, func(a, b usage.Route) int { return cmp.Compare(b.Sent, a.Sent) })
+		routes = routes[:mostOperations]
+	}
+	for _, route := range routes {
 		why := fmt.Sprintf("The API served %s to %s %s.", report.Counted(route.Sent, "request"), route.Method, route.Template)
 		switch {
 		case route.Outside:

@@ -49,6 +49,7 @@ func analyseCommand() *cobra.Command {
 					return err
 				}
 			}
+			judging.Coverage = slices.ContainsFunc(destinations, func(d report.Destination) bool { return d.Format == "html" })
 			judge, err := judging.judge(c)
 			if err != nil {
 				return err

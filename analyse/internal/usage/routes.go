@@ -28,12 +28,13 @@ type segment struct {
 	// identifier is what follows any identifier. Its name is as the document writes it, such as {petId}.
 	identifier *segment
 	name       string
-	// values are the words that turned out to be identifiers. takesAny means that every new word is one.
+	// values are the words that turned out to be identifiers. takesAny means that they were too many to keep.
 	values   map[string]bool
 	takesAny bool
 
-	inDocument bool
-	byMethod   map[string]*served
+	inDocument    bool
+	documentWords int
+	byMethod      map[string]*served
 }
 
 // served is the traffic of one Route.
@@ -73,11 +74,13 @@ func segmentsOf(path string) []string { return strings.Split(strings.TrimPrefix(
 func (s *segment) addTemplate(template string) {
 	for _, text := range segmentsOf(httptext.Path(template)) {
 		if !strings.Contains(text, "{") {
+			if !s.word(text).inDocument {
+				s.documentWords++
+			}
 			s = s.word(text)
 			s.inDocument = true
 			continue
 		}
-		s.takesAny = true
 		s = s.anyIdentifier()
 		isWhole := strings.HasPrefix(text, "{") && strings.Index(text, "}") == len(text)-1
 		if isWhole && !s.inDocument {
@@ -87,28 +90,31 @@ func (s *segment) addTemplate(template string) {
 	}
 }
 
-// find returns the node of a path, or nil if there is no more room. reply is what the API answered.
-func (s *segment) find(path string, reply []byte, left *room) *segment {
+// find returns the node of a path below s, or nil if there is no more room.
+func (t *Tally) find(s *segment, path string, x *run.Exchange) *segment {
 	texts := segmentsOf(path)
 	if len(texts) > mostSegments {
 		return nil
 	}
-	echoed := echoedSegments(texts, reply)
+	echoed := echoedSegments(texts, x.Reply.Body)
 	for i, text := range texts {
-		next := s.words[text]
+		next, decoded := s.words[text], httptext.Decoded(text)
 		if echoed[i] && (next == nil || !next.inDocument) {
 			s.fold(text)
 			next = nil
 		}
+		// A POST to /projects/import is an operation of its own, though the document has /projects/{id}.
+		isVerb := x.Method == "POST" && i == len(texts)-1 && !t.identifiers[decoded]
+		isParameter := i > 0 && s.identifier != nil && s.identifier.inDocument && !isVerb
 		switch {
 		case next != nil:
 			s = next
-		case text != "" && (s.takesAny && i > 0 || s.values[text] || looksLikeValue(httptext.Decoded(text), texts[:i])):
+		case text != "" && (isParameter || s.takesAny || s.values[text] || looksLikeValue(decoded, texts[:i])):
 			s = s.anyIdentifier()
-		case len(s.words) >= mostWords:
+		case s.isFull():
 			s.foldAll()
 			s = s.anyIdentifier()
-		case left.take():
+		case t.left.take():
 			s = s.word(text)
 		default:
 			return nil
@@ -116,6 +122,9 @@ func (s *segment) find(path string, reply []byte, left *room) *segment {
 	}
 	return s
 }
+
+// isFull reports whether there are too many words that the document does not have.
+func (s *segment) isFull() bool { return len(s.words)-s.documentWords >= mostWords }
 
 // looksLikeValue goes by a segment's look. One as short as s3 or p1 may be either, and is a value only in a collection.
 func looksLikeValue(text string, before []string) bool {
@@ -165,7 +174,7 @@ func (s *segment) fold(text string) {
 	} else {
 		s.takesAny = true
 	}
-	if below := s.words[text]; below != nil {
+	if below := s.words[text]; below != nil && !below.inDocument {
 		delete(s.words, text)
 		s.anyIdentifier().merge(below)
 	}
@@ -173,9 +182,7 @@ func (s *segment) fold(text string) {
 
 func (s *segment) foldAll() {
 	for _, text := range slices.Sorted(maps.Keys(s.words)) {
-		if !s.words[text].inDocument {
-			s.fold(text)
-		}
+		s.fold(text)
 	}
 	s.takesAny = true
 }
@@ -187,8 +194,11 @@ func (s *segment) merge(other *segment) {
 	if other.identifier != nil {
 		s.anyIdentifier().merge(other.identifier)
 	}
-	for text := range other.values {
+	for _, text := range slices.Sorted(maps.Keys(other.values)) {
 		s.fold(text)
+	}
+	if s.isFull() || s.takesAny || other.takesAny {
+		s.foldAll()
 	}
 	for method, from := range other.byMethod {
 		into := s.served(method)

@@ -129,7 +129,7 @@ func (t *Tally) addUndocumented(x *run.Exchange) {
 	if rest, found := belowBase(path, t.BasePaths); found {
 		top, path = &t.inside, rest
 	}
-	node := top.find(path, x.Reply.Body, &t.left)
+	node := t.find(top, path, x)
 	if node == nil || node.byMethod[x.Method] == nil && !t.left.take() {
 		return
 	}

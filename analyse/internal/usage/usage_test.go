@@ -106,7 +106,7 @@ func TestOnlyWhatWasServedIsAGap(t *testing.T) {
 func TestPathsAreFoldedByWhatTheRunShows(t *testing.T) {
 	var calls []*run.Exchange
 	for _, line := range []string{
-		"POST /projects/7/archive", "POST /projects/p8/archive", "GET /s3",
+		"POST /projects/7/archive", "POST /projects/p8/archive", "GET /s3", "POST /trees/import",
 		"GET /teams/red/members", "GET /teams/blue/members", "GET /teams/green/members",
 		"POST /jobs/start", "POST /jobs/stop", "POST /jobs/pause",
 	} {
@@ -115,7 +115,8 @@ func TestPathsAreFoldedByWhatTheRunShows(t *testing.T) {
 	calls = append(calls, call("GET /users/ann/posts", "", 200, `[]`), call("GET /users/ann", "", 200, `{"login":"ann"}`))
 	expectRows(t, tallyOf(trees, Everything, calls...), undeclared,
 		"POST /jobs/pause 1/1", "POST /jobs/start 1/1", "POST /jobs/stop 1/1", "POST /projects/{id}/archive 2/2",
-		"GET /s3 1/1", "GET /teams/{id}/members 3/3", "GET /users/{id} 1/1", "GET /users/{id}/posts 1/1")
+		"GET /s3 1/1", "GET /teams/{id}/members 3/3", "POST /trees/import 1/1",
+		"GET /users/{id} 1/1", "GET /users/{id}/posts 1/1")
 }
 
 func TestEverNewNamesAreNeitherKeptNorGaps(t *testing.T) {
@@ -123,13 +124,13 @@ func TestEverNewNamesAreNeitherKeptNorGaps(t *testing.T) {
 	for i := range 3 * mostNames {
 		word := strings.Map(func(c rune) rune { return c - '0' + 'a' }, fmt.Sprint(i))
 		body := fmt.Sprintf(`{"steady":1,"m%s":1}`, word)
-		calls = append(calls, call("POST /trees?q"+word+"=1", body, 201, body), call("GET /files/"+word, "", 200, ""))
+		calls = append(calls, call("POST /trees?q"+word+"=1", body, 201, body), call("GET /x"+word+"/y"+word, "", 200, ""))
 	}
 	tally := tallyOf(trees, WithShapes, calls...)
-	if kept := mostKept - tally.left; kept > 4*mostNames {
+	if kept := mostKept - tally.left; kept > 5*mostNames {
 		t.Errorf("%d things are kept", kept)
 	}
-	expectRows(t, tally, undeclared, "GET /files/{id} 1500/1500", "steady 1500/1500", "steady 1500/1500")
+	expectRows(t, tally, undeclared, "GET /{id}/{id} 1500/1500", "steady 1500/1500", "steady 1500/1500")
 }
 
 func TestWhatWasNotRecordedIsUnknown(t *testing.T) {
