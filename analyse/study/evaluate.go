@@ -100,6 +100,7 @@ func (s *study) evaluate(e *entry, f frame, metrics []metric, draw func(id strin
 		}
 	}
 	s.notes.unknown(unknown, e.Path)
+	s.takeFinalCode(e)
 }
 
 // growth follows a metric through the part of a run that counts.
@@ -135,22 +136,6 @@ func (s *study) growth(e *entry, f frame, id string) (g growth, known bool) {
 	}
 	of := float64(max(1, counted.Of))
 	return growth{curve.Counting(positions, 1/of), curve.Counting(times, 1/of), float64(len(positions)) / of}, known
-}
-
-// codeGrowth reads samples that were taken by the clock. As in RESTgym, a checkpoint has the nearest,
-// and so does the end of a run that is cut.
-func codeGrowth(e *entry, samples curve.Steps) growth {
-	m := e.measures
-	g := growth{byTime: samples, final: samples[len(samples)-1].Y}
-	if end := seconds(e.extent.Micros); e.extent.Requests < m.Whole.Requests {
-		g.final = samples.Nearest(end)
-		g.byTime = slices.DeleteFunc(slices.Clone(samples), func(p curve.Point) bool { return p.X > end })
-	}
-	for i, c := range m.Checkpoints[:e.extent.Requests/curve.Stride] {
-		middle := (c.Middle + 500_000) / 1e6 * 1e6
-		g.byRequests = append(g.byRequests, curve.Point{X: float64((i + 1) * curve.Stride), Y: samples.Nearest(seconds(middle - m.Start))})
-	}
-	return g
 }
 
 // areas fills in those of a metric's areas that are metrics themselves.

@@ -8,7 +8,6 @@ import (
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/rules"
 	"github.com/rejudge/rejudge/analyse/study/internal/curve"
-	"github.com/rejudge/rejudge/capture/importer"
 )
 
 // measures is what is kept of a run. No budget, grouping or catalogue changes it.
@@ -30,6 +29,8 @@ type measures struct {
 	Checkpoints []checkpoint
 	// Code holds samples of code coverage, by metric, against seconds from Start.
 	Code map[string]curve.Steps
+	// FinalCode holds the code coverage of the whole run, by metric, where it has no samples.
+	FinalCode map[string]float64
 
 	// BasePath and Operations let a report's operations be matched with the document's.
 	BasePath   string
@@ -88,24 +89,7 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 		m.Unknown[faults] = "none of the chosen checks could judge the run"
 	}
 	m.CutShort = r.Run.Manifest.CutShort
-	return m, p.timeline, m.readCode(r)
-}
-
-func (m *measures) readCode(r *analyse.Judged) error {
-	samples, err := importer.Coverage(r.Run)
-	if err != nil || !m.Timed {
-		return err
-	}
-	slices.SortStableFunc(samples, func(a, b importer.CoverageSample) int { return a.Time.Compare(b.Time) })
-	m.Code = map[string]curve.Steps{}
-	for _, sample := range samples {
-		for id, share := range map[string]float64{branchCoverage: sample.Branch, lineCoverage: sample.Line, methodCoverage: sample.Method} {
-			if share >= 0 {
-				m.Code[id] = append(m.Code[id], curve.Point{X: seconds(sample.Time.UnixMicro() - m.Start), Y: share})
-			}
-		}
-	}
-	return nil
+	return m, p.timeline, m.readCode(r.Run)
 }
 
 func seconds(micros int64) float64 { return float64(micros) / 1e6 }

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/codecoverage"
 	"github.com/rejudge/rejudge/capture/discover"
-	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report/comparison"
 )
@@ -71,7 +71,7 @@ func (s sample) store(t *testing.T, dir string) string {
 		err = errors.Join(err, w.Add(&x))
 	}
 	if s.coverage != "" {
-		err = errors.Join(err, w.Attach(importer.CoverageAttachment, []byte("time,branch,line,method\n"+s.coverage)))
+		err = errors.Join(err, w.Attach(codecoverage.Attachment, []byte("time,branch,line,method\n"+s.coverage)))
 	}
 	if err = errors.Join(err, w.Close(source)); err != nil {
 		t.Fatal(err)

@@ -30,6 +30,8 @@ type Options struct {
 	Mask mask.Options
 	// Partial keeps the exchanges before a cut or damaged place, as a run that was cut short.
 	Partial bool
+	// CodeCoverage, if set, is a JaCoCo or LCOV report to store with the run.
+	CodeCoverage string
 	// Stdin is read for the path Stdin; nil means os.Stdin.
 	Stdin io.Reader
 	// Progress, if not nil, is called often, from the goroutine that called Import.
@@ -83,6 +85,9 @@ func Store(ctx context.Context, recordings []Recording, dest string, o Options) 
 		}
 	}
 	if err := ctx.Err(); err != nil {
+		return Summary{}, err
+	}
+	if err := s.attachCodeCoverage(parts); err != nil {
 		return Summary{}, err
 	}
 	s.conclude()

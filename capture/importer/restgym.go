@@ -19,7 +19,7 @@ func readRESTgym(s *session, in *stream) error {
 	s.summary.Source.Creator, s.summary.Source.Incomplete = "RESTgym", true
 	s.gap("RESTgym leaves out requests with no reply, exchanges that are not UTF-8, and up to 99 at the end.",
 		"It times the start of a reply, not its end, and does not record the scheme.")
-	if err := s.attachCoverage(in, db); err != nil {
+	if err := s.readRESTgymCoverage(in, db); err != nil {
 		return err
 	}
 	if err := s.attachBeside(in, "time-budget.txt", slices.Clone); err != nil {

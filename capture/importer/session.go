@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/codecoverage"
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -62,6 +63,9 @@ func count(n int64, one, many string) string {
 
 // session is one import. Only the goroutine that called Import uses it.
 type session struct {
+	// codeSamples are those of code coverage that the source holds.
+	codeSamples []codecoverage.Sample
+
 	ctx     context.Context
 	options Options
 	writer  *run.Writer

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/codecoverage"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -203,12 +204,14 @@ func TestRESTgymFolder(t *testing.T) {
 	makeDatabase(t, filepath.Join(second, "results.db"), rows, "CREATE TABLE code_coverage (id, sample_time, branch_coverage, line_coverage, method_coverage)",
 		"INSERT INTO code_coverage VALUES (1, '2027-01-01T00:00:05', 0.25, 0.5, 1)")
 	write(t, filepath.Join(first, "started.txt"), "")
-	write(t, filepath.Join(first, "code-coverage", "jacoco_2027-01-01T00.00.05.csv"), "G,P,C,a,b,c,d,e,f,g,h,i,j\ng,p,A,0,0,3,0,1,1,9,9,0,1\ng,p,B,0,0,0,1,1,1,9,9,0,1\n")
+	write(t, filepath.Join(first, "code-coverage", "jacoco_2027-01-01T00.00.05.csv"), "GROUP,PACKAGE,CLASS,INSTRUCTION_MISSED,INSTRUCTION_COVERED,"+
+		"BRANCH_MISSED,BRANCH_COVERED,LINE_MISSED,LINE_COVERED,COMPLEXITY_MISSED,COMPLEXITY_COVERED,METHOD_MISSED,METHOD_COVERED\n"+
+		"g,p,A,0,0,3,0,1,1,9,9,0,1\ng,p,B,0,0,0,1,1,1,9,9,0,1\n")
 
 	for _, path := range []string{first, second} {
 		got := mustImport(t, path)
 		got.want(t, "PUT /a whole:a\x00b > 500 answered decoded:x", "GET /b whole: > 204 answered whole:")
-		samples, err := Coverage(got.run)
+		samples, err := codecoverage.Of(got.run)
 		if want := "[{2027-01-01 00:00:05 +0000 UTC 0.25 0.5 1}]"; err != nil || fmt.Sprint(samples) != want {
 			t.Errorf("coverage %v, %v", samples, err)
 		}

@@ -29,6 +29,8 @@ type Capture struct {
 	Record record.Options
 	// Duration, if set, ends the capture.
 	Duration time.Duration
+	// CodeCoverage, if set, is a JaCoCo or LCOV report that is stored with the run when the capture ends.
+	CodeCoverage string
 	// Command, if set, is started once the proxy listens, with REJUDGE_URL, REJUDGE_PROXY and, with TLS,
 	// REJUDGE_CA in its environment. The capture ends when it does.
 	Command        []string
@@ -78,12 +80,14 @@ func (c Capture) Run(ctx context.Context) (Summary, error) {
 		p.Serve(serving, recorder.Add)
 	})
 	running.Go(func() { reportGaps(p, recorder, served) })
+	reportChanged := lastChange(c.CodeCoverage)
 	code, startErr := c.supervise(ctx, p, recorder, stopServing)
 	stopServing()
 	running.Wait()
+	attachErr := c.attachCodeCoverage(recorder, reportChanged)
 	closeErr := recorder.Close()
 	summary := Summary{Stored: closeErr == nil, Counts: recorder.Counts(), Unrecorded: p.Unrecorded(), ExitCode: code}
-	return summary, cmp.Or(closeErr, startErr, p.Err())
+	return summary, cmp.Or(closeErr, startErr, p.Err(), attachErr)
 }
 
 // supervise runs the command, if there is one, and returns its exit code when the capture is over.

@@ -7,3 +7,6 @@ import "github.com/rejudge/rejudge/capture/run"
 func (r *Recorder) AmendSource(change func(*run.Source)) {
 	_ = r.writer.Amend(func(m *run.Manifest) { change(&m.Source) })
 }
+
+// Attach stores evidence that is not traffic, such as code coverage. It is not masked.
+func (r *Recorder) Attach(name string, data []byte) error { return r.writer.Attach(name, data) }

@@ -383,3 +383,12 @@ func (f writeFailure) Unwrap() error { return f.cause }
 
 // OwnFailure marks the error as no fault of the user's input.
 func (writeFailure) OwnFailure() {}
+
+// Attach stores evidence that is not traffic, such as code coverage.
+func (w *LiveWriter) Attach(name string, data []byte) error {
+	file, err := w.folder.write(attachmentsDir, name, data)
+	if err != nil {
+		return err
+	}
+	return w.Amend(func(m *Manifest) { m.Attachments = append(m.Attachments, file) })
+}

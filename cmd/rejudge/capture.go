@@ -38,6 +38,7 @@ func captureCommand() *cobra.Command {
 	flags.BoolVar(&f.Proxy.TLS, "tls", false, "take TLS from clients, who must trust the file that REJUDGE_CA names")
 	flags.StringArrayVar(&f.Proxy.Headers, "header", nil, "add this `'NAME: VALUE'` to each request that lacks it")
 	flags.StringVar(&f.maxBody, "max-body", "16MiB", "store at most this `size` of each body")
+	flags.StringVar(&f.CodeCoverage, "code-coverage", "", "when the capture ends, store this JaCoCo or LCOV `report` with the run")
 	flags.DurationVar(&f.Duration, "duration", 0, "end the capture, and the command, after this long")
 	return c
 }

@@ -53,6 +53,7 @@ A RESTgym results tree becomes a run each, at RUN/<api>/<tool>/<repetition>.`,
 		},
 	}
 	making.add(c)
+	c.Flags().StringVar(&options.CodeCoverage, "code-coverage", "", "store this JaCoCo or LCOV `report` with the run")
 	c.Flags().StringVar(&options.From, "from", "", "read the recording as this `format`: "+strings.Join(importer.Formats(), ", "))
 	c.Flags().BoolVar(&options.Partial, "partial", false, "keep the exchanges before a cut or damaged place, as a run that was cut short")
 	offer(c, "from", importer.Formats()...)
