@@ -77,7 +77,7 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 		return err
 	}
 	one := func(paths []string, n NewRun) error {
-		recordings, err := recordingsFor(n.Dir, paths, o.From)
+		recordings, err := n.recordings(paths, o.From)
 		if err != nil {
 			return err
 		}
@@ -116,20 +116,25 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 	return nil
 }
 
-// recordingsFor returns the recording that each path is or holds, and refuses one that the run at dir would replace.
-func recordingsFor(dir string, paths []string, format string) ([]importer.Recording, error) {
+// recordings returns the one that each path is or holds, and refuses one that the run would replace.
+func (n NewRun) recordings(paths []string, format string) ([]importer.Recording, error) {
 	if err := importer.CheckFormat(format); err != nil {
 		return nil, err
 	}
+	note := func(left discover.Note) {
+		if n.Note != nil {
+			n.Note(left.String())
+		}
+	}
 	var recordings []importer.Recording
 	for _, path := range paths {
-		recording, err := discover.Recording(path, format)
+		recording, err := discover.Recording(path, format, note)
 		if err != nil {
 			return nil, err
 		}
-		if discover.Within(recording.Path, dir) {
+		if discover.Within(recording.Path, n.Dir) {
 			return nil, fmt.Errorf("%s lies inside %s, which the run would replace; choose another folder",
-				recording.Path, dir)
+				recording.Path, n.Dir)
 		}
 		recordings = append(recordings, recording)
 	}

@@ -50,7 +50,8 @@ func identityOfReport(path string) (identity, error) {
 	return identity{hashes: []string{fmt.Sprintf("%x", sha256.Sum256(text))}}, err
 }
 
-const maybeCopy = "A report, or a log with no times, is the same as another repetition's; it is counted, but may be a copy"
+const maybeCopy = "A report, or a log with no times, is the same as another repetition's; " +
+	"it is counted, but may be a copy"
 
 // checkCopies refuses one run as several repetitions, which would make any difference look certain.
 func (s *study) checkCopies() error {

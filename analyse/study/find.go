@@ -14,7 +14,8 @@ import (
 
 // find lists the study's entries, with the labels and documents that can be known without judging them.
 func (s *study) find(ctx context.Context, patterns []string, from *catalogue.Catalogue) error {
-	inputs, err := discover.Find(ctx, patterns, discover.Options{Layout: s.Layout, Repetitions: true, Report: toolOfReport})
+	finding := discover.Options{Layout: s.Layout, Comparing: true, Report: toolOfReport}
+	inputs, err := discover.Find(ctx, patterns, finding)
 	if err != nil {
 		return err
 	}

@@ -52,11 +52,14 @@ func (in Input) AsRecording() importer.Recording {
 // Note says why a file was left out.
 type Note struct{ Text, Path string }
 
+func (n Note) String() string { return n.Text + ": " + n.Path + "." }
+
 // Options say how inputs are found. The zero value finds runs and recordings, in the usual layout.
 type Options struct {
 	Layout Layout
-	// Repetitions keeps cassettes in numbered folders apart. Otherwise all those below a folder are one run.
-	Repetitions bool
+	// Comparing finds the runs of a comparison. Cassettes in numbered folders then stay apart, where otherwise
+	// all those below a folder are one run, and a study's control runs are left out.
+	Comparing bool
 	// Report, if not nil, tells whether a file is a tool's report, and of which tool. Reports are then found too.
 	Report func(path string) (tool string, isReport bool)
 }
@@ -170,6 +173,15 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 	slices.SortFunc(inputs, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
 	reports, notes := o.reportsApartFrom(inputs, found.otherJSON)
 	inputs = append(inputs, reports...)
+	if o.Comparing {
+		inputs = slices.DeleteFunc(inputs, func(in Input) bool {
+			isControl := isControlRun(in)
+			if isControl {
+				notes = append(notes, Note{controlNote, in.Path})
+			}
+			return isControl
+		})
+	}
 	if len(inputs) == 0 && o.Report != nil {
 		return nil, fmt.Errorf("%s is not a run, and holds no run, recording or report", path)
 	}
@@ -189,8 +201,10 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 const (
 	remainsNote = "A file that is empty or damaged lies in a folder with no run or recording; " +
 		"if it was one, the study lacks that run"
-	incidentalNote = "A log, trace, export or cassette that lies beside a run or another recording is left out unless it is named"
-	reportNote     = "A report that lies beside runs is taken to be about them, and is left out unless it is named"
+	incidentalNote = "A log, trace, export or cassette that lies beside a run or another recording " +
+		"is left out unless it is named"
+	controlNote = "The control run, in which no tool tested the API, is left out unless it is named"
+	reportNote  = "A report that lies beside runs is taken to be about them, and is left out unless it is named"
 )
 
 func (o Options) report(path string) (Input, bool) {

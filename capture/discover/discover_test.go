@@ -238,11 +238,17 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 
 func TestAFolderStandsForItsOneRecording(t *testing.T) {
 	layOut(t, "out/deep/t.har")
+	write(t, "out/access.log", `::1 - - [04/Jan/2027:10:00:00 +0100] "GET / HTTP/1.1" 200 5`)
+	var left []string
+	note := func(n Note) { left = append(left, filepath.Base(n.Path)) }
+	if r, err := Recording("out", "", note); r.Format != "har" || fmt.Sprint(left) != "[access.log]" {
+		t.Error(r, left, err)
+	}
 	write(t, "out/log.csv", untimedLog)
-	if _, err := Recording("out", ""); !strings.Contains(fmt.Sprint(err), "holds 2 recordings") {
+	if _, err := Recording("out", "", note); !strings.Contains(fmt.Sprint(err), "holds 2 recordings") {
 		t.Error(err)
 	}
-	if r, err := Recording("out", "har"); r.Path != filepath.Join("out", "deep", "t.har") {
+	if r, err := Recording("out", "har", note); r.Path != filepath.Join("out", "deep", "t.har") {
 		t.Error(r, err)
 	}
 }
@@ -261,6 +267,36 @@ func TestRESTgymTree(t *testing.T) {
 		t.Errorf("the document is %q", got)
 	}
 	if got := fmt.Sprint(NamedLabels("pets__tool__8081__minlog.csv.gz")); got != "map[api:pets repetition:8081 tool:tool]" {
+		t.Error(got)
+	}
+}
+
+func TestAFolderOfTheDatasetsLogsIsAStudy(t *testing.T) {
+	layOut(t, "s/own/base/1/t.har")
+	for _, name := range []string{"p__a__1", "p__a__2", "p__base__3"} {
+		write(t, "s/logs/"+name+"__minlog.csv", untimedLog)
+		write(t, "s/logs/"+name+"__jacoco.csv", "GROUP,PACKAGE,CLASS\ng,p,C\n")
+	}
+	write(t, "s/logs/jacoco.xml", "<report/>")
+	write(t, "s/logs/lcov.info", "SF:a.js\nLF:1\nend_of_record\n")
+	write(t, "s/logs/values.csv", "api,tool,repetition,status\np,a,1,200\n")
+	write(t, "s/tests/base/p/3/report.json", "{}")
+	write(t, "s/tests/a/p/1/report.json", "{}")
+	isReport := func(path string) (string, bool) { return "", filepath.Base(path) == "report.json" }
+	inputs, err := Find(t.Context(), []string{"s"}, Options{Comparing: true, Report: isReport})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, in := range inputs {
+		got = append(got, filepath.ToSlash(in.Path))
+	}
+	const want = "s/logs/p__a__1__minlog.csv s/logs/p__a__2__minlog.csv s/own/base/1/t.har s/tests/a/p/1/report.json"
+	if strings.Join(got, " ") != want || len(inputs[0].Notes) != 2 {
+		t.Error(got, inputs[0].Notes)
+	}
+	write(t, "s/logs/p__a__1__minlog.csv.gz", untimedLog)
+	if got := pathsIn(t, "s"); !strings.Contains(got, "holds several recordings") {
 		t.Error(got)
 	}
 }

@@ -175,7 +175,11 @@ func (f *contents) dropIncidental() (dropped []string) {
 	}
 	holdsReal := foldersAbove(real)
 	f.recordings = slices.DeleteFunc(f.recordings, func(r importer.Recording) bool {
-		isBeside := r.IsIncidental() && r.Path != f.top && holdsReal[filepath.Dir(r.Path)]
+		folder := r.Path
+		if !disk.IsFolder(folder) {
+			folder = filepath.Dir(folder)
+		}
+		isBeside := r.IsIncidental() && holdsReal[folder]
 		if isBeside {
 			dropped = append(dropped, r.Path)
 		}
@@ -198,21 +202,25 @@ func foldersAbove(paths []string) map[string]bool {
 // checkDistinct refuses what may be of the same traffic: several recordings in one folder, or a run
 // within a folder that is itself a recording.
 func (f *contents) checkDistinct() error {
-	files := map[string][]string{}
+	type place struct{ dir, labels string }
+	var crowded place
+	files := map[place][]string{}
 	folders := map[string]importer.Recording{}
 	for _, r := range f.recordings {
-		if disk.IsFile(r.Path) {
-			dir := filepath.Dir(r.Path)
-			files[dir] = append(files[dir], filepath.Base(r.Path))
-		} else {
+		if !disk.IsFile(r.Path) {
 			folders[r.Path] = r
+			continue
+		}
+		// Files whose names give them different labels are different runs.
+		at := place{filepath.Dir(r.Path), fmt.Sprint(NamedLabels(r.Path))}
+		files[at] = append(files[at], filepath.Base(r.Path))
+		if len(files[at]) > 1 && crowded.dir == "" {
+			crowded = at
 		}
 	}
-	for _, dir := range slices.Sorted(maps.Keys(files)) {
-		if names := files[dir]; len(names) > 1 {
-			return fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; "+
-				"name the files, or use a glob", dir, strings.Join(names, ", "))
-		}
+	if crowded.dir != "" {
+		return fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; "+
+			"name the files, or use a glob", crowded.dir, strings.Join(files[crowded], ", "))
 	}
 	for _, path := range f.runs {
 		for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -120,7 +120,9 @@ func (in *Input) readContent() {
 func hasToolFor(label string) func(Input) bool {
 	return func(in Input) bool {
 		tool := lettersOf(in.tool)
-		isAfterTool := func(label string) bool { return tool != "" && strings.HasPrefix(lettersOf(in.Labels[label]), tool) }
+		isAfterTool := func(label string) bool {
+			return tool != "" && strings.HasPrefix(lettersOf(in.Labels[label]), tool)
+		}
 		return isAfterTool(label) && isAfterTool("api") != isAfterTool("tool")
 	}
 }
@@ -147,9 +149,10 @@ func checkDepths(inputs []Input) error {
 			if !known {
 				first[folder] = reading{label, in.Path}
 			} else if other.label != label {
-				return fmt.Errorf("the paths do not fit one layout: the folder %s would be the %s of %s, but the %s of %s; "+
-					"move the runs to one depth, or say where the labels are, as in --layout api/tool/repetition.har "+
-					"or --layout 'api/tool/repetition/*'", filepath.Base(folder), other.label, other.path, label, in.Path)
+				return fmt.Errorf("the paths do not fit one layout: the folder %s would be the %s of %s, "+
+					"but the %s of %s; move the runs to one depth, or say where the labels are, "+
+					"as in --layout api/tool/repetition.har or --layout 'api/tool/repetition/*'",
+					filepath.Base(folder), other.label, other.path, label, in.Path)
 			}
 		}
 	}

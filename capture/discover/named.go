@@ -47,15 +47,34 @@ func Study(paths []string) ([]Member, error) {
 			continue
 		}
 		if other := taken[dir]; other != "" {
-			return nil, fmt.Errorf("%s and %s have the same API, tool and repetition; import their folders apart", other, r.Path)
+			return nil, fmt.Errorf("%s and %s have the same API, tool and repetition; import their folders apart",
+				other, r.Path)
 		}
 		taken[dir] = r.Path
 		members = append(members, Member{Path: r.Path, Dir: dir, API: labels["api"]})
 	}
 	if len(members) > 0 && unlabelled != "" {
-		return nil, fmt.Errorf("%s is no part of the study that %s belongs to; import them apart", unlabelled, members[0].Path)
+		return nil, fmt.Errorf("%s is no part of the study that %s belongs to; import them apart",
+			unlabelled, members[0].Path)
 	}
 	return members, nil
+}
+
+// isControlRun is true of what the Web Fuzzing Dataset's studies record with no tool running, under the name
+// "base": a log, a run made from one, or tests/base/<api>/<port>/report.json. Other studies may have
+// a tool of that name.
+func isControlRun(in Input) bool {
+	const control = "base"
+	switch {
+	case in.Report:
+		path, _ := filepath.Abs(in.Path)
+		tool := filepath.Join(path, "..", "..", "..")
+		return filepath.Base(tool) == control && filepath.Base(filepath.Dir(tool)) == "tests"
+	case in.Recording:
+		return in.found.Format == "wfd" && NamedLabels(in.Path)["tool"] == control
+	}
+	m, _ := manifestOf(in.Path)
+	return m.Source.Format == "wfd" && m.Labels["tool"] == control
 }
 
 // DocumentBeside returns the document of a RESTgym run that still lies in its checkout, or "".
@@ -68,7 +87,8 @@ func DocumentBeside(path string) string {
 	if !disk.IsFolder(dir) {
 		dir = filepath.Dir(dir)
 	}
-	document := filepath.Join(dir, "..", "..", "..", "..", "apis", labels["api"], "specifications", labels["api"]+"-openapi.json")
+	checkout := filepath.Join(dir, "..", "..", "..", "..")
+	document := filepath.Join(checkout, "apis", labels["api"], "specifications", labels["api"]+"-openapi.json")
 	if _, err := os.Stat(document); err != nil {
 		return ""
 	}
@@ -92,7 +112,8 @@ func NamedLabels(path string) map[string]string {
 		return nil
 	}
 	tool := filepath.Dir(path)
-	if api := filepath.Dir(tool); strings.HasPrefix(filepath.Base(path), "run") || filepath.Base(filepath.Dir(api)) == "results" {
+	api := filepath.Dir(tool)
+	if strings.HasPrefix(filepath.Base(path), "run") || filepath.Base(filepath.Dir(api)) == "results" {
 		return label(filepath.Base(api), filepath.Base(tool), filepath.Base(path))
 	}
 	return nil

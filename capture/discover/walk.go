@@ -16,8 +16,6 @@ import (
 
 // contents is what lies at or below a folder, in order, each once.
 type contents struct {
-	// top is the folder, as it was named.
-	top        string
 	runs       []string
 	recordings []importer.Recording
 	// remains are empty or damaged files that may be all that is left of a run.
@@ -28,15 +26,14 @@ type contents struct {
 
 // walkDown follows links, and passes over hidden files and the insides of runs.
 func (o Options) walkDown(dir string) (contents, error) {
-	w := walk{realTop: disk.RealPath(dir), visited: map[string]bool{}, repetitions: o.Repetitions}
-	w.top = dir
-	err := w.folder(dir, w.realTop)
+	w := walk{top: disk.RealPath(dir), visited: map[string]bool{}, repetitions: o.Comparing}
+	err := w.folder(dir, w.top)
 	return w.contents, err
 }
 
 type walk struct {
 	contents
-	realTop     string
+	top         string
 	visited     map[string]bool
 	repetitions bool
 }
@@ -52,7 +49,7 @@ func (w *walk) folder(dir, real string) error {
 		return nil
 	}
 	// The study's own folder is not a run's, and may hold the empty file that the shell has made for our output.
-	isTop, before := real == w.realTop, len(w.runs)+len(w.recordings)
+	isTop, before := real == w.top, len(w.runs)+len(w.recordings)
 	// One stray file makes a folder look like a tool's, so the rest of it is looked at all the same.
 	own, isRecording := importer.Detect(dir)
 	if isRecording {
@@ -138,7 +135,7 @@ func (w *walk) reachedDirectly(target, own string) bool {
 	if target == own || strings.Count(target, separator) < strings.Count(own, separator) {
 		return false
 	}
-	for dir := target; dir != w.realTop; dir = filepath.Dir(dir) {
+	for dir := target; dir != w.top; dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) || strings.HasPrefix(filepath.Base(dir), ".") || dir != target && run.IsRun(dir) {
 			return false
 		}
@@ -185,8 +182,8 @@ func isDamagedRun(dir string) bool {
 }
 
 // Recording returns the one recording that a folder is or holds, in the given format unless that is "".
-// Any other path is returned as it is.
-func Recording(path, format string) (importer.Recording, error) {
+// Any other path is returned as it is. note is told of each file that is left out.
+func Recording(path, format string, note func(Note)) (importer.Recording, error) {
 	var none importer.Recording
 	if !disk.IsFolder(path) {
 		return importer.Recording{Path: path}, nil
@@ -202,7 +199,9 @@ func Recording(path, format string) (importer.Recording, error) {
 	all.recordings = slices.DeleteFunc(all.recordings, func(r importer.Recording) bool {
 		return format != "" && r.Format != format
 	})
-	all.dropIncidental()
+	for _, dropped := range all.dropIncidental() {
+		note(Note{incidentalNote, dropped})
+	}
 	switch found := all.recordings; {
 	case len(found) == 1:
 		return found[0], nil

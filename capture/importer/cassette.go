@@ -15,7 +15,7 @@ import (
 // VCR.py, Ruby's VCR and go-vcr write much the same cassette, in YAML or JSON.
 
 var (
-	yamlCassette = regexp.MustCompile(`(?m)^(http_)?interactions:\s+(\[\]|- (request|response|id):)`)
+	yamlCassette = regexp.MustCompile(`(?m)^(http_)?interactions:\s+(\[\]|-(.*\n){0,3}[\s-]*(request|response):|- (request|response):)`)
 	jsonCassette = regexp.MustCompile(`"(uri|url)"\s*:`)
 )
 

@@ -30,7 +30,8 @@ func readCATS(s *session, in *stream) error {
 	source.RedirectsHidden = true
 	// Its HTTP client adds these to a request, and takes the last two from a reply that it decompresses.
 	source.HeadersDropped = []string{"Host", "Connection", "Accept-Encoding", "Content-Encoding", "Content-Length"}
-	s.gap("CATS writes no file for a test that it was told not to report, keeps one value of each header, and writes JSON bodies anew.",
+	s.gap("CATS writes no file for a test that it was told not to report, keeps one value of each header, "+
+		"and writes JSON bodies anew.",
 		"It follows redirects, and records the first request with the last reply.")
 	if s.files != nil {
 		return s.readFiles(in, fileFormat{parse: parseCATS})

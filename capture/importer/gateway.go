@@ -3,6 +3,7 @@ package importer
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -76,7 +77,8 @@ func (g *gatewayLog) readEntry(b *batch, x *run.Exchange) string {
 		request = nested
 	}
 	readLoggedHeaders(b, &x.Request, cmp.Or(request.get("headers"), e.get("request_headers")), e, "http_")
-	readLoggedHeaders(b, &x.Reply, cmp.Or(reply.get("headers"), e.first("response_headers", "headers_out")), e, "sent_http_")
+	replyHeaders := cmp.Or(reply.get("headers"), e.first("response_headers", "headers_out"))
+	readLoggedHeaders(b, &x.Reply, replyHeaders, e, "sent_http_")
 	if e.get("latencies") != nil && len(x.Reply.Headers) > 0 {
 		x.Reply.HeadersState = run.Whole // Kong logs them all.
 	}
@@ -95,7 +97,8 @@ func (g *gatewayLog) readEntry(b *batch, x *run.Exchange) string {
 	if reason := b.setRequestLine(x, method, target); reason != "" {
 		return reason
 	}
-	host := cmp.Or(logged(request, "http_host", "host"), request.get("headers", "host"), logged(e, "server_name", "vhost"))
+	host := cmp.Or(logged(request, "http_host", "host"), request.get("headers", "host"),
+		logged(e, "server_name", "vhost"))
 	if x.Origin == "" && host != nil {
 		x.Origin = cmp.Or(string(logged(request, "scheme").text()), "http") + "://" + string(host.text())
 	}
@@ -104,7 +107,8 @@ func (g *gatewayLog) readEntry(b *batch, x *run.Exchange) string {
 }
 
 func (g *gatewayLog) targetOf(e, request *node) []byte {
-	whole := cmp.Or(logged(request, "request_uri", "url"), logged(e, "request_uri", "url", "request_url", "absolute_uri"))
+	whole := cmp.Or(logged(request, "request_uri", "url"),
+		logged(e, "request_uri", "url", "request_url", "absolute_uri"))
 	if whole != nil {
 		return whole.text()
 	}
@@ -121,12 +125,15 @@ func (g *gatewayLog) targetOf(e, request *node) []byte {
 	return target
 }
 
+// notHeaders are what some logs put after "http_".
+var notHeaders = []string{"method", "version", "protocol", "status"}
+
 // readLoggedHeaders reads a map of headers, or else members of the entry such as http_user_agent.
 func readLoggedHeaders(b *batch, m *run.Message, headers, e *node, prefix string) {
 	for key := range e.members {
 		name, isHeader := strings.CutPrefix(key, prefix)
 		value := logged(e, key).text()
-		if isHeader && headers == nil && value != nil && !strings.Contains(" method version protocol status ", " "+name+" ") {
+		if isHeader && headers == nil && value != nil && !slices.Contains(notHeaders, name) {
 			b.addHeader([]byte(strings.ReplaceAll(name, "_", "-")), value)
 		}
 	}

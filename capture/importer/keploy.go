@@ -54,7 +54,8 @@ func setKeployMessage(b *batch, m *run.Message, message *node) {
 	// A multipart form or a large body is kept in some other member, and leaves this one empty.
 	keptElsewhere := len(message.get("form").items()) > 0 || len(message.get("binary").text()) > 0 ||
 		message.get("body_ref").isMap() || string(message.get("body_skipped").text()) == "true"
-	if m.Body = message.get("body").text(); len(m.Body) > 0 || m.Body != nil && !keptElsewhere {
+	m.Body = message.get("body").text()
+	if len(m.Body) > 0 || m.Body != nil && !keptElsewhere {
 		m.BodyState = run.Whole
 	}
 	// "keploy templatize" puts in placeholders such as {{int .id}}, which need not stand within quotes.

@@ -123,7 +123,8 @@ func readNode(c *jsonscan.Cursor, depth int) *node {
 			n.children = append(n.children, readNode(c, depth+1))
 		}
 	default:
-		if n.scalar = c.Scalar(); n.scalar == nil {
+		n.scalar = c.Scalar()
+		if n.scalar == nil {
 			return nil
 		}
 		return n

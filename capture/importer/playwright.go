@@ -70,7 +70,8 @@ func (s *session) openArchive(in *stream) (*zip.Reader, error) {
 	}
 	archive, err := zip.NewReader(data, s.archiveSize)
 	if err != nil {
-		return nil, fmt.Errorf("%s is an archive that is cut short or damaged (%w); copy or record it again", s.file, err)
+		return nil, fmt.Errorf("%s is an archive that is cut short or damaged (%w); copy or record it again",
+			s.file, err)
 	}
 	// Members may overlap, so that a small archive holds a great many large ones.
 	var unpacked float64

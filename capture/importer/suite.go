@@ -37,12 +37,15 @@ var digits = regexp.MustCompile(`\d+`)
 
 // inNumberOrder puts test-2 before test-10.
 func inNumberOrder(paths []string) *fileList {
+	pad := func(number string) string { return fmt.Sprintf("%020s", number) }
 	padded := map[string]string{}
 	for _, path := range paths {
-		padded[path] = digits.ReplaceAllStringFunc(path, func(number string) string { return fmt.Sprintf("%020s", number) })
+		padded[path] = digits.ReplaceAllStringFunc(path, pad)
 	}
 	paths = slices.Clone(paths)
-	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(strings.Compare(padded[a], padded[b]), strings.Compare(a, b)) })
+	slices.SortFunc(paths, func(a, b string) int {
+		return cmp.Or(strings.Compare(padded[a], padded[b]), strings.Compare(a, b))
+	})
 	return &fileList{len(paths), func(i int) string { return paths[i] }}
 }
 
