@@ -100,6 +100,9 @@ func Import(ctx context.Context, paths []string, n NewRun, o importer.Options, s
 	if len(members) == 0 {
 		return one(paths, n)
 	}
+	if o.CodeCoverage != "" {
+		return errors.New("--code-coverage is about one run, and this is a study; put each report beside its recording")
+	}
 	var failures []error
 	for _, m := range members {
 		each := n
