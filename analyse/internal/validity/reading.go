@@ -175,6 +175,8 @@ func (c *Checker) readContent(sh *shape, mediaType, text string) reading {
 	switch {
 	case mask.Holds(text):
 		return undecided(Hidden)
+	case httptext.IsJSON(mediaType) && !json.Valid([]byte(text)) && isOtherNotation(text):
+		return undecided(Doubtful)
 	case httptext.IsJSON(mediaType):
 		start := len(c.json)
 		c.json = append(c.json, text...)
@@ -187,4 +189,13 @@ func (c *Checker) readContent(sh *shape, mediaType, text string) reading {
 		return c.readScalar(sh, text)
 	}
 	return undecided(Unusable)
+}
+
+// isOtherNotation finds an object such as (page:2) or {page:2}. APIs that take Rison or JSON5 in a query declare JSON.
+func isOtherNotation(text string) bool {
+	if !strings.Contains(text, ":") {
+		return false
+	}
+	ends := text[:1] + text[len(text)-1:]
+	return ends == "()" || ends == "{}"
 }

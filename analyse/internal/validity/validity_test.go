@@ -119,6 +119,7 @@ func TestScalars(t *testing.T) {
 	expect(t, withParameter("/p", "in: query, schema: {$ref: '#/nowhere'}"), map[string]string{"/p": "valid", "/p?c=1": "unusable"})
 	expect(t, withParameter("/p", "in: query, content: {application/json: {schema: "+colour+"}}"), map[string]string{
 		`/p?c={"R":1,"G":2}`: "valid", `/p?c=%7B"R":1%7D`: "left out the required query.c.G", "/p?c=R": "sent a query.c that is not JSON",
+		"/p?c=(R:1,G:2)": "doubtful",
 	})
 }
 
