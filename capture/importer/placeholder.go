@@ -33,7 +33,12 @@ func (p placeholders) isValue(text []byte) bool {
 	return p.value != nil && len(text) <= longestPlaceholder && p.value.Match(text)
 }
 
-func (p placeholders) within(text []byte) bool { return p.isValue(text) || p.marked.Match(text) }
+// marks looks for the bracket first, since starting a regular expression takes longer than that.
+func (p placeholders) marks(text []byte) bool {
+	return bytes.IndexByte(text, '<') >= 0 && p.marked.Match(text)
+}
+
+func (p placeholders) within(text []byte) bool { return p.isValue(text) || p.marks(text) }
 
 // hidePlaceholders keeps rules from taking a placeholder for what was sent. In the target or a request's
 // header it becomes our mask. A reply's header that has one is dropped, and a body that has one is lossy.
@@ -55,6 +60,9 @@ func (s *session) hidePlaceholders(x *run.Exchange, p placeholders) {
 }
 
 func (p placeholders) hideInTarget(target string) string {
+	if p.value == nil && !p.marks([]byte(httptext.Decoded(target))) {
+		return target
+	}
 	var hidden strings.Builder
 	for target != "" {
 		end := strings.IndexAny(target, "/?&=")
@@ -83,7 +91,7 @@ func (p placeholders) isInHeaders(headers run.Headers) bool {
 			}
 		}
 	}
-	return p.marked.Match(headers)
+	return p.marks(headers)
 }
 
 func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool) {
@@ -93,11 +101,11 @@ func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool)
 	var kept run.Headers
 	for name, value := range m.Headers.All() {
 		start := lastWord(value)
-		if p.marked.Match(value[:start]) {
+		if p.marks(value[:start]) {
 			start = 0
 		}
 		switch {
-		case p.marked.Match(name):
+		case p.marks(name):
 			m.HeadersState = run.Cut
 		case !p.within(value[start:]):
 			kept = run.AppendHeader(kept, name, value)
@@ -112,7 +120,7 @@ func (p placeholders) hideInHeaders(m *run.Message, isRequest bool) (found bool)
 }
 
 func (p placeholders) isInBody(m *run.Message) bool {
-	if p.marked.Match(m.Body) {
+	if p.marks(m.Body) {
 		return true
 	}
 	for _, value := range httptext.Form(string(m.Headers.Get("Content-Type")), m.Body) {

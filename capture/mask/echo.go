@@ -18,7 +18,9 @@ const mostLayers = 2
 func (s search) text(found []place, text []byte, layers int) []place {
 	known := len(found)
 	for _, f := range s {
-		found = f.find(found, text)
+		if f.hasAny() {
+			found = f.find(found, text)
+		}
 	}
 	for _, e := range escapings {
 		if layers == 0 {
@@ -52,7 +54,7 @@ var judgedHeaders = []string{
 
 // in lists the echoes in one field, and keeps to the places where a label does not break its syntax.
 func (s search) in(f *field) []place {
-	if f.syntax == originSyntax || !slices.ContainsFunc(s, (*finder).hasAny) {
+	if f.syntax == originSyntax || len(f.text) < minInExchange || !slices.ContainsFunc(s, (*finder).hasAny) {
 		return nil
 	}
 	found := s.text(nil, f.text, mostLayers)

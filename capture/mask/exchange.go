@@ -128,7 +128,7 @@ func (m *Masker) read(x *run.Exchange, guesses bool) {
 		case headerSyntax:
 			r.headers(f.text)
 		case bodySyntax:
-			r.body(f.text, string(f.message.Headers.Get("Content-Type")))
+			r.body(f.text, f.message.Headers)
 		case noteSyntax:
 			r.any(f.text)
 		}

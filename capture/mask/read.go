@@ -64,8 +64,8 @@ func (r *reader) within(text []byte, at span, e *escaping, read func(*reader, []
 }
 
 // body goes by the media type only to know a form, since tools send anything under any type.
-func (r *reader) body(text []byte, contentType string) {
-	if httptext.Essence(contentType) == httptext.FormType && !isJSON(text) && !isMultipart(text) {
+func (r *reader) body(text []byte, headers run.Headers) {
+	if !isJSON(text) && !isMultipart(text) && httptext.Essence(string(headers.Get("Content-Type"))) == httptext.FormType {
 		r.form(text)
 	} else {
 		r.any(text)

@@ -49,7 +49,16 @@ func (r *reader) headers(text []byte) {
 	}
 }
 
+// settingHeaders have a fixed grammar with no room for a named secret. They are most of a run's headers.
+var settingHeaders = []string{
+	"Accept", "Accept-Encoding", "Allow", "Cache-Control", "Connection", "Content-Length", "Date", "Host",
+	"Transfer-Encoding", "Vary", "X-Content-Type-Options",
+}
+
 func (r *reader) header(text, name []byte, at span) {
+	if isOneOf(name, settingHeaders...) {
+		return
+	}
 	switch role := r.headRole("header", name, at.of(text)); {
 	case run.SameName(name, "Cookie"):
 		r.cookies(text, at, role == declared)

@@ -40,7 +40,9 @@ func (r *reader) marks(text []byte) (hasEscapes bool) {
 			}
 		case i < done:
 		case c == ' ':
-			done = r.bearer(text, i)
+			if standsAt(text, i-len("earer"), "earer") || standsAt(text, i-len("Basic"), "Basic") {
+				done = r.bearer(text, i)
+			}
 		case c == '?':
 			done = r.mentionedURL(text, i)
 		case standsAt(text, i, "://"):
@@ -141,12 +143,8 @@ func quoted(text []byte, quote int) span {
 	return span{quote + 1, min(end, len(text))}
 }
 
-// bearer reads the word after a space if the one before is Bearer or Basic, under whatever name. It
-// returns how far it has read.
+// bearer reads the word after Bearer or Basic, under whatever name. It returns how far it has read.
 func (r *reader) bearer(text []byte, space int) int {
-	if !bytes.HasSuffix(text[:space], []byte("earer")) && !bytes.HasSuffix(text[:space], []byte("Basic")) {
-		return space
-	}
 	at := span{space + 1, skip(text, space+1, isToken)}
 	at.end = skipBack(text, at.end, func(c byte) bool { return c == '.' })
 	value := at.of(text)
