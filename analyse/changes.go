@@ -16,7 +16,8 @@ func (j *Judge) reportsAcrossDocuments(ctx context.Context, inputs []Input, befo
 	for _, in := range inputs {
 		info, err := os.Stat(in.Path)
 		if in.Recording && (err != nil || !info.IsDir() && !info.Mode().IsRegular()) {
-			return nil, fmt.Errorf("--baseline-spec reads the traffic twice, and %s can be read only once: import it first", in.Path)
+			return nil, fmt.Errorf("--baseline-spec reads the traffic twice, and %s can be read only once: "+
+				"import it first", in.Path)
 		}
 	}
 	reports := make([]*report.Report, len(inputs))
@@ -40,7 +41,8 @@ func (j *Judge) reportsAcrossDocuments(ctx context.Context, inputs []Input, befo
 // reportSince judges the run beside itself under an older document.
 func (r *Judged) reportSince(ctx context.Context, was *Judged) (*report.Report, error) {
 	if r.DocumentHash == "" {
-		return nil, fmt.Errorf("%s has no document to set beside --baseline-spec: give the new one with --spec", r.Input.Path)
+		return nil, fmt.Errorf("%s has no document to set beside --baseline-spec: "+
+			"give the new one with --spec", r.Input.Path)
 	}
 	earlier, err := was.Report(ctx)
 	if err = errors.Join(err, was.Release()); err != nil {
@@ -60,7 +62,8 @@ func (r *Judged) reportSince(ctx context.Context, was *Judged) (*report.Report, 
 	current.Compare(baseline, r.judge.Catalogue)
 	current.AddBreaking(breaking)
 	if then, now := earlier.Unmatched.Requests, current.Unmatched.Requests; then != now {
-		current.Notes = append(current.Notes, fmt.Sprintf("Requests that fit no operation: %s under the old document, %s under the new.",
+		current.Notes = append(current.Notes, fmt.Sprintf(
+			"Requests that fit no operation: %s under the old document, %s under the new.",
 			report.Number(then), report.Number(now)))
 	}
 	return current, nil

@@ -44,13 +44,14 @@ func (c *Coverage) remarks(most int) []Remark {
 	}
 	lacked := func(heading string, kinds ...string) Remark {
 		entries := c.undocumented(kinds...)
-		return Remark{fmt.Sprintf("Undocumented %s (%s)", heading, Number(len(entries))), each(entries, CoverageEntry.line)}
+		heading = fmt.Sprintf("Undocumented %s (%s)", heading, Number(len(entries)))
+		return Remark{heading, each(entries, CoverageEntry.line)}
 	}
 	failing, uncalled, unsent := missed(Never2xx), missed(NeverCalled), missed(NeverSent)
 	remarks := shorten(most, []Remark{
 		{"Test next: " + Counted(len(failing), "operation") + " never answered 2xx", each(failing, CoverageEntry.line)},
 		{"Test next: " + Counted(len(uncalled), "operation") + " never called", each(uncalled, CoverageEntry.route)},
-		{"Test next: " + Counted(len(unsent), "input") + " never sent to an operation that was called", inputLines(unsent)},
+		{"Test next: " + Counted(len(unsent), "input") + " never sent to a called operation", inputLines(unsent)},
 		lacked("operations", "operation"),
 		lacked("parameters", "parameter"),
 		lacked("members", "requestMember", "replyMember"),
@@ -83,7 +84,8 @@ func inputLines(entries []CoverageEntry) (lines []string) {
 		for own < len(entries) && entries[own].route() == entries[0].route() {
 			own++
 		}
-		line := entries[0].route() + ": " + strings.Join(each(head(entries[:own], inputsPerLine), CoverageEntry.Words), ", ")
+		inputs := each(head(entries[:own], inputsPerLine), CoverageEntry.Words)
+		line := entries[0].route() + ": " + strings.Join(inputs, ", ")
 		if own > inputsPerLine {
 			line += " and " + Number(own-inputsPerLine) + " more"
 		}
@@ -119,7 +121,8 @@ func (c console) coverage(coverage *Coverage) {
 	fmt.Fprintln(c.Writer)
 	for _, bar := range coverage.Bars() {
 		filled := barWidth * bar.Covered / bar.Declared
-		picture := c.paint(green, strings.Repeat("█", filled)) + c.paint(faint, strings.Repeat("░", barWidth-filled))
+		picture := c.paint(green, strings.Repeat("█", filled))
+		picture += c.paint(faint, strings.Repeat("░", barWidth-filled))
 		fmt.Fprintf(c.Writer, "  %-22s %s %6s  %s\n", bar.Label, picture, bar.Share, bar.Count)
 	}
 	c.remarks(coverage.remarks(consoleEntries))

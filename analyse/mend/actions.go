@@ -135,7 +135,8 @@ func (w *writer) followSubtypes(n *tree.Node, here spot) {
 		name := path.Base(ref)
 		why := fmt.Sprintf("The value %q now picks %s. %s", s.value, name, w.reason(s.schema))
 		if w.isSwagger() {
-			w.update(overlay.Root.Member("definitions").Member(name), why, member("x-discriminator-value", overlay.Text(s.value)))
+			theCopy := overlay.Root.Member("definitions").Member(name)
+			w.update(theCopy, why, member("x-discriminator-value", overlay.Text(s.value)))
 		} else {
 			w.update(here.path, why, member("mapping", member(s.value, overlay.Text(ref))))
 		}
@@ -159,11 +160,12 @@ func (w *writer) enter(target *tree.Node, from spot) (ref string) {
 }
 
 func (w *writer) copySchema(key copyKey, from spot) {
-	original := cmp.Or(nameOf(key.schema), strings.TrimSuffix(path.Base(key.schema.File.Name), path.Ext(key.schema.File.Name)))
+	file := path.Base(key.schema.File.Name)
+	original := cmp.Or(nameOf(key.schema), strings.TrimSuffix(file, path.Ext(file)))
 	why := fmt.Sprintf("An overlay cannot change another file, so %s is copied here to be mended.", original)
 	suffix := "Mended"
 	if key.loosened && w.inRequests[key.schema] {
-		why = fmt.Sprintf("Requests use %s too and must be held to it as before, so replies get a copy to be mended.", original)
+		why = fmt.Sprintf("Requests use %s too and must be held to it as before, so replies get a copy.", original)
 		suffix = "Reply"
 	}
 	name := w.freeName(original + suffix)

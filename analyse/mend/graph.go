@@ -128,7 +128,8 @@ type subtype struct {
 	schema *tree.Node
 }
 
-// subtypes lists what the discriminator of n maps to, and then its other alternatives and heirs, which go by their names.
+// subtypes lists what the discriminator of n maps to, and then its other alternatives and heirs,
+// which go by their names.
 func (g *graph) subtypes(n *tree.Node) (list []subtype) {
 	declared := n.Get("discriminator")
 	if declared.Kind() != tree.String && declared.Get("propertyName").Kind() != tree.String {

@@ -56,7 +56,9 @@ func typeValue(types schema.Type) *overlay.Value {
 }
 
 // withStructure adds what is inside the arrays and the objects of a shape, if those are among the types.
-func (p *plan) withStructure(into *overlay.Value, s *usage.Shape, types schema.Type, d schema.Direction) *overlay.Value {
+func (p *plan) withStructure(
+	into *overlay.Value, s *usage.Shape, types schema.Type, d schema.Direction,
+) *overlay.Value {
 	if types&schema.Array != 0 {
 		items := overlay.Object()
 		if s.Items != nil {

@@ -63,7 +63,7 @@ func Runs(ctx context.Context, runs []*analyse.Judged) (*Mend, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Once the missing operations are declared, all that they answered is a gap like any other, their refusals included.
+	// Once the missing operations are declared, all that they answered is a gap like any other, refusals too.
 	p := newPlan(e.tally)
 	p.addOperations()
 	m.take(p)
@@ -117,8 +117,8 @@ func (m *Mend) WriteDocument(w io.Writer, asJSON bool) error {
 
 func gather(ctx context.Context, runs []*analyse.Judged, document *contract.Document) (*evidence, error) {
 	e := &evidence{
-		document: document, tally: usage.NewTally(document, usage.WithShapes),
-		misfits: map[misfitKey]*misfit{}, malformed: map[*contract.Operation]int64{}, untyped: map[*contract.Operation]int64{},
+		document: document, tally: usage.NewTally(document, usage.WithShapes), misfits: map[misfitKey]*misfit{},
+		malformed: map[*contract.Operation]int64{}, untyped: map[*contract.Operation]int64{},
 	}
 	for _, r := range runs {
 		if err := r.Tally(ctx, e.tally, e.checkReply); err != nil {

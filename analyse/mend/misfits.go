@@ -13,7 +13,7 @@ import (
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
-// limits are the keywords that are dropped when a reply breaks them. To move one would put a recorded value in its place.
+// limits are the keywords that are dropped when a reply breaks them. A new limit would be a recorded value.
 var limits = []string{
 	"minLength", "maxLength", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 	"minItems", "maxItems", "uniqueItems", "minProperties", "maxProperties",
@@ -32,7 +32,8 @@ func (p *plan) addMisfits(e *evidence) {
 			why := fmt.Sprintf("The member %q is missing from %s.", m.member, seen)
 			p.add(m.schema, edit{why: why, loosens: true, optional: m.member})
 		case m.keyword == "oneOf":
-			p.add(m.schema, edit{why: "The alternatives are not told apart in " + seen + ".", loosens: true, overlapping: true})
+			why := "The alternatives are not told apart in " + seen + "."
+			p.add(m.schema, edit{why: why, loosens: true, overlapping: true})
 		case m.keyword == "additionalProperties" || m.keyword == "unevaluatedProperties":
 			// The members are gaps, and are declared with the others.
 		case slices.Contains(limits, m.keyword):
@@ -58,7 +59,8 @@ func (p *plan) dropLimit(m *misfit) {
 	if m.schema.Get(flag).Kind() == tree.Bool {
 		remove = append(remove, flag)
 	}
-	p.add(m.schema, edit{why: fmt.Sprintf("%s does not hold in %s.", m.keyword, m.text("reply")), loosens: true, remove: remove})
+	why := fmt.Sprintf("%s does not hold in %s.", m.keyword, m.text("reply"))
+	p.add(m.schema, edit{why: why, loosens: true, remove: remove})
 }
 
 func isComposed(n *tree.Node) bool {
@@ -182,13 +184,15 @@ func (p *plan) addValues(m *misfit) {
 		}
 		values.Append(value)
 	}
-	e := edit{why: fmt.Sprintf("The %s lacks what is in %s.", m.keyword, seen), loosens: true, update: member("enum", values)}
+	why := fmt.Sprintf("The %s lacks what is in %s.", m.keyword, seen)
+	e := edit{why: why, loosens: true, update: member("enum", values)}
 	if m.keyword == "const" {
 		e.remove = []string{"const"}
 	}
 	if len(m.values) > mostValues {
 		// So many values are no list. The type must stay, or anything would pass.
-		e = edit{why: fmt.Sprintf("Over %d other values are in %s.", mostValues, seen), loosens: true, remove: []string{m.keyword}}
+		why = fmt.Sprintf("Over %d other values are in %s.", mostValues, seen)
+		e = edit{why: why, loosens: true, remove: []string{m.keyword}}
 		if n.Get("type") == nil {
 			e.update = member("type", typeValue(typesOf(m)))
 		}

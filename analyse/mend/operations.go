@@ -37,7 +37,8 @@ func (p *plan) addOperations() {
 		routes = routes[:mostOperations]
 	}
 	for _, route := range routes {
-		why := fmt.Sprintf("The API served %s to %s %s.", report.Counted(route.Sent, "request"), route.Method, route.Template)
+		requests := report.Counted(route.Sent, "request")
+		why := fmt.Sprintf("The API served %s to %s %s.", requests, route.Method, route.Template)
 		switch {
 		case route.Outside:
 			p.leave("%s That is outside the document's base path.", why)
@@ -58,7 +59,7 @@ func (p *plan) addOperations() {
 		update := member(strings.ToLower(route.Method), operation)
 		switch paths := follow(p.document, p.root.Get("paths")); {
 		case item.Get(strings.ToLower(route.Method)).Kind() > tree.Null:
-			p.leave("%s The document has that operation, but for another server, or in a form that cannot be read.", why)
+			p.leave("%s The document has that operation, but for another server or with a flaw.", why)
 		case item.Kind() == tree.Object:
 			p.add(item, edit{why: why, update: update})
 		case paths.Kind() == tree.Object:

@@ -41,7 +41,10 @@ type edit struct {
 
 func newPlan(tally *usage.Tally) *plan {
 	d := tally.Document
-	return &plan{document: d, tally: tally, root: d.Files().All[0].Root, dialect: d.Dialect(), edits: map[*tree.Node][]edit{}}
+	return &plan{
+		document: d, tally: tally, root: d.Files().All[0].Root, dialect: d.Dialect(),
+		edits: map[*tree.Node][]edit{},
+	}
 }
 
 func (p *plan) add(at *tree.Node, e edit) {

@@ -131,7 +131,8 @@ func (p *plan) withContent(response *overlay.Value, r *newReplies) *overlay.Valu
 	return response.With("schema", p.infer(&shape, schema.Reply))
 }
 
-// media declares one media type of OpenAPI 3. Only JSON and forms are read, so others get a schema only if they are text.
+// media declares one media type of OpenAPI 3. Only JSON and forms are read, so others get a schema
+// only if they are text.
 func (p *plan) media(name string, shape *usage.Shape, d schema.Direction) *overlay.Value {
 	switch {
 	case shape.Types != 0:

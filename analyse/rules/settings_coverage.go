@@ -35,7 +35,8 @@ func (l *leastCoverage) UnmarshalYAML(node *yaml.Node) error {
 
 func (l *leastCoverage) set(key string, value *yaml.Node) error {
 	if keys := report.CoverageKeys(); !slices.Contains(keys, key) {
-		return fmt.Errorf("line %d: there is no coverage of %q; use one of %s", value.Line, key, strings.Join(keys, ", "))
+		return fmt.Errorf("line %d: there is no coverage of %q; use one of %s",
+			value.Line, key, strings.Join(keys, ", "))
 	}
 	number, hasSign := strings.CutSuffix(value.Value, "%")
 	least, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
@@ -43,7 +44,8 @@ func (l *leastCoverage) set(key string, value *yaml.Node) error {
 		return fmt.Errorf("line %d: the least coverage of %s must be a percentage from 0 to 100", value.Line, key)
 	}
 	if !hasSign && 0 < least && least <= 1 {
-		return fmt.Errorf("line %d: %s could be a share or a percentage; write %.4g%% or %[2]s%%", value.Line, number, 100*least)
+		return fmt.Errorf("line %d: %s could be a share or a percentage; write %.4g%% or %[2]s%%",
+			value.Line, number, 100*least)
 	}
 	(*l)[key] = least
 	return nil

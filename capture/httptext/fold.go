@@ -32,7 +32,9 @@ func Path(target string) string {
 
 // numberedWord matches the words with digits that routes are made of: v2, v1.1, v1beta1, oauth2, i18n, 2fa.
 var numberedWord = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:v\d{1,2}(\.\d+)*([a-z]+\d?)?|([a-z]+[-_.])*([a-z]{2,}\d|[a-z]*\d\d?[a-z]+)([-_.][a-z]+)*)$`)
+	const version = `v\d{1,2}(\.\d+)*([a-z]+\d?)?`
+	const words = `([a-z]+[-_.])*([a-z]{2,}\d|[a-z]*\d\d?[a-z]+)([-_.][a-z]+)*`
+	return regexp.MustCompile(`^(?i:` + version + `|` + words + `)$`)
 })
 
 // longestWord is more than any segment that a person writes into a route.

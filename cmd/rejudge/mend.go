@@ -74,7 +74,8 @@ func mendRuns(c *cobra.Command, judging *judgeFlags, paths []string) (*mend.Mend
 
 func writeMend(c *cobra.Command, m *mend.Mend, format, output string, force bool) error {
 	if m.Inferred && format == "overlay" {
-		return errors.New("there is no document for an overlay to change: give one with --spec, or infer one with --format document")
+		return errors.New("there is no document for an overlay to change: " +
+			"give one with --spec, or infer one with --format document")
 	}
 	ending := strings.ToLower(filepath.Ext(output))
 	return writeOutput(c, output, force, func(w io.Writer) error {

@@ -119,7 +119,8 @@ func Patch(d *contract.Document, actions []Action, note func(sentence string)) (
 // apply returns how many targets the action had.
 func (a Action) apply(root *yaml.Node) (int, error) {
 	// Both versions say that an update of an array is appended to it, but the library does so only for 1.1.
-	o := library.Overlay{Version: "1.1.0", Actions: []library.Action{{Target: a.Target, Remove: a.Remove, Copy: a.copy}}}
+	o := library.Overlay{Version: "1.1.0"}
+	o.Actions = []library.Action{{Target: a.Target, Remove: a.Remove, Copy: a.copy}}
 	if a.Update != nil {
 		o.Actions[0].Update = *a.Update.node()
 	}

@@ -192,8 +192,8 @@ const Root Path = "$"
 func (p Path) Member(name string) Path {
 	isOdd := func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) && c != '_' }
 	// Some readers take these words for keywords after a dot.
-	isKeyword := slices.Contains([]string{"", "true", "false", "null", "length", "count", "match", "search", "value"}, name)
-	if isKeyword || strings.ContainsFunc(name, isOdd) {
+	keywords := []string{"true", "false", "null", "length", "count", "match", "search", "value"}
+	if name == "" || slices.Contains(keywords, name) || strings.ContainsFunc(name, isOdd) {
 		return p + Path("["+quoted(name)+"]")
 	}
 	return p + "." + Path(name)

@@ -13,8 +13,8 @@ type Breach struct {
 	Keyword string
 	// Member is the one that is missing, for "required".
 	Member string
-	// In is the schema that has the keyword. Site is the first that applies to the value, as it is written, so it may be
-	// a reference. Site is nil for the whole body.
+	// In is the schema that has the keyword. Site is the first that applies to the value, as it is written, so it
+	// may be a reference. Site is nil for the whole body.
 	In, Site *tree.Node
 	// Value lasts as long as the body.
 	Value []byte

@@ -95,7 +95,7 @@ func (outline *Outline) addLogic(l *logicRules) {
 	outline.addRest(l.restOfMembers)
 	for _, alternatives := range [][]*Schema{l.anyOf, l.oneOf} {
 		if alternatives != nil {
-			outline.Choices = append(outline.Choices, Choice{Alternatives: alternatives, discriminator: l.discriminator})
+			outline.Choices = append(outline.Choices, Choice{alternatives, l.discriminator, false})
 		}
 	}
 	if l.subtypes != nil {

@@ -52,7 +52,9 @@ type change struct {
 }
 
 // NewChanges compares two documents, each with the router for it. source is that of the run.
-func NewChanges(before, after *contract.Document, routeBefore, routeAfter *contract.Router, source run.Source) *Changes {
+func NewChanges(
+	before, after *contract.Document, routeBefore, routeAfter *contract.Router, source run.Source,
+) *Changes {
 	return &Changes{
 		before: newVersion(before, routeBefore), after: newVersion(after, routeAfter), unbased: after.Router(new("")),
 		checker: validity.Checker{Source: source}, touched: map[change]*Count{},

@@ -89,7 +89,9 @@ func isValue(name string) bool {
 	switch {
 	case name == AnyName, !utf8.ValidString(name), digits > 0 && !strings.ContainsFunc(name, unicode.IsLetter):
 		return true
-	case strings.Contains(name, "://"), strings.Index(name, "@") > 0 && strings.Contains(name, ".") && !strings.Contains(name, "@odata"):
+	case strings.Contains(name, "://"):
+		return true
+	case strings.Index(name, "@") > 0 && strings.Contains(name, ".") && !strings.Contains(name, "@odata"):
 		return true
 	}
 	return digits > 4 && httptext.IsIdentifier(name) || IsSecret(name)

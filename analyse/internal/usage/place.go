@@ -100,8 +100,8 @@ func (c *declarer) declareBody(o *operation, content contract.Content, d schema.
 	}
 	tops := map[*schema.Schema]*place{}
 	for _, m := range content {
-		isRead := httptext.IsJSON(m.Type) || strings.Contains(m.Type, "*") || httptext.IsForm(m.Type) && d == schema.Request
-		if !isRead {
+		isForm := httptext.IsForm(m.Type) && d == schema.Request
+		if !isForm && !httptext.IsJSON(m.Type) && !strings.Contains(m.Type, "*") {
 			continue
 		}
 		if tops[m.Schema] == nil {

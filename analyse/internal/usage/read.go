@@ -158,7 +158,7 @@ func (r *reader) mayBeParameter(o *operation, location, name string) bool {
 	// The key of the path may ask for the field, and an object with no listed members takes every field.
 	return !strings.Contains(o.Template, "?") && !slices.ContainsFunc(o.Parameters, func(p *contract.Parameter) bool {
 		isObject := p.In == location && p.Schema.Types()&^schema.Null == schema.Object
-		isFreeForm := p.Explode && p.Style == "form" && (p.Schema.Additional().Types() != 0 && p.Schema.Members() == nil)
+		isFreeForm := p.Explode && p.Style == "form" && p.Schema.Members() == nil
 		return isObject && (isFreeForm || strings.HasPrefix(name, p.Name+"."))
 	})
 }
@@ -213,7 +213,8 @@ func (r *reader) missType(thing Thing, contentType string, m *run.Message) {
 		return
 	}
 	thing.Name = httptext.Essence(contentType)
-	if !strings.Contains(thing.Name, "/") || strings.ContainsAny(thing.Name, "* ,") || len(m.Body) == 0 && m.FullLength == 0 {
+	isType := strings.Contains(thing.Name, "/") && !strings.ContainsAny(thing.Name, "* ,")
+	if !isType || len(m.Body) == 0 && m.FullLength == 0 {
 		return
 	}
 	var body sample

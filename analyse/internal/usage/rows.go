@@ -78,7 +78,8 @@ func listed(gaps []*Gap) []*Gap {
 func columns() []table.Column[Row] {
 	text := table.Text[Row]
 	number := func(name string, at func(*Row) *int64) table.Column[Row] {
-		return table.Int64(name, func(r *Row) (int64, bool) { return *at(r), true }, func(r *Row, n int64) { *at(r) = n })
+		get := func(r *Row) (int64, bool) { return *at(r), true }
+		return table.Int64(name, get, func(r *Row, n int64) { *at(r) = n })
 	}
 	// Go cannot read a table's truth values back, so these are 0 and 1.
 	truth := func(name string, at func(*Row) *bool) table.Column[Row] {

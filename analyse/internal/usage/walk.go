@@ -58,7 +58,8 @@ func (r *reader) walk(places []*place, value []byte) {
 	r.children = r.children[:from]
 }
 
-// withAlternatives adds the places of the alternatives that the value is. decided is false if it is none of some choice.
+// withAlternatives adds the places of the alternatives that the value is.
+// decided is false if it is none of some choice.
 func (r *reader) withAlternatives(places []*place, value []byte) (all []*place, decided bool) {
 	all, decided = slices.Clip(places), true
 	for i := 0; i < len(all); i++ {
