@@ -57,7 +57,8 @@ func (j *Judge) earlier(ctx context.Context, b Baseline) ([]report.Earlier, erro
 	holdsReport := migrate.IsReport(filepath.Join(b.Path, "report.json")) && !importer.IsRecording(b.Path)
 	if isReport || holdsReport {
 		if b.Spec != "" {
-			return nil, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: give the run instead", b.Path)
+			return nil, fmt.Errorf("%s is a report, which cannot be judged against --baseline-spec: "+
+				"give the run instead", b.Path)
 		}
 		return earlierReports(b.Path)
 	}
@@ -83,8 +84,8 @@ func earlierReports(path string) ([]report.Earlier, error) {
 	all := make([]report.Earlier, len(reports))
 	for i, r := range reports {
 		if !r.ByOperation {
-			return nil, fmt.Errorf("%s does not say where its faults were (faultsByOperation, or foundFaults in a WFC report): "+
-				"give the whole report", path)
+			return nil, fmt.Errorf("%s does not say where its faults were "+
+				"(faultsByOperation, or foundFaults in a WFC report): give the whole report", path)
 		}
 		if all[i], err = r.Baseline(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

@@ -95,11 +95,15 @@ func (r *Report) fails(a account) bool {
 	return !a.known() && (a.Severity == Error || r.FailOn == FailOnWarning)
 }
 
-// example is the finding with the simplest request, from a new place if there is one. It is nil if none was written out.
+// example is the finding with the simplest request, from a new place if there is one.
+// It is nil if none was written out.
 func (a account) example() *Finding {
 	var best *Finding
 	for _, p := range a.Places {
-		if p.Standing == a.Standing && len(p.Findings) > 0 && (best == nil || p.Findings[0].requestSize < best.requestSize) {
+		if p.Standing != a.Standing || len(p.Findings) == 0 {
+			continue
+		}
+		if best == nil || p.Findings[0].requestSize < best.requestSize {
 			best = &p.Findings[0]
 		}
 	}

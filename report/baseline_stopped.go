@@ -11,9 +11,6 @@ import (
 // StoppedWorking is the id of the Failure for an operation that used to succeed and now only fails.
 const StoppedWorking = "REJUDGE_STOPPED_WORKING"
 
-// unlikely is the chance below which a run's lack of successes is not put down to the requests that it happened to send.
-const unlikely = 0.001
-
 // findStopped adds the operations that no longer succeed. Their problems may all be known, as when a 500 that one
 // request in a hundred got is now the reply to all. An operation with a new error fails the run already.
 func (d *differ) findStopped() {
@@ -25,7 +22,7 @@ func (d *differ) findStopped() {
 	}
 	for _, place := range slices.Sorted(maps.Keys(d.was)) {
 		was, now := d.was[place], d.now[place]
-		if failing[place] || !stopped(was, now) {
+		if failing[place] || was.successes() == 0 || now.Requests == 0 || now.successes() > 0 {
 			continue
 		}
 		change := d.changeAt(place, was)
@@ -33,21 +30,29 @@ func (d *differ) findStopped() {
 		failure.Text = fmt.Sprintf("%s succeeded for %s of %s in the baseline. Now it has %s and no success (%s).",
 			change.Endpoint, Number(was.successes()), Counted(was.Requests, "request"),
 			Counted(now.Requests, "request"), now.statusesText())
-		change.Kind, change.Count, change.Why = failure.kind(), now.Requests, failure.Text
+		if mayBeLuck(was, now) {
+			d.Notes = append(d.Notes, failure.Text+" The requests may only have been less lucky, so this does not fail the run.")
+			continue
+		}
+		change.Kind = failure.kind()
+		change.Count, change.Why = now.Requests, failure.Text
 		d.Baseline.New = append(d.Baseline.New, change)
 		d.Failures = append(d.Failures, failure)
 	}
 }
 
-// stopped tells a broken operation from one for which a fuzzer found no valid request this time.
-func stopped(was, now Operation) bool {
-	if was.successes() == 0 || now.Requests == 0 || now.successes() > 0 {
+// mayBeLuck tells an operation for which a fuzzer found no valid request this time from one that is broken.
+func mayBeLuck(was, now Operation) bool {
+	// A fuzzer varies the requests that worked, so successes come in bursts, and the usual 0.001 is far too lax.
+	const unlikely = 1e-6
+	if now.refusedShare() == 0 || was.successes() == was.Requests {
 		return false
 	}
-	alwaysWorked := was.successes() == was.Requests
-	// If no more requests are refused than before, then the successes have turned into failures of the server.
-	moreRefused := now.refusedShare() > was.refusedShare()
-	return alwaysWorked || !moreRefused || chanceOfNoSuccess(was, now) < unlikely
+	// If successes were common and no more requests are refused than before, they have turned into server failures.
+	if 4*was.successes() >= was.Requests && now.refusedShare() <= was.refusedShare() {
+		return false
+	}
+	return chanceOfNoSuccess(was, now) > unlikely
 }
 
 // chanceOfNoSuccess is Fisher's exact test: the chance that all the successes fall to the baseline, if the two runs'

@@ -129,6 +129,7 @@ func TestTheGateGoesByCauseAndBySuccess(t *testing.T) {
 		"the route is gone":           {replies{"200": 1}, replies{"404": 1}, "1 0 0 0 1"},
 		"all is refused":              {replies{"200": 30, "400": 70}, replies{"400": 100}, "1 0 0 0 1"},
 		"a fuzzer was less lucky":     {replies{"200": 2, "400": 98}, replies{"400": 100}, "0 0 0 0 0"},
+		"it missed the one record":    {replies{"200": 9, "422": 30, "500 a": 11}, replies{"422": 30, "500 a": 20}, "0 1 0 0 0"},
 		"it never worked":             {replies{"500 a": 3}, replies{"500 a": 9}, "0 1 0 0 0"},
 		"it is not called":            {replies{"200": 9}, replies{}, "0 0 0 0 0"},
 		"a refusal is no sign of fix": {replies{"200": 1, "500 a": 1}, replies{"400": 1}, "0 0 0 1 0"},

@@ -173,7 +173,8 @@ func (c Conclusion) lines() []string {
 
 // textBlock indents text, which is safe to print, under a heading.
 func textBlock(heading, text string) string {
-	return "\n" + escape.Terminal(heading) + "\n  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ") + "\n"
+	indented := strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
+	return "\n" + escape.Terminal(heading) + "\n  " + indented + "\n"
 }
 
 func twoColumns(rows []Fact) string {

@@ -40,7 +40,8 @@ func (r *Report) ExplainProblem(problem string) (*ProblemExplanation, error) {
 		return e, nil
 	}
 	if i := slices.IndexFunc(r.Suppressed, func(s Suppressed) bool { return s.Problem == problem }); i >= 0 {
-		return nil, fmt.Errorf("the settings suppress %s (%s): leave out --settings to see it", problem, r.Suppressed[i].Reason)
+		return nil, fmt.Errorf("the settings suppress %s (%s): leave out --settings to see it",
+			problem, r.Suppressed[i].Reason)
 	}
 	return nil, fmt.Errorf("%s has no problem %s: give the --spec, --checks and --rules that the report was made with",
 		r.Run.Path, problem)
@@ -54,7 +55,8 @@ func (e *ProblemExplanation) String() string {
 		Counted(e.Count, "finding"), Counted(len(e.ByOperation), "operation")))
 	if e.Example != nil {
 		in := e.Example.Interaction
-		fmt.Fprint(c.Writer, textBlock(fmt.Sprintf("Request (exchange %d)", e.ExampleSeq), in.RequestText(MostBodyBytesKept)))
+		heading := fmt.Sprintf("Request (exchange %d)", e.ExampleSeq)
+		fmt.Fprint(c.Writer, textBlock(heading, in.RequestText(MostBodyBytesKept)))
 		fmt.Fprint(c.Writer, textBlock("Reply", in.ReplyText(MostBodyBytesKept)))
 	}
 	c.problem(e.report, e.account, len(e.ByOperation), max(len(e.Triggers), consoleRemarks))

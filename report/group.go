@@ -44,7 +44,8 @@ func falseFirst(a, b bool) int {
 }
 
 func newGroup(row CategoryFaults, t Tables) Group {
-	g := Group{CategoryFaults: row, ByClass: ByClass{}, Operations: slices.Clone(t.FaultsByOperation), Findings: t.Findings}
+	g := Group{CategoryFaults: row, ByClass: ByClass{}, Findings: t.Findings}
+	g.Operations = slices.Clone(t.FaultsByOperation)
 	for _, status := range t.FaultsByStatus {
 		g.ByClass[status.StatusClass] = status.Count
 	}

@@ -55,9 +55,12 @@ func pageProblems(r *Report, accounts []account, links pageLinks) []pageProblem 
 	return problems
 }
 
-// Clue is what a folded problem shows under its kind and route: its gist, and its first trigger.
+// Clue is what a folded problem shows under its kind and route: a sentence on it, and its first trigger.
 func (p pageProblem) Clue() string {
 	clue := p.Gist()
+	if f := p.example(); f != nil && f.Message == "" {
+		clue = escape.Cut(f.Summary, longestName)
+	}
 	for _, t := range head(p.Triggers, 1) {
 		clue = strings.TrimSuffix(clue, ".") + "; " + escape.Cut(t.Text, longestName)
 	}
@@ -91,5 +94,6 @@ func tally(accounts []account, shown int) string {
 	if len(lines) > mostTallyLines {
 		return ""
 	}
-	return strings.Join(each(lines, func(l line) string { return fmt.Sprintf("%s,%d,%d", l.filters, l.count, l.firstSeq) }), " ")
+	texts := each(lines, func(l line) string { return fmt.Sprintf("%s,%d,%d", l.filters, l.count, l.firstSeq) })
+	return strings.Join(texts, " ")
 }

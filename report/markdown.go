@@ -90,7 +90,8 @@ func inFull(accounts []account, most int) (picked, rest []account) {
 func markdownProblemTable(w *bufio.Writer, accounts []account) {
 	fmt.Fprint(w, "| Problem | Kind | Where | Cause | Findings |\n|---|---|---|---|--:|\n")
 	for _, a := range head(accounts, markdownRows) {
-		cells := []string{a.Problem.Problem, string(a.Severity) + ": " + a.Heading(), a.Where(), a.Gist(), Number(a.Count)}
+		kind := string(a.Severity) + ": " + a.Heading()
+		cells := []string{a.Problem.Problem, kind, a.Where(), a.Gist(), Number(a.Count)}
 		markdownRow(w, each(cells, escape.Markdown)...)
 	}
 	if more := len(accounts) - markdownRows; more > 0 {

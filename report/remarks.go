@@ -134,7 +134,9 @@ func (r *Report) idleRules(name func(Check) string) []Remark {
 }
 
 func (r *Report) idleRuleLines() []string {
-	return each(r.idleRules(Check.Tag), func(why Remark) string { return why.Heading + ": " + strings.Join(why.Lines, ", ") })
+	return each(r.idleRules(Check.Tag), func(why Remark) string {
+		return why.Heading + ": " + strings.Join(why.Lines, ", ")
+	})
 }
 
 func (r *Report) noteLines() []string {

@@ -189,8 +189,8 @@ func suppressed(rows []SuppressedRow, k kinds) []Suppressed {
 		})
 	}
 	slices.SortFunc(table, func(a, b Suppressed) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Endpoint, b.Endpoint),
-			cmp.Compare(a.Problem, b.Problem), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Operation, b.Operation),
+			cmp.Compare(a.Endpoint, b.Endpoint), cmp.Compare(a.Problem, b.Problem), cmp.Compare(a.Reason, b.Reason))
 	})
 	return table
 }

@@ -20,7 +20,8 @@ func (c console) problems(r *Report, headlineStyle string) {
 		c.kind(r, ofKind)
 	}
 	known := each(filter(accounts, account.known), func(a account) string {
-		return strings.TrimSuffix(fmt.Sprintf("%s  %s on %s: %s", a.Problem.Problem, a.Heading(), a.Where(), a.Gist()), ": ")
+		line := fmt.Sprintf("%s  %s on %s: %s", a.Problem.Problem, a.Heading(), a.Where(), a.Gist())
+		return strings.TrimSuffix(line, ": ")
 	})
 	c.remarks(shorten(consoleRemarks, []Remark{{"Known from the baseline", known}}))
 	if len(accounts) > 0 && r.Run.Path != "-" {
@@ -61,7 +62,8 @@ func (c console) problem(r *Report, a account, operations, details int) {
 	if a.Severity == Error {
 		style = red
 	}
-	fmt.Fprintf(c.Writer, "\n%s  %s  %s\n", c.paint(style, a.Level()), c.paint(bold, a.Heading()), c.paint(faint, a.Problem.Problem))
+	fmt.Fprintf(c.Writer, "\n%s  %s  %s\n",
+		c.paint(style, a.Level()), c.paint(bold, a.Heading()), c.paint(faint, a.Problem.Problem))
 	for _, line := range a.placeLines(operations) {
 		c.line(2, bold, line)
 	}

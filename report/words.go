@@ -103,7 +103,8 @@ func (r *Report) problemsText() string {
 func (b *Baseline) text() string {
 	unit := "By problem and operation"
 	if !b.ByCause {
-		unit = "The baseline has no causes, so a second bug of a known kind on an operation passes. By operation and kind"
+		unit = "The baseline has no causes, so a second bug of a known kind on an operation passes. " +
+			"By operation and kind"
 	}
 	return fmt.Sprintf("%s: %s new, %s still present, %s fixed, %s not exercised.", unit,
 		Number(len(b.New)), Number(len(b.StillPresent)), Number(len(b.Fixed)), Number(len(b.NotExercised)))

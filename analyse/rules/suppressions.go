@@ -33,7 +33,8 @@ func (s *Settings) suppressions(all []*Rule, c *catalogue.Catalogue) (list []que
 	for _, entry := range s.Suppress {
 		one, err := entry.resolve(all, c, today)
 		if err != nil {
-			line := cmp.Or(entry.Kind.line, entry.Problem.line, entry.Operation.line, entry.Until.line, entry.Reason.line, 1)
+			line := cmp.Or(entry.Kind.line, entry.Problem.line, entry.Operation.line,
+				entry.Until.line, entry.Reason.line, 1)
 			return nil, fmt.Errorf("%s:%d: %w", s.file, line, err)
 		}
 		list = append(list, one)

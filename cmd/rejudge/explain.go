@@ -22,7 +22,8 @@ func explainCommand() *cobra.Command {
 		Example: `  rejudge explain F113
   rejudge explain runs/a p5b74325f4f5
   rejudge explain runs/a 12`,
-		Args: cobra.MatchAll(atLeast(1, "a kind, such as F200, or a run and a problem or an exchange's number"), cobra.MaximumNArgs(2)),
+		Args: cobra.MatchAll(
+			atLeast(1, "a kind, such as F200, or a run and a problem or an exchange's number"), cobra.MaximumNArgs(2)),
 		RunE: func(c *cobra.Command, args []string) error {
 			if len(args) == 2 && rules.IsProblem(args[1]) {
 				return explainProblem(c, &judging, args[0], args[1], format)
@@ -68,7 +69,8 @@ func explainProblem(c *cobra.Command, judging *judgeFlags, path, problem, format
 func explainExchange(c *cobra.Command, judging *judgeFlags, path, number, format string) error {
 	seq, err := strconv.ParseInt(number, 10, 64)
 	if err != nil {
-		return fmt.Errorf("%q is not an exchange's number, such as 12, or a problem's hash, such as p5b74325f4f5", number)
+		return fmt.Errorf("%q is not an exchange's number, such as 12, or a problem's hash, such as p5b74325f4f5",
+			number)
 	}
 	if err := checkTextOrJSON(format); err != nil {
 		return err
