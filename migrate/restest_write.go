@@ -91,7 +91,9 @@ func (t translator) faultTable(root *object, name string, returned []*object) ([
 			places[row] = place{seq, entryOf(kindOf(row)).ID}
 		}
 	}
-	if len(places) == len(rows) {
+	if name == "findings" && root.has("problems") {
+		sortByProblem(rows, get[[]*object](root, "problems"))
+	} else if len(places) == len(rows) {
 		slices.SortStableFunc(rows, func(a, b *object) int {
 			return cmp.Or(cmp.Compare(places[a].seq, places[b].seq), cmp.Compare(places[a].id, places[b].id))
 		})
@@ -100,6 +102,20 @@ func (t translator) faultTable(root *object, name string, returned []*object) ([
 		rows = mergeFolded(rows)
 	}
 	return rows, nil
+}
+
+// sortByProblem puts findings in the order of their problems. Those of one problem have one kind, so they move
+// between tables together and keep their own order.
+func sortByProblem(findings, problems []*object) {
+	positions := map[string]int{}
+	for i, problem := range problems {
+		if problem != nil {
+			positions[get[string](problem, "problem")] = i
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b *object) int {
+		return cmp.Compare(positions[get[string](a, "problem")], positions[get[string](b, "problem")])
+	})
 }
 
 // mergeFolded adds up the rows that folding made alike. No reply has two of the three kinds, so none

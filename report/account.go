@@ -208,7 +208,7 @@ func (r *Report) reproduction(a account) []string {
 func (f Finding) reproduction(runPath string, room int) []string {
 	lines := []string{f.Curl}
 	if len(f.Steps) > 0 {
-		lines = each(f.Steps, func(s Step) string { return s.Curl + " # got " + statusText(s.Status) })
+		lines = each(f.Steps, func(s Step) string { return s.Curl })
 		room *= 2
 	}
 	seqs := StepsOf(f.Seq, f.Evidence)

@@ -168,7 +168,8 @@ func TestEveryReportTellsAProblem(t *testing.T) {
 		outputs[format] = written(t, format, r)
 	}
 	for name, text := range outputs {
-		inOrder(t, text, "Cause: no row with id", "No row with id -1.", "when path.id is negative", "-X DELETE", "# got 204", "-X GET", "# got 500")
+		inOrder(t, text, "Cause: no row with id", "No row with id -1.", "when path.id is negative",
+			"Exchanges 2, 4 (204, 500)", "-X DELETE", "-X GET")
 		if !strings.Contains(text, problem.Problem) || strings.Contains(text, "-H &#39;Host") || strings.Contains(text, "-H 'Host") {
 			t.Errorf("%s lacks the problem's hash, or sends the proxy's Host", name)
 		}

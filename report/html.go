@@ -29,7 +29,8 @@ var (
 const (
 	pageBytes       = 4_700_000
 	problemsBytes   = 700_000
-	operationsBytes = 700_000
+	operationsBytes = 1_300_000
+	tallyBytes      = 700_000
 	pageRemarks     = 50
 )
 

@@ -67,9 +67,6 @@ func (p pageProblem) Clue() string {
 	return strings.TrimPrefix(clue, "; ")
 }
 
-// mostTallyLines keeps the tally under 500 KB.
-const mostTallyLines = 4000
-
 // tally gives the page's script the exact count behind any choice of filters, since the findings are only a sample.
 // A line has a problem, kind, severity, operation and standing, then the count and the first exchange. Problems past
 // the first so many, which the page does not show, go as one. The tally is empty if it would be too long.
@@ -91,9 +88,10 @@ func tally(accounts []account, shown int) string {
 			rowFor(&lines, positions, [2]string{filters}, line{filters: filters, firstSeq: p.FirstSeq}).count += p.Count
 		}
 	}
-	if len(lines) > mostTallyLines {
+	texts := each(lines, func(l line) string { return fmt.Sprintf("%s,%d,%d", l.filters, l.count, l.firstSeq) })
+	text := strings.Join(texts, " ")
+	if len(text) > tallyBytes {
 		return ""
 	}
-	texts := each(lines, func(l line) string { return fmt.Sprintf("%s,%d,%d", l.filters, l.count, l.firstSeq) })
-	return strings.Join(texts, " ")
+	return text
 }

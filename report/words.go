@@ -142,6 +142,10 @@ func (f Finding) explanation(details int) []string {
 			label += " and more"
 		}
 	}
+	if len(f.Steps) > 0 {
+		statuses := each(f.Steps, func(s Step) string { return statusText(s.Status) })
+		label += " (" + strings.Join(statuses, ", ") + ")"
+	}
 	if len(f.Details) == 0 {
 		return []string{label + ": " + f.Summary}
 	}
