@@ -53,11 +53,14 @@ func (s *study) evaluateClaim(e *entry, others []*entry) {
 	with2xx, told := int64(0), false
 	for _, o := range c.Operations {
 		told = told || len(o.Statuses) > 0 || len(o.Replies.ByClass) > 0
-		if o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, func(status int) bool { return status/100 == 2 }) {
+		if answered2xx(o) {
 			with2xx++
 		}
 	}
 	set(operations2xx, with2xx, told)
+	if told {
+		e.Values[comparison.Share2xx] = shareWith2xx(c.Operations)
+	}
 	if counted := c.ServerErrors; counted != nil && counted.OperationsAnswering500 != nil && counted.OperationsAnsweringAny5xx != nil {
 		set(operations500, int64(*counted.OperationsAnswering500), true)
 		set(operations5xx, int64(*counted.OperationsAnsweringAny5xx), true)
@@ -68,6 +71,28 @@ func (s *study) evaluateClaim(e *entry, others []*entry) {
 	if c.ByOperation {
 		s.claimedFaults(e, newMatcher(others))
 	}
+}
+
+func answered2xx(o report.Operation) bool {
+	return o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, func(status int) bool { return status/100 == 2 })
+}
+
+// shareWith2xx is of the operations that a report lists with a path. Any other came from no document.
+func shareWith2xx(operations []report.Operation) comparison.Number {
+	var declared, with2xx comparison.Number
+	for _, o := range operations {
+		if o.Path == "" {
+			continue
+		}
+		declared++
+		if answered2xx(o) {
+			with2xx++
+		}
+	}
+	if declared == 0 {
+		return comparison.Unknown()
+	}
+	return with2xx / declared
 }
 
 func (s *study) claimedFaults(e *entry, match func(report.Operation) (operation, bool)) {

@@ -35,7 +35,7 @@ type sighting struct{ seq, micros int64 }
 
 // firstAnswer is when an operation first answered 2xx, 500 or 5xx, or gave no reply.
 type firstAnswer struct {
-	answer string
+	operation, answer string
 	sighting
 }
 
@@ -55,7 +55,7 @@ func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err er
 		return nil, err
 	}
 	c.answered, err = analyse.Select(ctx, session, answeredSQL, func(a *firstAnswer) []any {
-		return []any{&a.answer, &a.seq, &a.micros}
+		return []any{&a.operation, &a.answer, &a.seq, &a.micros}
 	})
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 // begin gives each entry an unknown value for every metric, apart from those in its row of the table of values.
 func (s *study) begin(c *comparison.Comparison, metrics []metric) {
 	c.Tool = report.Release{Name: "rejudge", Version: analyse.Version()}
-	c.Checks = []string{}
+	c.Checks, c.Kinds = []string{}, []comparison.Kind{}
 	c.Overlaps, c.Curves = []comparison.Overlap{}, []comparison.Curve{}
 	for _, e := range s.entries {
 		e.Values = make(map[string]comparison.Number, len(metrics))
@@ -61,6 +61,7 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 		s.remark(api, c, entries)
 	}
 	s.conclude(c, metrics)
+	s.totalKinds(c)
 	if !c.SideBySide && s.bucketsErrors {
 		c.League = league(c)
 	}

@@ -95,7 +95,7 @@ func (s *study) checkDocuments(apis []string) error {
 			return fmt.Errorf("the runs of the API %q cannot be pooled, since they have different documents: %s has %s and %s has %s; choose one for all with %s",
 				api, runs[0].Path, nameDocument(runs[0].Document), e.Path, nameDocument(e.Document), remedy)
 		}
-		if runs = slices.DeleteFunc(runs, func(e *entry) bool { return e.ownDocument == "" }); len(runs) > 0 && s.Judging.Spec != "" && s.Specs[api] == "" {
+		if runs = slices.DeleteFunc(runs, func(e *entry) bool { return e.ownDocument == "" }); len(runs) > 0 && s.Judging.Spec != "" && s.judges[api] == nil {
 			overridden = append(overridden, runs)
 		}
 	}

@@ -57,8 +57,6 @@ func replies(class int) string { return fmt.Sprintf("replies%dxx", class) }
 
 type metric struct {
 	comparison.Metric
-	// untested marks one that does not say which tool did better, and so is tested only if asked for.
-	untested bool
 	// tag is a kind's code, by which its metric can be asked for too.
 	tag string
 }
@@ -70,13 +68,14 @@ func (s *study) metrics() ([]metric, error) {
 		all = append(all, metric{Metric: comparison.Metric{ID: id, Title: title, Unit: unit}})
 		return &all[len(all)-1]
 	}
-	add(requests, "Requests", comparison.Count).untested = true
-	add(duration, "Seconds", comparison.Seconds).untested = true
+	add(requests, "Requests", comparison.Count).Neutral = true
+	add(duration, "Seconds", comparison.Seconds).Neutral = true
 	for _, class := range []int{2, 4, 5} {
 		m := add(replies(class), fmt.Sprintf("Replies of %dxx", class), comparison.Count)
-		m.untested, m.Minor = true, true
+		m.Neutral, m.Minor = true, true
 	}
 	add(operations2xx, "Operations with a 2xx", comparison.Count)
+	add(comparison.Share2xx, "Share of operations with a 2xx", comparison.Share)
 	add(operations500, "Operations answering 500", comparison.Count)
 	add(operations5xx, "Operations answering any 5xx", comparison.Count)
 	add(operationsNoReply, "Operations that dropped the connection or timed out", comparison.Count)
@@ -84,7 +83,7 @@ func (s *study) metrics() ([]metric, error) {
 	add(errorProblems, "Problems that are errors", comparison.Count)
 	add(faults, faultsTitle, comparison.Count)
 	anyKind := add(faultsAnyKind, "Distinct (operation, any kind that the run could show)", comparison.Count)
-	anyKind.untested, anyKind.Minor = true, true
+	anyKind.Neutral, anyKind.Minor = true, true
 	for _, kind := range s.kinds() {
 		m := add(faults+"."+kind.ID, fmt.Sprintf("%s (%s), operations", kind.title, kind.Tag()), comparison.Count)
 		m.tag, m.PerKind = kind.Tag(), true
@@ -140,7 +139,7 @@ func focus(all []metric, names, usual []string) error {
 	for _, name := range names {
 		found := false
 		for i, m := range all {
-			if name == "all" && !m.untested || strings.EqualFold(name, m.ID) || m.PerKind && strings.EqualFold(name, m.tag) {
+			if name == "all" && !m.Neutral || strings.EqualFold(name, m.ID) || m.PerKind && strings.EqualFold(name, m.tag) {
 				all[i].Focus, found = true, true
 			}
 		}

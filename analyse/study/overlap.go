@@ -28,7 +28,7 @@ func (s *study) overlap(api string, tools []string, entries []*entry) (o compari
 	for _, kind := range s.kinds() {
 		for _, f := range found {
 			if f.ID == kind.ID {
-				row := comparison.Fault{Operation: f.Operation, ID: f.ID, Code: kind.Code}
+				row := comparison.Fault{Operation: f.Operation, ID: f.ID, Code: kind.Code, Title: kind.title}
 				tally(&o, &row, runs)
 				o.Faults = append(o.Faults, row)
 			}

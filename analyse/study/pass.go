@@ -11,6 +11,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
+	"github.com/rejudge/rejudge/report/comparison"
 )
 
 // pass is one reading of a run, for all that needs no rule.
@@ -217,12 +218,13 @@ func (p *pass) finish() error {
 
 func (p *pass) finishCoverage() {
 	if p.plan == nil {
-		for _, id := range append(interfaceCoverage(), restgymOperations) {
+		for _, id := range append(interfaceCoverage(), restgymOperations, comparison.Share2xx) {
 			p.Unknown[id] = "there is no document; give one with --spec"
 		}
 		return
 	}
 	p.keep(restgymOperations, p.credited, 0, unless(p.plan.restgym != nil, "a path of the document is no regular expression, which RESTgym needs it to be"))
+	p.finishShare()
 	criteria := p.tally.Criteria()
 	for i, kind := range usage.Criteria() {
 		c := criteria[kind]
@@ -236,6 +238,18 @@ func (p *pass) finishCoverage() {
 		}
 		p.keep(interfaceCoverage()[i], first, c.Declared, unless(c.Known(), "the recording lacks the headers"))
 	}
+}
+
+// finishShare counts only declared operations, since a recording may name others.
+func (p *pass) finishShare() {
+	var first []curve.Moment
+	for _, a := range p.counts.answered {
+		if a.answer == "2xx" && p.operations[a.operation].Method != "" {
+			first = append(first, p.moment(a.sighting))
+		}
+	}
+	declared := len(p.Operations)
+	p.keep(comparison.Share2xx, first, declared, unless(declared > 0, "the document declares no operation"))
 }
 
 func (p *pass) close() (err error) {

@@ -26,7 +26,8 @@ import (
 
 // Options say how runs are compared. The zero value compares the tools on each API, uncut.
 type Options struct {
-	// Judging is how every run is judged. What a tool meant by a request is never used.
+	// Judging is how every run is judged. What a tool meant by a request is never used. Its Spec may be a folder
+	// that has a document for each API, under the API's name.
 	Judging analyse.Options
 	// Specs gives an API's document, in place of Judging's and its runs' own.
 	Specs map[string]string
@@ -54,7 +55,9 @@ var ErrNothingAnswered = errors.New("no run has a reply, so there is nothing to 
 type study struct {
 	Options
 	judge *analyse.Judge
-	// judges are those of the APIs in Specs.
+	// documents is the folder that has a document for each API, if there is one.
+	documents string
+	// judges are those of the APIs that have a document from Specs or from that folder.
 	judges  map[string]*analyse.Judge
 	entries []*entry
 	// table is that of Values, or nil.
@@ -96,7 +99,11 @@ type entry struct {
 
 func newStudy(ctx context.Context, o Options) (s *study, err error) {
 	o.Judging.IgnoreIntent = true
-	s = &study{Options: o, judges: map[string]*analyse.Judge{}, judging: make(chan struct{}, 2)}
+	var documents string
+	if isFolder(o.Judging.Spec) {
+		documents, o.Judging.Spec = o.Judging.Spec, ""
+	}
+	s = &study{Options: o, documents: documents, judges: map[string]*analyse.Judge{}, judging: make(chan struct{}, 2)}
 	s.bucketsErrors = o.showsRESTgymErrors()
 	if o.Judging.Memory > 0 {
 		s.judging = make(chan struct{}, 1)
@@ -113,8 +120,7 @@ func newStudy(ctx context.Context, o Options) (s *study, err error) {
 		return nil, err
 	}
 	for _, api := range slices.Sorted(maps.Keys(o.Specs)) {
-		o.Judging.Spec = o.Specs[api]
-		if s.judges[api], err = analyse.NewJudge(ctx, o.Judging); err != nil {
+		if err := s.useDocument(ctx, api, o.Specs[api]); err != nil {
 			return nil, err
 		}
 	}
@@ -146,6 +152,9 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 		}
 	}
 	if err := s.find(ctx, paths, from); err != nil {
+		return nil, err
+	}
+	if err := s.findDocuments(ctx); err != nil {
 		return nil, err
 	}
 	s.poolMeasured()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -356,7 +357,7 @@ func TestSequencesTooQuickForTheClockAreNotZero(t *testing.T) {
 	if c, err = Compare(t.Context(), []string{dir}, o); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := c.Figures(); err != nil || c.Overlaps[0].Unshared != 1 || c.Overlaps[0].Finders[1].Only != 0 {
+	if err := c.Write(io.Discard, comparison.Options{Format: "html"}); err != nil || c.Overlaps[0].Unshared != 1 || c.Overlaps[0].Finders[1].Only != 0 {
 		t.Errorf("%v, %+v", err, c.Overlaps)
 	}
 }

@@ -10,7 +10,7 @@ import (
 // summarise fills in a metric's cells and, in a study of more than two runs, its tests.
 func (s *study) summarise(c *comparison.Comparison, m *metric) {
 	m.Pairs = []comparison.Pair{}
-	tested := !c.SideBySide && (m.Focus || !m.untested && (!m.PerKind || !m.Minor))
+	tested := !c.SideBySide && (m.Focus || !m.Neutral && (!m.PerKind || !m.Minor))
 	for _, api := range c.APIs {
 		cells := cellsOf(s.byAPI(api), m.ID)
 		m.Cells = append(m.Cells, cells...)
@@ -25,6 +25,7 @@ func (s *study) summarise(c *comparison.Comparison, m *metric) {
 	correct(m.Pairs)
 	if tested {
 		m.Ranking = rank(c, &m.Metric)
+		m.Overall = overall(c, &m.Metric)
 	}
 }
 

@@ -47,6 +47,7 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	f.judging.add(c)
 	f.judging.addLayout(c)
 	flags := c.Flags()
+	flags.Lookup("spec").Usage = "judge against this OpenAPI `document`, a file or URL, or a folder that has API.json or API.yaml for each API"
 	flags.StringArrayVar(&f.specs, "api-spec", nil, "judge one API's runs against a document, as `API=DOC`")
 	flags.StringSliceVar(&f.study.By, "by", nil, "compare, on each API, what these `labels` tell apart (default tool)")
 	flags.Var(&f.study.Budget, "budget", `cut every run to a time (10m) or a number of requests (5000); "time" or "requests" takes each API's shortest run`)
@@ -57,7 +58,7 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	flags.StringVar(&f.writing.Format, "format", "", strings.Join(comparison.Formats(), ", ")+" (default: by the output's extension, else text)")
 	flags.StringVar(&f.writing.Table, "table", "", "what the CSV holds: "+strings.Join(comparison.Tables(), ", ")+" (default runs)")
 	flags.StringVarP(&f.output, "output", "o", "", "write the comparison to this `file`")
-	flags.StringVar(&f.figures, "figures", "", "also write each plot as SVG in this `folder`")
+	flags.StringVar(&f.figures, "figures", "", "also write each plot as SVG and PDF, and each table as LaTeX, in this `folder`")
 	flags.BoolVar(&f.force, "force", false, "replace files that exist")
 	for name, values := range map[string][]string{"format": comparison.Formats(), "table": comparison.Tables(), "restgym": {"2.0.1", "later"}} {
 		offer(c, name, values...)
@@ -71,7 +72,7 @@ func (f *compareFlags) settle(c *cobra.Command) (err error) {
 		return fmt.Errorf("--restgym %s: use 2.0.1 or later", f.restgym)
 	}
 	switch f.writing.Table {
-	case "faults", "curves":
+	case "faults", "curves", "share2xx", "kinds":
 		f.study.OnlyFocus = true
 	case "league":
 		f.study.Focus = append(f.study.Focus, "errorsRestgym")
@@ -112,18 +113,18 @@ func (f *compareFlags) run(c *cobra.Command, paths []string) error {
 	return writeOutput(c, f.output, f.force, func(w io.Writer) error { return result.Write(w, f.writing) })
 }
 
+// writeFigures writes none of the files unless all of them may be written.
 func (f *compareFlags) writeFigures(c *cobra.Command, result *comparison.Comparison) error {
-	figures, err := result.Figures()
-	for _, figure := range figures {
-		err = cmp.Or(err, checkOutput(c, filepath.Join(f.figures, figure.Name), f.force))
-	}
-	for _, figure := range figures {
-		if err == nil {
-			err = writeOutput(c, filepath.Join(f.figures, figure.Name), f.force, func(w io.Writer) error {
-				_, err := w.Write(figure.SVG)
-				return err
-			})
+	files := result.Files()
+	for _, file := range files {
+		if err := checkOutput(c, filepath.Join(f.figures, file.Name), f.force); err != nil {
+			return err
 		}
 	}
-	return err
+	for _, file := range files {
+		if err := writeOutput(c, filepath.Join(f.figures, file.Name), f.force, file.Write); err != nil {
+			return err
+		}
+	}
+	return nil
 }

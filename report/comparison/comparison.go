@@ -24,6 +24,7 @@ type Comparison struct {
 	Runs       []Run     `json:"runs"`
 	Metrics    []Metric  `json:"metrics"`
 	Overlaps   []Overlap `json:"whoFoundWhat"`
+	Kinds      []Kind    `json:"kindsByTool"`
 	Curves     []Curve   `json:"curves"`
 	League     *League   `json:"league"`
 	// Methods and Notes are sentences: how the numbers were arrived at, and what to beware of in this study.
@@ -60,6 +61,9 @@ type Run struct {
 	Values map[string]Number `json:"values"`
 }
 
+// Share2xx is the ID of the metric that is the share of operations with a 2xx.
+const Share2xx = "operations2xxShare"
+
 // Metric is one thing measured, with its statistics.
 type Metric struct {
 	ID    string `json:"id"`
@@ -70,10 +74,13 @@ type Metric struct {
 	Minor bool `json:"-"`
 	// PerKind marks the count of operations with one kind of fault.
 	PerKind bool `json:"-"`
+	// Neutral marks one that does not say which tool did better. It is tested only if asked for.
+	Neutral bool `json:"-"`
 	// Cells has one for each API and tool that has a run.
 	Cells   []Cell   `json:"cells"`
 	Pairs   []Pair   `json:"pairs"`
 	Ranking *Ranking `json:"ranking"`
+	Overall *Overall `json:"overall"`
 }
 
 // Cell returns that of an API and a tool, which has no values if there is no run of them.
@@ -149,6 +156,39 @@ type RankPair struct {
 	P          Number `json:"p"`
 }
 
+// Overall sums a metric up over the APIs on which each of its tools has a value.
+type Overall struct {
+	APIs      []string   `json:"apis"`
+	Standings []Standing `json:"tools"`
+}
+
+// Standing is one tool's part of an Overall.
+type Standing struct {
+	Tool string `json:"tool"`
+	// Mean is that of its means on the APIs.
+	Mean Number `json:"mean"`
+	// Best counts the APIs on which no tool has a higher mean, and BestAlone those on which all others have a lower.
+	Best      int `json:"best"`
+	BestAlone int `json:"bestAlone"`
+}
+
+// Kind is a kind of fault that was found, with a total for each of the comparison's tools, in their order.
+type Kind struct {
+	ID     string      `json:"id"`
+	Code   report.Code `json:"code"`
+	Title  string      `json:"title"`
+	Totals []KindTotal `json:"tools"`
+}
+
+// KindTotal is how much of one kind a tool found over all APIs.
+type KindTotal struct {
+	Tool string `json:"tool"`
+	// Operations is the mean number of operations with the kind, summed over the APIs on which the tool has a value.
+	Operations    Number `json:"operations"`
+	APIsWithValue int    `json:"apisWithValue"`
+	APIsFound     int    `json:"apisFound"`
+}
+
 // Overlap says who found what on one API. A fault is an operation and a kind.
 type Overlap struct {
 	API     string   `json:"api"`
@@ -181,6 +221,7 @@ type Fault struct {
 	Operation string      `json:"operation"`
 	ID        string      `json:"id"`
 	Code      report.Code `json:"code"`
+	Title     string      `json:"title"`
 	// FoundIn counts, by tool, the repetitions that showed it. It is unknown for one that could not have.
 	FoundIn map[string]Number `json:"foundIn"`
 	// Fisher is the p-value of Fisher's exact test on those counts, where there are two tools.

@@ -1,12 +1,8 @@
 package comparison
 
 import (
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
-	"encoding/xml"
-	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,7 +29,11 @@ func example(api, tool string) *Comparison {
 		})
 	}
 	m.Ranking = &Ranking{APIs: apis, Tools: tools, MeanRanks: []Number{1, 2}, CriticalDifference: 1.39, Nemenyi: []RankPair{{tool, "plain", 1, 0.00001}}}
-	c.Metrics, c.League = []Metric{m}, &League{Scores: []Score{{tool, -1, 0, Unknown()}}, PerAPI: []Score{{tool, 1, 0, Unknown()}}}
+	m.Overall = &Overall{APIs: apis, Standings: []Standing{{Tool: tool, Mean: 3, Best: 2, BestAlone: 1}}}
+	share := Metric{ID: Share2xx, Title: "Share", Unit: Share}
+	share.Cells = []Cell{{api, tool, 3, []Number{0.5}, 0.5, 0.5, 0.5, 0.5, 1}}
+	c.Kinds = []Kind{{ID: tool, Code: 100, Title: tool, Totals: []KindTotal{{tool, 2.5, 2, 1}, {"plain", 1, 1, 1}}}}
+	c.Metrics, c.League = []Metric{m, share}, &League{Scores: []Score{{tool, -1, 0, Unknown()}}, PerAPI: []Score{{tool, 1, 0, Unknown()}}}
 	return c
 }
 
@@ -52,9 +52,9 @@ func TestEveryFormatShowsTheSameCells(t *testing.T) {
 		"text":     `Faults +3 \(2; 1–6\) +–\n`,
 		"markdown": `\| Faults \| 3 \(2; 1–6\) \| – \|`,
 		"latex":    `Faults & 3 \(2; 1\\textendash\{\}6\) & \\textendash\{\} \\\\`,
-		"html":     `<td>Faults</td><td class="number">3 \(2; 1–6\)</td><td class="number">–</td>`,
+		"html":     `<td>Faults</td><td [^>]+>3 \(2; 1–6\)</td><td class="number" data-head="plain">–</td>`,
 		"json":     `"faults": null`,
-		"csv":      `\nshop,fuzz,fuzz,fuzz,false,\n`,
+		"csv":      `\nshop,fuzz,fuzz,fuzz,false,false,,0\n`,
 	} {
 		if got := written(t, c, Options{Format: format}); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s lacks %s:\n%s", format, want, got)
@@ -85,24 +85,13 @@ func TestHostileLabelsStayText(t *testing.T) {
 	}
 }
 
-func TestFiguresAreSoundAndSafelyNamed(t *testing.T) {
-	figures, err := example(strings.Repeat(hostile, 3), hostile).Figures()
-	if err != nil || len(figures) != 7 {
-		t.Fatalf("%d figures: %v", len(figures), err)
-	}
-	names := map[string]bool{}
-	for _, f := range figures {
-		if names[f.Name] || !regexp.MustCompile(`^[\w-]{1,200}\.svg$`).MatchString(f.Name) || bytes.Contains(f.SVG, []byte("NaN")) {
-			t.Errorf("%s is named twice, unsafe or has a NaN", f.Name)
-		}
-		names[f.Name] = true
-		for decoder := xml.NewDecoder(bytes.NewReader(f.SVG)); ; {
-			token, err := decoder.Token()
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if start, ok := token.(xml.StartElement); err != nil || ok && !strings.Contains(" svg g path text ", " "+start.Name.Local+" ") {
-				t.Fatalf("%s: %v, %v", f.Name, token, err)
+func TestEveryFormatHasTheTablesOverAllAPIs(t *testing.T) {
+	c := example("shop", "fuzz")
+	for _, format := range []string{"text", "markdown", "latex", "html"} {
+		got := written(t, c, Options{Format: format})
+		for _, want := range []string{"50.0 (1)", "2 (1)", "fuzz (F100)", "2.5 (1)", "1 (1 of the 1 with a value)"} {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s lacks %s:\n%s", format, want, got)
 			}
 		}
 	}
@@ -122,11 +111,7 @@ func TestLaTeXCompiles(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "study.tex"), []byte(written(t, c, Options{Format: "latex"})), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	compile := exec.CommandContext(t.Context(), "pdflatex", "-no-shell-escape", "-halt-on-error", "-interaction=nonstopmode", "study.tex")
-	compile.Dir = dir
-	if log, err := compile.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, log)
-	}
+	pdfLaTeX(t, dir, "study.tex")
 }
 
 func ExampleComparison_Write() {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
@@ -20,7 +21,7 @@ type rowWriter func(texts []string, numbers ...Number)
 
 func sheets() []sheet {
 	return []sheet{
-		{"runs", "api,tool,repetition,path,own_claim", runRows},
+		{"runs", "api,tool,repetition,path,own_claim,tool_crashed", runRows},
 		{"summary", "metric,api,tool,runs,runs_with_value,mean,median,min,max,rank", summaryRows},
 		{"tests", "metric,api,a,b,method,effect,too_few_repetitions,higher,runs_a,runs_b,u,a12,p,p_holm,p_bonferroni,p_benjamini_hochberg", testRows},
 		{"ranks", "metric,tool,too_few_apis,apis,mean_rank,chi_squared,degrees_of_freedom,p,critical_difference", rankRows},
@@ -28,6 +29,9 @@ func sheets() []sheet {
 		{"faults", "api,operation,id,tool,code,found_in,runs", faultRows},
 		{"curves", "metric,api,tool,axis,x,mean,min,max", curveRows},
 		{"league", "reading,tool,fault_detection,effectiveness,efficiency", leagueRows},
+		{"share2xx", "api,tool,runs,runs_with_value,mean,median,min,max,rank", shareRows},
+		{"best", "metric,tool,apis,best,best_alone,mean", bestRows},
+		{"kinds", "id,title,tool,code,operations,apis_found,apis_with_value", kindRows},
 	}
 }
 
@@ -69,16 +73,57 @@ func runRows(c *Comparison, row rowWriter) {
 		for _, m := range c.Metrics {
 			values = append(values, r.Values[m.ID])
 		}
-		row([]string{r.API, r.Tool, r.Repetition, r.Path, strconv.FormatBool(r.OwnClaim)}, values...)
+		ownClaim, crashed := strconv.FormatBool(r.OwnClaim), strconv.FormatBool(r.ToolCrashed)
+		row([]string{r.API, r.Tool, r.Repetition, r.Path, ownClaim, crashed}, values...)
 	}
 }
 
 func summaryRows(c *Comparison, row rowWriter) {
 	for _, m := range c.Metrics {
 		for _, cell := range m.Cells {
-			row([]string{m.ID, cell.API, cell.Tool}, Number(cell.Runs), Number(len(cell.Values)), cell.Mean, cell.Median, cell.Min, cell.Max, cell.Rank)
+			row([]string{m.ID, cell.API, cell.Tool}, cell.numbers()...)
 		}
 	}
+}
+
+func (c Cell) numbers() []Number {
+	return []Number{Number(c.Runs), Number(len(c.Values)), c.Mean, c.Median, c.Min, c.Max, c.Rank}
+}
+
+func shareRows(c *Comparison, row rowWriter) {
+	if m := c.Metric(Share2xx); m != nil {
+		for _, cell := range m.Cells {
+			row([]string{cell.API, cell.Tool}, cell.numbers()...)
+		}
+	}
+}
+
+func bestRows(c *Comparison, row rowWriter) {
+	for _, m := range c.Metrics {
+		if m.Overall == nil {
+			continue
+		}
+		for _, s := range m.Overall.Standings {
+			row([]string{m.ID, s.Tool}, Number(len(m.Overall.APIs)), Number(s.Best), Number(s.BestAlone), s.Mean)
+		}
+	}
+}
+
+func kindRows(c *Comparison, row rowWriter) {
+	for _, kind := range c.Kinds {
+		for _, total := range kind.Totals {
+			row([]string{kind.ID, kind.Title, total.Tool},
+				codeNumber(kind.Code), total.Operations, Number(total.APIsFound), Number(total.APIsWithValue))
+		}
+	}
+}
+
+// codeNumber is unknown for a kind that the catalogue has no code for.
+func codeNumber(code report.Code) Number {
+	if code == 0 {
+		return Unknown()
+	}
+	return Number(code)
 }
 
 func testRows(c *Comparison, row rowWriter) {
@@ -113,10 +158,7 @@ func nemenyiRows(c *Comparison, row rowWriter) {
 func faultRows(c *Comparison, row rowWriter) {
 	for _, o := range c.Overlaps {
 		for _, f := range o.Faults {
-			code := Number(f.Code)
-			if code == 0 {
-				code = Unknown()
-			}
+			code := codeNumber(f.Code)
 			for _, finder := range o.Finders {
 				row([]string{o.API, f.Operation, f.ID, finder.Tool}, code, f.FoundIn[finder.Tool], Number(finder.Runs))
 			}

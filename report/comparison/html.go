@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"html/template"
 
+	"github.com/rejudge/rejudge/report/comparison/internal/figure"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
@@ -25,27 +26,24 @@ type page struct {
 
 type pagePart struct {
 	section
-	Figures []Figure
+	Plots []plot
 }
 
 // openRows is the most rows that a listing has and still starts unfolded.
 const openRows = 12
 
 func writeHTML(w *bufio.Writer, c *Comparison, _ Options) error {
-	figures, err := c.Figures()
-	if err != nil {
-		return err
-	}
+	plots := c.plots()
 	p := page{outline: c.outline(), Style: template.CSS(pageCSS), Notes: c.Notes} //nolint:gosec // our own file
 	for _, s := range p.Sections {
 		part := pagePart{section: s}
-		for _, f := range figures {
+		for _, f := range plots {
 			if f.topic == s.plots {
-				part.Figures = append(part.Figures, f)
+				part.Plots = append(part.Plots, f)
 			}
 		}
 		// The notes stand at the top of the page.
-		if (s.hasText() || len(part.Figures) > 0) && !s.notes {
+		if (s.hasText() || len(part.Plots) > 0) && !s.notes {
 			p.Parts = append(p.Parts, part)
 		}
 	}
@@ -53,8 +51,10 @@ func writeHTML(w *bufio.Writer, c *Comparison, _ Options) error {
 		"line":   escape.Terminal,
 		"folded": func(t table) bool { return t.Long != "" && len(t.Rows) > openRows },
 		// As an image, an SVG can neither run a script nor fetch anything.
-		"image": func(f Figure) template.URL {
-			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(f.SVG)) //nolint:gosec // base64 alone
+		"image": func(f plot) (template.URL, error) {
+			svg, err := figure.SVG(f.drawing)
+			address := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)
+			return template.URL(address), err //nolint:gosec // base64 alone
 		},
 	}).Parse(pageHTML)).Execute(w, p)
 }

@@ -4,14 +4,21 @@ import (
 	"bufio"
 	_ "embed"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
 
-//go:embed page/preamble.tex
-var preamble string
+var (
+	//go:embed page/preamble.tex
+	preamble string
+	//go:embed page/table.tex
+	tableHead string
+	//go:embed page/fitted.tex
+	fitted string
+)
 
 // A table is split to fit a page, since longtable does not work in the two columns of most papers.
 // TeX cannot measure a line of several metres, so a cell is cut too.
@@ -21,9 +28,22 @@ const (
 	latexCell       = 100
 )
 
+// columnCharacters is about how many fit in one column of a paper that has two.
+const columnCharacters = 65
+
+// float is the environment that a table stands in, and where LaTeX may put it.
+type float struct{ environment, placement string }
+
+var (
+	inPlace     = float{"table", "H"}
+	oneColumn   = float{"table", "tbp"}
+	bothColumns = float{"table*", "tp"}
+)
+
 func writeLaTeX(w *bufio.Writer, c *Comparison, _ Options) error {
 	o := c.outline()
-	fmt.Fprintf(w, "%s\\begin{document}\n\\section*{%s}\n%s\n", preamble, escape.LaTeX(o.Title), escape.LaTeX(o.Scope))
+	fmt.Fprint(w, preamble, fitted)
+	fmt.Fprintf(w, "\\begin{document}\n\\section*{%s}\n%s\n", escape.LaTeX(o.Title), escape.LaTeX(o.Scope))
 	var listings []table
 	for _, s := range o.Sections {
 		if !s.hasText() {
@@ -34,7 +54,7 @@ func writeLaTeX(w *bufio.Writer, c *Comparison, _ Options) error {
 			if t.Long == "faults" && !c.SideBySide {
 				listings = append(listings, t)
 			} else {
-				t.writeLaTeX(w)
+				t.writeLaTeX(w, inPlace)
 			}
 		}
 		for _, remark := range s.Remarks {
@@ -46,7 +66,7 @@ func writeLaTeX(w *bufio.Writer, c *Comparison, _ Options) error {
 		fmt.Fprintln(w, "\n\\clearpage\n\\subsection*{Every fault}")
 	}
 	for _, t := range listings {
-		t.writeLaTeX(w)
+		t.writeLaTeX(w, inPlace)
 	}
 	fmt.Fprintln(w, "\n\\end{document}")
 	return nil
@@ -69,24 +89,58 @@ func (t table) columnsPerPart() int {
 	return (len(t.Head) - t.Words + parts - 1) / parts
 }
 
-func (t table) writeLaTeX(w *bufio.Writer) {
-	caption := escape.LaTeX(escape.Cut(t.Caption, 3*latexCell))
-	width, continued := t.columnsPerPart(), ""
+// writeLaTeXFile writes the table by itself, for a paper to \input.
+func (t table) writeLaTeXFile(out io.Writer) error {
+	characters := 0
+	for _, width := range t.widths(escape.Terminal) {
+		characters += width + 2
+	}
+	where := oneColumn
+	if characters > columnCharacters {
+		where = bothColumns
+	}
+	w := bufio.NewWriter(out)
+	fmt.Fprint(w, tableHead, fitted)
+	t.writeLaTeX(w, where)
+	return w.Flush()
+}
+
+// parts splits a table into those that fit a page. Each has all the columns of words.
+func (t table) parts() (parts []table) {
+	width := t.columnsPerPart()
 	for from := t.Words; from < len(t.Head); from += width {
 		to := min(from+width, len(t.Head))
-		row := func(cells []entry) {
-			fmt.Fprintf(w, "%s \\\\\n", strings.Join(escaped(slices.Concat(cells[:t.Words], cells[from:to]), latexCut, `\textbf{%s}`), " & "))
-		}
 		for rows := range slices.Chunk(t.Rows, latexRows) {
-			fmt.Fprintf(w, "\n\\begin{table}[H]\n\\centering\\small\n\\caption{%s%s}\n\\fitted{\\begin{tabular}{%s%s}\n\\toprule\n",
-				caption, continued, strings.Repeat("l", t.Words), strings.Repeat("r", to-from))
-			row(entries(t.Head))
-			fmt.Fprintln(w, `\midrule`)
-			for _, cells := range rows {
-				row(cells)
+			part := table{Head: slices.Concat(t.Head[:t.Words], t.Head[from:to]), Words: t.Words}
+			for _, row := range rows {
+				part.Rows = append(part.Rows, slices.Concat(row[:t.Words], row[from:to]))
 			}
-			fmt.Fprint(w, "\\bottomrule\n\\end{tabular}}\n\\end{table}\n")
-			continued = " (continued)"
+			parts = append(parts, part)
 		}
+	}
+	return parts
+}
+
+func (t table) writeLaTeX(w *bufio.Writer, where float) {
+	row := func(cells []entry) {
+		fmt.Fprintf(w, "%s \\\\\n", strings.Join(escaped(cells, latexCut, `\textbf{%s}`), " & "))
+	}
+	for i, part := range t.parts() {
+		caption := escape.LaTeX(escape.Cut(t.Caption, 3*latexCell))
+		label := "tab:" + t.name
+		if i > 0 {
+			caption += " (continued)"
+			label += fmt.Sprint(":", i+1)
+		}
+		columns := strings.Repeat("l", part.Words) + strings.Repeat("r", len(part.Head)-part.Words)
+		fmt.Fprintf(w, "\n\\begin{%s}[%s]\n\\centering\\small\n", where.environment, where.placement)
+		fmt.Fprintf(w, "\\caption{%s}\n\\label{%s}\n", caption, label)
+		fmt.Fprintf(w, "\\fitted{\\begin{tabular}{%s}\n\\toprule\n", columns)
+		row(entries(part.Head))
+		fmt.Fprintln(w, `\midrule`)
+		for _, cells := range part.Rows {
+			row(cells)
+		}
+		fmt.Fprintf(w, "\\bottomrule\n\\end{tabular}}\n\\end{%s}\n", where.environment)
 	}
 }

@@ -3,6 +3,7 @@ package comparison
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rejudge/rejudge/report"
@@ -29,6 +30,8 @@ type section struct {
 type topic struct{ api, metric string }
 
 type table struct {
+	// name is that of its file and its LaTeX label.
+	name    string
 	Caption string
 	Head    []string
 	// Words is how many columns at the left hold words. The rest hold numbers.
@@ -38,7 +41,7 @@ type table struct {
 	Long string
 }
 
-// entry is one cell of a table. Best marks the highest of its row.
+// entry is one cell of a table. Best marks the highest of its row, or the one tool that found a fault.
 type entry struct {
 	Text string
 	Best bool
@@ -57,6 +60,17 @@ func (t *table) add(texts ...string) []entry {
 	return t.Rows[len(t.Rows)-1]
 }
 
+// markHighest marks the cells that have the highest of the known values, unless all those are the same.
+func markHighest(cells []entry, values []Number) {
+	known := slices.DeleteFunc(slices.Clone(values), func(n Number) bool { return !n.Known() })
+	if len(known) == 0 || slices.Min(known) == slices.Max(known) {
+		return
+	}
+	for i, value := range values {
+		cells[i].Best = value == slices.Max(known)
+	}
+}
+
 func (c *Comparison) outline() outline {
 	o := outline{
 		Title: fmt.Sprintf("%s of %s on %s", report.Counted(len(c.Runs), "run"), report.Counted(len(c.Tools), c.noun()), report.Counted(len(c.APIs), "API")),
@@ -71,10 +85,16 @@ func (c *Comparison) outline() outline {
 	if c.Budget != "" {
 		o.Scope += " Every run is cut to " + c.Budget + "."
 	}
+	if len(c.APIs) > 1 {
+		o.Sections = append(o.Sections, c.allAPIs())
+	}
 	for _, api := range c.APIs {
 		s := section{Title: api, Tables: []table{c.summary(api)}, plots: topic{api: api}}
 		if c.SideBySide {
 			s.Title = "Metrics"
+		}
+		if crashes := c.crashes(api); len(crashes.Rows) > 0 {
+			s.Tables = append(s.Tables, crashes)
 		}
 		for _, overlap := range c.Overlaps {
 			if overlap.API == api {
@@ -92,6 +112,12 @@ func (c *Comparison) outline() outline {
 		o.Sections = append(o.Sections, c.league())
 	}
 	o.Sections = append(o.Sections, section{Title: "Notes", Remarks: c.Notes, notes: true}, section{Title: "Methods", Remarks: c.Methods})
+	taken := names{}
+	for _, s := range o.Sections {
+		for i := range s.Tables {
+			s.Tables[i].name = taken.claim(s.Tables[i].name)
+		}
+	}
 	return o
 }
 
@@ -113,13 +139,18 @@ func (m *Metric) heading() string {
 }
 
 func (c *Comparison) summary(api string) table {
-	t := table{Caption: api + ": mean (median; range) over the repetitions", Head: append([]string{"Metric"}, c.Tools...), Words: 1}
+	t := table{
+		name:    "summary-" + api,
+		Caption: api + ": mean (median; range) over the repetitions",
+		Head:    append([]string{"Metric"}, c.Tools...),
+		Words:   1,
+	}
 	if c.SideBySide {
 		t.Caption, t.Head = c.Runs[0].Path+" and "+c.Runs[1].Path, append(t.Head, "Difference")
 	} else {
 		runs := []string{"Runs"}
 		for _, tool := range c.Tools {
-			runs = append(runs, report.Number(c.Metrics[0].Cell(api, tool).Runs))
+			runs = append(runs, c.countRuns(api, tool))
 		}
 		t.add(runs...)
 	}
@@ -133,9 +164,56 @@ func (c *Comparison) summary(api string) table {
 		}
 		// A kind that was found only on another API would be a row of zeros here.
 		foundHere := slices.ContainsFunc(m.Cells, func(cell Cell) bool { return cell.API == api && cell.Max > 0 })
-		if !m.Minor && (foundHere || !m.PerKind) {
-			t.add(texts...)
+		knownHere := slices.ContainsFunc(m.Cells, func(cell Cell) bool { return cell.API == api && cell.hasValue() })
+		if !m.Minor && knownHere && (foundHere || !m.PerKind) {
+			row := t.add(texts...)
+			if !m.Neutral {
+				c.markBest(row[1:], &m, api)
+			}
 		}
+	}
+	return t
+}
+
+// markBest marks the tools with the highest mean on an API. It goes by their ranks, which allow for rounding.
+func (c *Comparison) markBest(cells []entry, m *Metric, api string) {
+	var places []Number
+	for _, tool := range c.Tools {
+		places = append(places, -m.Cell(api, tool).Rank)
+	}
+	markHighest(cells, places)
+}
+
+func (c *Comparison) countRuns(api, tool string) string {
+	crashed := 0
+	for _, r := range c.Runs {
+		if r.API == api && r.Tool == tool && r.ToolCrashed {
+			crashed++
+		}
+	}
+	text := report.Number(c.Metrics[0].Cell(api, tool).Runs)
+	if crashed > 0 {
+		text += fmt.Sprintf(" (%d crashed)", crashed)
+	}
+	return text
+}
+
+func (c *Comparison) crashes(api string) table {
+	t := table{
+		name:    "crashes-" + api,
+		Caption: "Runs on " + api + " whose tool crashed; each counts with what it had found",
+		Head:    []string{title(c.noun()), "Run", "Exit code"},
+		Words:   2,
+	}
+	for _, r := range c.Runs {
+		if r.API != api || !r.ToolCrashed {
+			continue
+		}
+		ending := "killed by a signal"
+		if r.ToolExitCode != nil {
+			ending = strconv.Itoa(*r.ToolExitCode)
+		}
+		t.add(r.Tool, r.Path, ending)
 	}
 	return t
 }
@@ -143,7 +221,7 @@ func (c *Comparison) summary(api string) table {
 func (u Unit) spread(c Cell) string {
 	text := u.show(c.Mean)
 	if len(c.Values) > 0 && u.show(c.Min) != u.show(c.Max) {
-		text += fmt.Sprintf(" (%s; %s–%s)", u.show(c.Median), u.show(c.Min), u.show(c.Max))
+		text += fmt.Sprintf(" (%s; %s)", u.show(c.Median), u.span(c.Min, c.Max))
 	}
 	if len(c.Values) > 0 && len(c.Values) < c.Runs {
 		text += fmt.Sprintf(" n=%d", len(c.Values))
@@ -151,63 +229,19 @@ func (u Unit) spread(c Cell) string {
 	return text
 }
 
+// span writes a range, with a word where a dash would be taken for a minus.
+func (u Unit) span(from, to Number) string {
+	if from < 0 {
+		return u.show(from) + " to " + u.show(to)
+	}
+	return u.show(from) + "–" + u.show(to)
+}
+
 func (u Unit) difference(n Number) string {
 	if n > 0 {
 		return "+" + u.show(n)
 	}
 	return u.show(n)
-}
-
-func (c *Comparison) whoFoundWhat(o Overlap) []table {
-	if len(o.Faults) == 0 {
-		return nil
-	}
-	totals := table{
-		Caption: fmt.Sprintf("Who found what on %s: %d distinct (operation, kind), %d of them found by all", o.API, len(o.Faults), o.ByAll),
-		Head:    []string{title(c.noun()), "In any run", "In every run", "By it alone"}, Words: 1,
-	}
-	var unshared string
-	if o.Unshared > 0 {
-		unshared = fmt.Sprintf("; %d that one of them could not have shown", o.Unshared)
-		totals.Caption += fmt.Sprintf("; %d could not have been shown by all, and are credited to none alone", o.Unshared)
-	}
-	each := table{Caption: "Repetitions that showed each fault on " + o.API + ", the rarest first", Head: []string{"Operation", "Kind"}, Words: 2, Long: "faults"}
-	for _, f := range o.Finders {
-		totals.add(f.Tool, report.Number(f.Union), report.Number(f.InEveryRun), report.Number(f.Only))
-		each.Head = append(each.Head, f.Tool)
-	}
-	finders := func(f Fault) (n int) {
-		for _, runs := range f.FoundIn {
-			if runs > 0 {
-				n++
-			}
-		}
-		return n
-	}
-	for _, f := range slices.SortedStableFunc(slices.Values(o.Faults), func(a, b Fault) int { return finders(a) - finders(b) }) {
-		texts := []string{f.Operation, report.Ref{ID: f.ID, Code: f.Code}.Tag()}
-		for _, finder := range o.Finders {
-			switch runs := f.FoundIn[finder.Tool]; {
-			case !runs.Known():
-				texts = append(texts, none)
-			case c.SideBySide:
-				texts = append(texts, []string{"no", "yes"}[int(runs)])
-			default:
-				texts = append(texts, fmt.Sprintf("%d/%d", int(runs), finder.Runs))
-			}
-		}
-		each.add(texts...)
-	}
-	if c.SideBySide {
-		each.Caption = fmt.Sprintf("Who found what: %d by both, %d only by %s", o.ByAll, o.Finders[0].Only, o.Finders[0].Tool)
-		if len(o.Finders) == 1 {
-			each.Caption = "The faults of " + o.Finders[0].Tool + "; the other's are not known"
-		} else {
-			each.Caption += fmt.Sprintf(", %d only by %s%s", o.Finders[1].Only, o.Finders[1].Tool, unshared)
-		}
-		return []table{each}
-	}
-	return []table{totals, each}
 }
 
 func title(word string) string { return strings.ToUpper(word[:1]) + word[1:] }

@@ -15,14 +15,17 @@ func (c *Comparison) tests(m *Metric) section {
 	}
 	if r := m.Ranking; r != nil {
 		s.Remarks = append(s.Remarks, r.describe())
-		t := table{Caption: m.Title + ": Nemenyi's test", Head: []string{"A", "B", "A's lead in mean rank", "p"}, Words: 2, Long: "nemenyi"}
+		t := table{
+			name: "nemenyi-" + m.ID, Caption: m.Title + ": Nemenyi's test",
+			Head: []string{"A", "B", "A's lead in mean rank", "p"}, Words: 2, Long: "nemenyi",
+		}
 		for _, p := range r.Nemenyi {
 			t.add(p.A, p.B, p.Difference.fixed(2), p.P.asP())
 		}
 		s.Tables = append(s.Tables, t)
 	}
 	t := table{
-		Caption: m.Title + ": Mann-Whitney U test and A12", Words: 6, Long: "tests",
+		name: "tests-" + m.ID, Caption: m.Title + ": Mann-Whitney U test and A12", Words: 6, Long: "tests",
 		Head: []string{"API", "A", "B", "Verdict", "Effect", "Method", "A12", "U", "p", "Holm's p"},
 	}
 	for _, p := range m.Pairs {
@@ -58,32 +61,49 @@ func (r *Ranking) describe() string {
 }
 
 func (c *Comparison) acrossAPIs(m *Metric) table {
-	t := table{Caption: m.heading() + ": mean (rank)", Head: append([]string{"API"}, c.Tools...), Words: 1}
+	t := table{
+		name:    "means-" + m.ID,
+		Caption: m.heading() + ": mean (rank)",
+		Head:    append([]string{"API"}, c.Tools...),
+		Words:   1,
+	}
 	for _, api := range c.APIs {
 		row := t.add(append([]string{api}, slices.Repeat([]string{none}, len(c.Tools))...)...)
-		highest, lowest := Number(len(c.Tools)), Number(0)
-		for _, cell := range m.Cells {
-			if cell.API == api && cell.Rank.Known() {
-				highest, lowest = min(highest, cell.Rank), max(lowest, cell.Rank)
-			}
-		}
 		for i, tool := range c.Tools {
 			if cell := m.Cell(api, tool); cell.Mean.Known() {
-				row[i+1] = entry{fmt.Sprintf("%s (%s)", m.Unit.show(cell.Mean), cell.Rank), cell.Rank == highest && highest < lowest}
+				row[i+1].Text = fmt.Sprintf("%s (%s)", m.Unit.show(cell.Mean), cell.Rank)
 			}
 		}
+		c.markBest(row[1:], m, api)
 	}
-	if r := m.Ranking; r != nil {
-		texts := []string{"Mean rank"}
-		if len(r.APIs) < len(c.APIs) {
-			texts[0] += fmt.Sprintf(" on the %d with all", len(r.APIs))
-		}
-		for _, tool := range c.Tools {
-			texts = append(texts, r.meanRank(tool).fixed(2))
-		}
-		t.add(texts...)
+	r := m.Ranking
+	if r == nil {
+		return t
 	}
+	var over string
+	if len(r.APIs) < len(c.APIs) {
+		over = fmt.Sprintf(" on the %d with all", len(r.APIs))
+	}
+	means, ranks := []string{"Mean" + over}, []string{"Mean rank" + over}
+	for _, tool := range c.Tools {
+		means = append(means, m.Unit.show(m.overallMean(tool)))
+		ranks = append(ranks, r.meanRank(tool).fixed(2))
+	}
+	// Counts on APIs of different sizes have no useful mean.
+	if m.Unit == Share {
+		t.add(means...)
+	}
+	t.add(ranks...)
 	return t
+}
+
+func (m *Metric) overallMean(tool string) Number {
+	if m.Overall != nil {
+		if standing, stands := m.Overall.of(tool); stands {
+			return standing.Mean
+		}
+	}
+	return Unknown()
 }
 
 func (r *Ranking) meanRank(tool string) Number {
@@ -96,6 +116,7 @@ func (r *Ranking) meanRank(tool string) Number {
 func (c *Comparison) league() section {
 	l := c.League
 	t := table{
+		name:    "league",
 		Caption: fmt.Sprintf("REST League's Z-scores over %s: averaged first (scored per API first)", report.Counted(len(l.APIs), "API")),
 		Head:    []string{title(c.noun()), "Fault detection", "Effectiveness", "Efficiency"}, Words: 1,
 	}

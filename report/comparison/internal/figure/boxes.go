@@ -27,15 +27,18 @@ func hinges(values []float64) (lower, upper float64) {
 	return (sorted[(half-1)/2] + sorted[half/2]) / 2, (sorted[last-(half-1)/2] + sorted[last-half/2]) / 2
 }
 
-// SVG draws each box with its values on it, since quartiles of a few runs mislead.
-func (b Boxes) SVG() ([]byte, error) {
+// BoxesKey says how to read a box plot.
+const BoxesKey = "Boxes show the median and quartiles, whiskers the range, and dots the runs."
+
+// layOut draws each box with its values on it, since quartiles of a few runs mislead.
+func (b Boxes) layOut() (picture, error) {
 	p := newPlot(b.Title, b.Label, "")
 	names := make([]string, len(b.Samples))
 	for i, s := range b.Samples {
 		row := len(names) - 1 - i
 		box, err := plotter.NewBoxPlot(14, float64(row), plotter.Values(s.Values))
 		if err != nil {
-			return nil, err
+			return picture{}, err
 		}
 		box.Quartile1, box.Quartile3 = hinges(s.Values)
 		box.AdjLow, box.AdjHigh, box.Outside = box.Min, box.Max, nil
@@ -55,6 +58,11 @@ func (b Boxes) SVG() ([]byte, error) {
 	if room == 0 {
 		room = 1
 	}
-	p.X.Min, p.X.Max = max(0, p.X.Min-room), p.X.Max+room
-	return render(max(height, 60+vg.Length(len(names))*22), p.Draw)
+	if p.X.Min < 0 {
+		p.X.Min -= room
+	} else {
+		p.X.Min = max(0, p.X.Min-room)
+	}
+	p.X.Max += room
+	return picture{max(height, 60+vg.Length(len(names))*22), p.Draw}.withKey(BoxesKey), nil
 }

@@ -32,18 +32,28 @@ func points(xs, ys []float64) (kept plotter.XYs) {
 	return kept
 }
 
-// SVG draws the curves above their legend.
-func (c Curves) SVG() ([]byte, error) {
+func (l Line) hasBand() bool { return !slices.Equal(l.Min, l.Max) }
+
+// Key says how to read the bands, if there are any.
+func (c Curves) Key() string {
+	if !slices.ContainsFunc(c.Lines, Line.hasBand) {
+		return ""
+	}
+	return "A line is the mean of the runs. Its band spans the lowest to the highest run."
+}
+
+// layOut draws the curves above their legend.
+func (c Curves) layOut() (picture, error) {
 	p := newPlot(c.Title, c.XLabel, c.YLabel)
 	for _, l := range c.Lines {
-		if slices.Equal(l.Min, l.Max) {
+		if !l.hasBand() {
 			continue
 		}
 		back := points(c.X, l.Min)
 		slices.Reverse(back)
 		band, err := plotter.NewPolygon(append(points(c.X, l.Max), back...))
 		if err != nil {
-			return nil, err
+			return picture{}, err
 		}
 		band.Color, band.Width = l.colour(36), 0
 		p.Add(band)
@@ -52,7 +62,7 @@ func (c Curves) SVG() ([]byte, error) {
 	for _, l := range c.Lines {
 		line, err := plotter.NewLine(points(c.X, l.Mean))
 		if err != nil {
-			return nil, err
+			return picture{}, err
 		}
 		line.LineStyle, widest = l.stroke(), max(widest, letters.Width(l.label()))
 		p.Add(line)
@@ -63,12 +73,13 @@ func (c Curves) SVG() ([]byte, error) {
 	const swatch = 20
 	columns := max(1, int((width-2*margin)/(widest+swatch+12)))
 	legend := vg.Length((len(c.Lines)+columns-1)/columns) * lineHeight
-	return render(height+legend, func(page draw.Canvas) {
+	paint := func(page draw.Canvas) {
 		p.Draw(draw.Crop(page, 0, 0, legend+4, 0))
 		for i, l := range c.Lines {
 			x, y := page.Min.X+vg.Length(i%columns)*(widest+swatch+12), page.Min.Y+legend-(vg.Length(i/columns)+0.5)*lineHeight
 			page.StrokeLine2(l.stroke(), x, y, x+swatch, y)
 			page.FillText(letters, vg.Point{X: x + swatch + 3, Y: y}, l.label())
 		}
-	})
+	}
+	return picture{height + legend, paint}.withKey(c.Key()), nil
 }

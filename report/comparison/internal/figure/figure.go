@@ -1,8 +1,7 @@
-// Package figure draws the plots of a study as SVG, with gonum/plot. Every label is taken to be hostile.
+// Package figure draws the plots of a study as SVG and PDF, with gonum/plot. Every label is taken to be hostile.
 package figure
 
 import (
-	"bytes"
 	"image/color"
 	"math"
 	"strconv"
@@ -12,13 +11,9 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/rejudge/rejudge/report/escape"
 )
-
-// Drawing is any of the plots.
-type Drawing interface{ SVG() ([]byte, error) }
 
 // Series is one of the compared things. Its Index chooses its colour.
 type Series struct {
@@ -80,7 +75,7 @@ func newPlot(title, x, y string) *plot.Plot {
 	return p
 }
 
-// roundTicks steps by 1, 2 or 5 times a power of ten, on an axis with no negatives.
+// roundTicks steps by 1, 2 or 5 times a power of ten.
 // The library's own ticks give labels such as 7.5 faults.
 func roundTicks(from, to float64) (ticks []plot.Tick) {
 	step := math.Pow(10, math.Floor(math.Log10((to-from)/6)))
@@ -92,21 +87,26 @@ func roundTicks(from, to float64) (ticks []plot.Tick) {
 	if to-from >= 1 {
 		step = max(step, 1)
 	}
+	decimals := max(0, -int(math.Floor(math.Log10(step)+1e-9)))
 	for i := math.Ceil(from / step); i*step <= to+step/1e6; i++ {
-		ticks = append(ticks, plot.Tick{Value: i * step, Label: strconv.FormatFloat(math.Abs(i*step), 'f', max(0, -int(math.Floor(math.Log10(step)+1e-9))), 64)})
+		label := strconv.FormatFloat(math.Abs(i*step), 'f', decimals, 64)
+		if i < 0 {
+			label = "-" + label
+		}
+		ticks = append(ticks, plot.Tick{Value: i * step, Label: label})
 	}
 	return ticks
 }
 
-// render has paint fill a white page of the given height.
-func render(pageHeight vg.Length, paint func(draw.Canvas)) ([]byte, error) {
-	svg := vgsvg.New(width, pageHeight)
-	page := draw.New(svg)
-	page.SetColor(color.White)
-	page.Fill(page.Path())
-	paint(draw.Crop(page, margin, -margin, margin, -margin))
-	var out bytes.Buffer
-	_, err := svg.WriteTo(&out)
-	// Arial has the same widths, for a reader who lacks Liberation.
-	return bytes.ReplaceAll(out.Bytes(), []byte(`style="font-family:Liberation Sans;`), []byte(`style="font-family:Liberation Sans,Arial,sans-serif;`)), err
+// withKey puts a sentence that explains the plot under it, so that the two cannot be parted.
+func (p picture) withKey(key string) picture {
+	if key == "" {
+		return p
+	}
+	return picture{p.height + lineHeight, func(canvas draw.Canvas) {
+		p.paint(draw.Crop(canvas, 0, 0, lineHeight, 0))
+		letters := lettering(text.XLeft, text.YBottom)
+		letters.Font.Size = fontSize - 1
+		canvas.FillText(letters, canvas.Min, key)
+	}}
 }

@@ -26,6 +26,13 @@ func TestTicksAreRound(t *testing.T) {
 	}
 }
 
+func TestNegativeValuesAreOnTheAxis(t *testing.T) {
+	svg, err := SVG(Boxes{Samples: []Sample{{Series{Name: "a"}, []float64{-4, 3}}}})
+	if err != nil || !bytes.Contains(svg, []byte(">-4</text>")) || !bytes.Contains(svg, []byte(">0</text>")) {
+		t.Errorf("%v\n%s", err, svg)
+	}
+}
+
 func TestHinges(t *testing.T) {
 	for want, values := range map[string][]float64{"40 48": {56, 35, 44, 40, 48}, "1.5 3.5": {1, 2, 3, 4}, "7 7": {7}} {
 		if got := fmt.Sprint(hinges(values)); got != want {
@@ -35,7 +42,7 @@ func TestHinges(t *testing.T) {
 }
 
 func ExampleBoxes() {
-	svg, err := Boxes{Label: "Faults", Samples: []Sample{{Series{Name: "a<b"}, []float64{3}}}}.SVG()
+	svg, err := SVG(Boxes{Label: "Faults", Samples: []Sample{{Series{Name: "a<b"}, []float64{3}}}})
 	fmt.Println(bytes.Contains(svg, []byte(">a&lt;b</text>")), err)
 	// Output: true <nil>
 }

@@ -25,15 +25,14 @@ type Group struct {
 	Size    int
 }
 
-// SVG draws the plot.
-func (o Overlap) SVG() ([]byte, error) {
+func (o Overlap) layOut() (picture, error) {
 	const bars vg.Length = 110
 	names, centred := lettering(text.XRight, text.YCenter), lettering(text.XCenter, text.YCenter)
 	matrix, widest := vg.Length(len(o.Sets))*lineHeight, vg.Length(0)
 	for _, s := range o.Sets {
 		widest = max(widest, names.Width(s.label()))
 	}
-	return render(matrix+bars+4*lineHeight, func(page draw.Canvas) {
+	paint := func(page draw.Canvas) {
 		title := o.Label
 		if o.Title != "" {
 			title += " on " + o.Title
@@ -67,5 +66,6 @@ func (o Overlap) SVG() ([]byte, error) {
 				page.DrawGlyph(dot, vg.Point{X: x, Y: rowY(row)})
 			}
 		}
-	})
+	}
+	return picture{matrix + bars + 4*lineHeight, paint}, nil
 }

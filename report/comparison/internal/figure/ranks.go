@@ -36,8 +36,8 @@ func cliques(sorted []float64, critical float64) (found [][2]int) {
 	return found
 }
 
-// SVG draws the diagram, with the best rank at the left.
-func (r Ranks) SVG() ([]byte, error) {
+// layOut draws the diagram, with the best rank at the left.
+func (r Ranks) layOut() (picture, error) {
 	order := make([]int, len(r.Ranks))
 	for i := range order {
 		order[i] = i
@@ -47,7 +47,7 @@ func (r Ranks) SVG() ([]byte, error) {
 	joined, k := cliques(sorted, r.Critical), len(order)
 	const cliqueGap vg.Length = 5
 	bars := vg.Length(len(joined)+1) * cliqueGap
-	return render(5.5*lineHeight+bars+vg.Length(k)*lineHeight, func(page draw.Canvas) {
+	paint := func(page draw.Canvas) {
 		centred, names := lettering(text.XCenter, text.YCenter), lettering(text.XLeft, text.YCenter)
 		name := func(i int) string { return fmt.Sprintf("%.2f  %s", r.Ranks[i], r.Series[i].label()) }
 		widest := vg.Length(0)
@@ -78,5 +78,7 @@ func (r Ranks) SVG() ([]byte, error) {
 			y := axis - vg.Length(i+1)*cliqueGap
 			page.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 2.4}, x(sorted[clique[0]])-2, y, x(sorted[clique[1]])+2, y)
 		}
-	})
+	}
+	const key = "A bar joins those that are closer than the critical difference (CD)."
+	return picture{5.5*lineHeight + bars + vg.Length(k)*lineHeight, paint}.withKey(key), nil
 }
