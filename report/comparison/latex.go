@@ -134,7 +134,7 @@ func (t table) writeLaTeX(w *bufio.Writer, where float) {
 		}
 		columns := strings.Repeat("l", part.Words) + strings.Repeat("r", len(part.Head)-part.Words)
 		fmt.Fprintf(w, "\n\\begin{%s}[%s]\n\\centering\\small\n", where.environment, where.placement)
-		fmt.Fprintf(w, "\\caption{%s}\n\\label{%s}\n", caption, label)
+		fmt.Fprintf(w, "\\caption{%s}\n\\label{%s}\n\\smallskip\n", caption, label)
 		fmt.Fprintf(w, "\\fitted{\\begin{tabular}{%s}\n\\toprule\n", columns)
 		row(entries(part.Head))
 		fmt.Fprintln(w, `\midrule`)
