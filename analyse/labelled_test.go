@@ -184,7 +184,8 @@ func plantedFaults() []plantedFault {
 	}
 }
 
-// TestFaultsPlantedInLabelledRuns wants nine in ten of each kind found. With -v it prints the figures of docs/precision.md.
+// TestFaultsPlantedInLabelledRuns wants nine in ten of each kind found.
+// With -v it prints the figures of docs/precision.md.
 func TestFaultsPlantedInLabelledRuns(t *testing.T) {
 	t.Parallel()
 	for _, fault := range plantedFaults() {
@@ -232,7 +233,8 @@ func plantIn(t *testing.T, from string, fault plantedFault) (dir string, writes 
 		}
 	}
 	dir = filepath.Join(t.TempDir(), "run")
-	w := must(run.Create(dir, run.Options{Scratch: true, Document: must(original.Document()), BasePath: original.Manifest.BasePath}))
+	options := run.Options{Scratch: true, Document: must(original.Document()), BasePath: original.Manifest.BasePath}
+	w := must(run.Create(dir, options))
 	var err error
 	for _, x := range all {
 		err = cmp.Or(err, w.Add(x))

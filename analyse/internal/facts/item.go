@@ -128,6 +128,8 @@ func (r *itemReader) describeReach(s *subject, name string, labels []string, cre
 // mayChangeRights goes by words, since no traffic shows which resources hold the rights. A new user or group changes
 // nobody's.
 func mayChangeRights(template string, creates bool) bool {
-	return holdsWord(template, "role", "permission", "polic", "/acl", "member", "grant", "share", "collaborat", "access") ||
-		!creates && holdsWord(template, "user", "account", "group", "team", "token", "session")
+	if holdsWord(template, "role", "permission", "polic", "/acl", "member", "grant", "share", "collaborat", "access") {
+		return true
+	}
+	return !creates && holdsWord(template, "user", "account", "group", "team", "token", "session")
 }

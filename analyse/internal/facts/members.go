@@ -16,7 +16,8 @@ func (r *bodyReader) sent(s *subject) resource.Body {
 	switch {
 	case s.Method == "GET" || s.Method == "DELETE":
 		return resource.Body{}
-	case !s.Request.BodyState.Complete() && requestHasBody(s.Exchange) != no, s.Request.Headers.Get("Content-Encoding") != nil:
+	case !s.Request.BodyState.Complete() && requestHasBody(s.Exchange) != no,
+		s.Request.Headers.Get("Content-Encoding") != nil:
 		return resource.Body{Doubt: "bodyNotRecorded"}
 	}
 	return r.request.Read(r.requestTypes.of(s.Request.Headers.Get("Content-Type")), s.Request.Body)

@@ -86,7 +86,8 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 			"pending (a write that may take effect later) or refused.", (*string)(&f.step)),
 		integer("address_key", "For a step, a 2xx, a 401 or a 403, a hash of its origin, path, query, language and "+
 			"tenant. A dry run has one of its own.", &f.address),
-		integer("manner_key", "For a step, the same without the path and, for a write, without the query's values.", &f.manner),
+		integer("manner_key", "For a step, the same without the path and, for a write, "+
+			"without the query's values.", &f.manner),
 		integer("body_key", "For a PUT, a hash of the request's body.", &f.body),
 		integer("etag_key", "For a step, a hash of the reply's ETag.", &f.etag),
 		integer("if_match_key", "For a write, the same hash of the one tag in its If-Match.", &f.ifMatch),

@@ -178,7 +178,9 @@ func guessName(parameter string, sent, echoed Item) string {
 func holderOf(sent, echoed Item) string {
 	var outermost *Placed
 	for i, m := range echoed {
-		wasSent := slices.ContainsFunc(sent, func(s Placed) bool { return s.Leaf == m.Leaf && string(s.Text) == string(m.Text) })
+		wasSent := slices.ContainsFunc(sent, func(s Placed) bool {
+			return s.Leaf == m.Leaf && string(s.Text) == string(m.Text)
+		})
 		isLabel := m.labels && !m.among("code", "key")
 		if (isLabel || wasSent) && (outermost == nil || m.depth < outermost.depth) {
 			outermost = &echoed[i]

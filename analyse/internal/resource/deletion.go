@@ -67,7 +67,8 @@ func endingOf(m mark, text string) Ending {
 	switch {
 	case m == tombstone && isSet, m == state && says("delet", "remov", "trash", "destroy", "discard", "terminat"):
 		return Deleted
-	case m == state && says("archiv", "cancel", "expired", "revoked", "inactive", "deactivat", "disabled", "closed", "retired"):
+	case m == state && says("archiv", "cancel", "expired", "revoked", "closed", "retired"),
+		m == state && says("inactive", "deactivat", "disabled"):
 		return Inactive
 	case m == onSwitch && (text == "false" || text == "0"):
 		return Inactive

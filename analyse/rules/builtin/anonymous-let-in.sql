@@ -53,7 +53,8 @@ opened AS (
         SELECT seq, rtrim(path, '/') || '/' AS below, may_change_rights
         FROM exchanges
         WHERE step IN ('write', 'pending') AND created_key IS NULL
-    ) w ON w.seq > least(l.seq, proof) AND w.seq < greatest(l.seq, proof) AND (may_change_rights OR starts_with(path, below))
+    ) w ON w.seq > least(l.seq, proof) AND w.seq < greatest(l.seq, proof)
+        AND (may_change_rights OR starts_with(path, below))
 )
 SELECT
     seq,

@@ -42,7 +42,8 @@ kept AS (
         d.*,
         coalesce(seen_before AND before.shows_inactive, false) AS was_inactive,
         bool_or(after.shows_inactive AND NOT was_inactive) OVER (PARTITION BY d.collection) AS marks_others,
-        seen_before AND coalesce(changed, after.body_doubt IS NOT NULL AND before.content_key <> after.content_key) AS was_changed,
+        seen_before AND coalesce(changed, after.body_doubt IS NOT NULL AND before.content_key <> after.content_key)
+            AS was_changed,
         later.status IN (404, 410) AND later.began < coalesce(quiet_until, later.ended) AS goes_later
     FROM deletes d
     LEFT JOIN marked USING (seq, resource_key)
@@ -61,8 +62,11 @@ SELECT
         WHEN usually_goes AND mismatch_after IS DISTINCT FROM 'callerUnknown' THEN NULL
         -- A DELETE of this item, or most in its collection, only marked or emptied the item.
         WHEN bool_or(was_changed) OVER (PARTITION BY resource_key)
-            OR avg(was_changed::INTEGER) FILTER (seen_before) OVER (PARTITION BY collection) >= 0.5 THEN 'changedByDelete'
-        WHEN mismatch_after <> 'otherCaller' OR 'anonymous' NOT IN (after.caller, caller) AND mismatch_after IS NOT NULL THEN mismatch_after
+            OR avg(was_changed::INTEGER) FILTER (seen_before) OVER (PARTITION BY collection) >= 0.5
+            THEN 'changedByDelete'
+        -- Two callers may each have a resource of their own at one path. An anonymous one has none.
+        WHEN mismatch_after = 'otherCaller' AND 'anonymous' NOT IN (after.caller, caller) THEN 'otherCaller'
+        WHEN mismatch_after <> 'otherCaller' THEN mismatch_after
         WHEN goes_later THEN 'goesLater'
         WHEN after.names_item THEN NULL
         WHEN NOT after.names_item THEN 'mayBeReset'

@@ -16,7 +16,8 @@ WITH forbidden AS (
     SELECT caller, operation, min(seq) AS proof
     FROM exchanges
     WHERE path IN (SELECT path FROM exchanges WHERE status BETWEEN 200 AND 299 AND method <> 'OPTIONS')
-        AND status = 403 AND method = 'GET' AND outcome = 'answered' AND declared AND contains(template, '{') AND caller <> 'somebody'
+        AND status = 403 AND method = 'GET' AND outcome = 'answered' AND declared
+        AND contains(template, '{') AND caller <> 'somebody'
     GROUP BY ALL
 ),
 missing AS (
@@ -35,7 +36,8 @@ readers AS (
     SELECT seq
     FROM (SELECT seq, caller, string_split(path, '/') AS segments, unnest(range(1, len(segments))) AS depth FROM missing) m
     SEMI JOIN (
-        SELECT caller, rtrim(path, '/') AS path FROM exchanges WHERE method = 'GET' AND status BETWEEN 200 AND 299 AND names_item
+        SELECT caller, rtrim(path, '/') AS path FROM exchanges
+        WHERE method = 'GET' AND status BETWEEN 200 AND 299 AND names_item
     ) read ON read.caller = m.caller AND read.path = array_to_string(segments[:depth], '/')
 )
 SELECT

@@ -52,11 +52,17 @@ judged AS (
     SELECT *, CASE
         WHEN masked AND shown IS NOT NULL THEN 'masked'
         WHEN echoed = shown AND NOT cleared THEN NULL
-        WHEN try_cast(shown AS DOUBLE) > try_cast(known AS DOUBLE) AND NOT cleared AND times_kept = 0 THEN 'mayBeDerived'
+        -- A number that only ever rises is a counter.
+        WHEN try_cast(shown AS DOUBLE) > try_cast(known AS DOUBLE) AND NOT cleared AND times_kept = 0
+            THEN 'mayBeDerived'
         WHEN echoed = known THEN 'changed'
         -- The member goes with those that were sent, and other patches leave it alone.
         WHEN times_kept_alike = 0 AND times_kept > 0 THEN 'mayBeDerived'
-        WHEN shown IS NULL OR cleared AND (echoed IS NULL AND shown <> 'false' OR times_kept = 0 AND sorts_of_patch > 1) THEN 'changed'
+        WHEN shown IS NULL THEN 'changed'
+        -- A flag that goes off, or a member that the reply shows cleared, may mirror another. It does not if every
+        -- sort of patch clears it.
+        WHEN cleared AND echoed IS NULL AND shown <> 'false' THEN 'changed'
+        WHEN cleared AND times_kept = 0 AND sorts_of_patch > 1 THEN 'changed'
         WHEN echoed = shown THEN NULL
         WHEN times_kept_alike > times_changed_alike AND try_cast(shown AS DOUBLE) IS NULL THEN 'changed'
         ELSE 'mayBeDerived'
@@ -65,19 +71,25 @@ judged AS (
     WHERE changed
 ),
 -- A write to one item can move another, as when one becomes the default or takes a place in an order.
+nearby AS (SELECT parent_key, began, ended FROM steps JOIN parents USING (resource_key) WHERE changes),
 crowded AS (
-    SELECT DISTINCT s.seq, 'otherWrite' AS crowding
-    FROM (FROM sequences SEMI JOIN (FROM judged WHERE shown IS NOT NULL) USING (seq)) s
-    JOIN parents own ON own.resource_key = s.resource_key AND own.is_nearest
-    JOIN parents other ON other.parent_key = own.parent_key
-    JOIN steps w ON w.resource_key = other.resource_key AND w.ended > s.before.began AND w.began < s.after.ended
-    WHERE w.changes AND w.seq <> s.seq
+    SELECT s.seq, 'otherWrite' AS crowding
+    FROM (
+        SELECT seq, parent_key, began, before.began AS opened, after.ended AS closed
+        FROM sequences JOIN parents USING (resource_key)
+        WHERE place = 'own' AND is_nearest AND seq IN (SELECT seq FROM judged WHERE shown IS NOT NULL)
+    ) s
+    ASOF LEFT JOIN nearby earlier ON earlier.parent_key = s.parent_key AND earlier.began < s.began
+    ASOF LEFT JOIN nearby later ON later.parent_key = s.parent_key AND later.began > s.began
+    WHERE earlier.ended > opened OR later.began < closed
 )
 SELECT
     seq,
-    'Answered ' || status || ' to a PATCH that left out ' || member || ', which has ' || if(shown IS NULL, 'gone.', 'changed.') AS summary,
+    'Answered ' || status || ' to a PATCH that left out ' || member || ', which has '
+        || if(shown IS NULL, 'gone.', 'changed.') AS summary,
     [before_seq, seq, after_seq] AS evidence,
-    coalesce(doubt_before, doubt_after, crowding, if(rights_changed, 'otherWrite', NULL), nullif(verdict, 'changed')) AS reason,
+    coalesce(doubt_before, doubt_after, crowding, if(rights_changed, 'otherWrite', NULL), nullif(verdict, 'changed'))
+        AS reason,
     member AS cause,
     true AS per_operation
 FROM judged LEFT JOIN crowded USING (seq)

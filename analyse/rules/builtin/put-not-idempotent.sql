@@ -28,7 +28,8 @@ repeats AS (
             one.doubt_after, if(one.quiet_until < two.began, 'otherWrite', NULL), two.doubt_before, two.doubt_after,
             two.mismatch_around
         ) AS doubt
-    FROM puts one JOIN puts two ON two.resource_key = one.resource_key AND two.began = one.next_write AND two.sent_to = one.sent_to
+    FROM puts one JOIN puts two
+        ON two.resource_key = one.resource_key AND two.began = one.next_write AND two.sent_to = one.sent_to
     WHERE two.seq <> one.seq AND two.body_key = one.body_key AND two.caller IS NOT DISTINCT FROM one.caller
         AND two.before.reads AND two.before.status BETWEEN 200 AND 299
         AND coalesce(two.before.content_key <> two.after.content_key, true)

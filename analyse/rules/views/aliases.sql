@@ -14,7 +14,7 @@ items AS (
     HAVING count(*) BETWEEN 2 AND 8
         -- Where each parent numbers its own items, /owners/1/pets/7 and /owners/2/pets/7 are two.
         AND count(DISTINCT collection) = count(DISTINCT (collection, parse_dirpath(resource, 'forward_slash')))
-)
-SELECT resource_key, alias_key
-FROM (SELECT resource_key, unnest(resource_keys) AS alias_key FROM (SELECT unnest(resource_keys) AS resource_key, * FROM items))
+),
+each_path AS (SELECT unnest(resource_keys) AS resource_key, resource_keys FROM items)
+FROM (SELECT resource_key, unnest(resource_keys) AS alias_key FROM each_path)
 WHERE resource_key <> alias_key

@@ -1,5 +1,5 @@
--- For each write that a successful GET followed, a row for each member that it sent, that changed, or that it could have
--- sent. A member has up to four values, each NULL where it is absent or null:
+-- For each write that a successful GET followed, a row for each member that it sent, that changed, or that it could
+-- have sent. A member has up to four values, each NULL where it is absent or null:
 --   known   before the write, as a GET showed it or, if before_reads is false, the reply to an earlier write
 --   sent    in the write's request, where is_sent is true and a null is ''
 --   echoed  in the write's own reply
@@ -60,5 +60,6 @@ SELECT
     sent IS NOT NULL AS is_sent,
     contains(concat(known, sent, shown), 'REDACTED-AUTH') AS masked,
     -- A date, or a count of seconds or milliseconds since 1970.
-    regexp_matches(coalesce(shown, known), '^(\d{4}-\d\d-\d\d|\w{3}, \d\d \w{3} \d{4}|[12]\d{9}(\d{3})*(\.\d+)?$)') AS is_time
+    regexp_matches(coalesce(shown, known),
+        '^(\d{4}-\d\d-\d\d|\w{3}, \d\d \w{3} \d{4}|[12]\d{9}(\d{3})*(\.\d+)?$)') AS is_time
 FROM tidied

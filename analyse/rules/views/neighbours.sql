@@ -1,5 +1,5 @@
 -- Each write, among the steps of a resource that it bears on, with the step before it and the step after it.
--- place says how it bears on the resource: as its own, as an alias of that, as the target of its Location, or as a parent.
+-- place says how it bears on the resource: 'own', an 'alias' of that, the 'target' of its Location, or a 'parent'.
 -- A refused write is listed if a step precedes it and a read follows. It is nobody's neighbour, since it should have
 -- changed nothing.
 -- views: steps parents aliases

@@ -7,7 +7,9 @@
 --   'beside' /pets  an action beside the items, such as POST /pets/reset
 --   'named' /pets/1 a write anywhere whose path or body holds one of its names, such as POST /visits {"pet_id": 1}
 WITH writes AS (
-    SELECT seq, resource, collection, beside, mentions, method = 'POST' AND step = 'write' AND status >= 500 AS failed_post
+    SELECT
+        seq, resource, collection, beside, mentions,
+        method = 'POST' AND step = 'write' AND status >= 500 AS failed_post
     FROM exchanges
     WHERE step IN ('write', 'pending')
 ),

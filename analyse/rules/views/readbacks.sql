@@ -7,7 +7,8 @@ WITH observed AS (
         before_seq IS NOT NULL AND doubt_before IS NULL AND (before_reads OR known IS NOT NULL) AS has_known,
         -- A server may round a fraction, or leave out what is empty.
         coalesce(
-            tidy_shown = tidy_sent OR abs(try_cast(shown AS DOUBLE) - try_cast(sent AS DOUBLE)) < 1 AND NOT contains(shown, '.')
+            tidy_shown = tidy_sent
+                OR abs(try_cast(shown AS DOUBLE) - try_cast(sent AS DOUBLE)) < 1 AND NOT contains(shown, '.')
                 OR shown IS NULL AND tidy_sent = '0',
             false
         ) AS as_sent,
@@ -24,7 +25,8 @@ learnt AS (
         count(*) OVER of_member AS times_sent,
         count_if(as_sent AND shown IS NOT NULL) OVER of_member AS times_shown,
         count_if(took) OVER of_member AS times_taken,
-        count_if(differs AND (has_known OR creates) AND doubt_after IS NULL AND mismatch_after IS NULL) OVER of_member AS times_rewritten,
+        count_if(differs AND (has_known OR creates) AND doubt_after IS NULL AND mismatch_after IS NULL)
+            OVER of_member AS times_rewritten,
         -- Sending a value again is no update if the server had already made the same of it.
         bool_or(differs) OVER (PARTITION BY collection, member, sent, shown) AS rewritten_before,
         bool_or(took) OVER of_write AS others_took,
@@ -56,7 +58,8 @@ judged AS (
         END
         -- The server showed its own version at once, or cut, wrapped or decoded the value.
         WHEN tidy_echoed = tidy_shown OR decoded THEN NULL
-        WHEN try_cast(sent AS DOUBLE) IS NULL AND (starts_with(tidy_sent, tidy_shown) OR contains(tidy_shown, tidy_sent))
+        WHEN try_cast(sent AS DOUBLE) IS NULL
+            AND (starts_with(tidy_sent, tidy_shown) OR contains(tidy_shown, tidy_sent))
             AND NOT (confirmed AND times_taken > times_rewritten) THEN NULL
         WHEN confirmed AND times_taken > times_rewritten THEN 'lost'
         WHEN has_known OR status = 201 OR times_rewritten > 0 THEN 'mayBeServers'

@@ -16,7 +16,10 @@ WITH described AS (
 ),
 beside AS MATERIALIZED (
     SELECT seq AS step_seq, step
-    FROM (SELECT seq, began, ended, reads, status, address_key, described.* EXCLUDE (seq) FROM described JOIN steps USING (seq)) step
+    FROM (
+        SELECT seq, began, ended, reads, status, address_key, described.* EXCLUDE (seq)
+        FROM described JOIN steps USING (seq)
+    ) step
 ),
 written AS (
     SELECT
@@ -46,7 +49,8 @@ regranted AS (
     SELECT DISTINCT n.seq, n.resource_key, true AS rights_changed
     FROM neighbours n
     JOIN (SELECT seq AS after_seq, ended AS read_ended FROM steps WHERE reads) USING (after_seq)
-    JOIN grants g ON g.ended > n.began AND g.began < least(read_ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
+    JOIN grants g ON g.ended > n.began
+        AND g.began < least(read_ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
     JOIN (SELECT seq, caller, collection FROM exchanges) x ON x.seq = n.seq
     WHERE g.caller IS DISTINCT FROM x.caller AND g.collection <> x.collection
 )
