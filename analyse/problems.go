@@ -65,7 +65,8 @@ func (r *Judged) findTriggers(ctx context.Context, s *Session, rows *report.Rows
 			sql.Named("operations", string(names)), sql.Named("first", first), sql.Named("last", last))
 	}
 	triggers, err := trigger.Find(ctx, trigger.Traffic{
-		Run: r.Run, Document: document, Router: r.facts.Router(document, r.basePath), Samples: samples, Between: between,
+		Run: r.Run, Document: document, Router: r.facts.Router(document, r.basePath),
+		Samples: samples, Between: between,
 	})
 	for i, p := range rows.Problems {
 		// An operation that takes any method has a row for each, and its triggers go with the first.

@@ -40,7 +40,8 @@ func (s *Session) RepliesByClass(ctx context.Context) (report.ByClass, error) {
 
 // Length returns when a session's one run began and how long it took. Both are zero if it has no times.
 func (s *Session) Length(ctx context.Context) (time.Time, time.Duration, error) {
-	spans, err := Select(ctx, s, ownSQL("length"), func(micros *[2]int64) []any { return []any{&micros[0], &micros[1]} })
+	fields := func(micros *[2]int64) []any { return []any{&micros[0], &micros[1]} }
+	spans, err := Select(ctx, s, ownSQL("length"), fields)
 	if len(spans) == 0 {
 		return time.Time{}, 0, err
 	}

@@ -79,7 +79,8 @@ func (d *DB) Script(ctx context.Context, v *Views) (string, error) {
 }
 
 func (v *Views) define(name string, s Statement) string {
-	return fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS\n%s;\n", identifier(name), strings.TrimSpace(v.query(name, s)))
+	query := strings.TrimSpace(v.query(name, s))
+	return fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS\n%s;\n", identifier(name), query)
 }
 
 func (v *Views) query(view string, s Statement) string {

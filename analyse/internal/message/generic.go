@@ -13,7 +13,8 @@ var genericWords = set(`
 	administrator admin team developers informed notified programmatic request requests processing process handling
 	unable complete could overloaded application temporarily currently available message see check log logs details
 	information reference id trace type whitelabel page explicit mapping are seeing fallback null none blank
-	nginx apache ubuntu debian openresty cloudflare https www tools ietf org html rfc-editor rfc datatracker doc utc gmt`)
+	nginx apache ubuntu debian openresty cloudflare https www tools ietf org html
+	rfc-editor rfc datatracker doc utc gmt`)
 
 // isGeneric reports whether the words would fit any failure. A code counts for nothing: many an API has one for
 // "anything else".

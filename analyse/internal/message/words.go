@@ -31,8 +31,8 @@ func spell(words []word) string {
 	return string(text)
 }
 
-// split breaks an unescaped text into words, leaving out those that vary from one occurrence of an error to the next: any
-// with a digit, random ones, masks, and the names in a date. A line of source, as in Foo.java:10, stays.
+// split breaks an unescaped text into words, leaving out those that vary from one occurrence of an error to the next:
+// any with a digit, random ones, masks, and the names in a date. A line of source, as in Foo.java:10, stays.
 func split(text string) (words []word) {
 	text = withoutMasks(text)
 	// named is where the latest names of days and months begin, and keptEnd where the last word that was kept ends.
@@ -122,7 +122,8 @@ func isDateName(word string) bool {
 	case "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "AM", "PM",
 		"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday",
 		"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
-		"January", "February", "March", "April", "June", "July", "August", "September", "October", "November", "December":
+		"January", "February", "March", "April", "June", "July", "August",
+		"September", "October", "November", "December":
 		return true
 	}
 	return false

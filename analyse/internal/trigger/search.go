@@ -148,7 +148,8 @@ func (s *search) weigh(c suspect, tries int) suspect {
 	c.fit = c.among(s.left).surprise()
 	c.proven = c.among(s.left).beatsChance(risk, tries)
 	for _, met := range c.conditions {
-		if echoing := s.faults.echoing[met.input]; echoing != nil && 2*count(both(echoing, c.faults)) > count(c.faults) {
+		echoing := s.faults.echoing[met.input]
+		if echoing != nil && 2*count(both(echoing, c.faults)) > count(c.faults) {
 			c.fit += math.Log(echoWorth) / float64(len(c.conditions))
 		}
 	}
