@@ -63,6 +63,7 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 	err = r.Run.Visit(seqs, func(i int, x *run.Exchange) {
 		for at := starts[i]; at < starts[i+1]; at++ {
 			samples[at].Details = Details(document, samples[at].ID, samples[at].Operation, x)
+			clean.details(x, samples[at].Details)
 			samples[at].Summary = clean.sentence(samples[at].Summary)
 			samples[at].Exchange = shortened(clean.exchange(x), sampleBytes(len(samples)))
 			samples[at].Message = message.Quote(samples[at].Exchange, r.facts.Schemes)

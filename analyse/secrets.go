@@ -71,7 +71,17 @@ func (c cleaner) sentence(text string) string {
 	return string(c.masker.ReviseText([]byte(text)))
 }
 
+// details masks, in place, lines that quote x as it is stored.
+func (c cleaner) details(x *run.Exchange, lines []string) {
+	if c.masker != nil && len(lines) > 0 {
+		c.masker.Quotations(x, lines)
+	}
+}
+
 func (c cleaner) examined(e *report.Examined) {
+	for _, conclusion := range e.Conclusions {
+		c.details(e.Exchange, conclusion.Details)
+	}
 	e.Exchange = c.exchange(e.Exchange)
 	for i := range e.Facts {
 		e.Facts[i].Value = c.sentence(e.Facts[i].Value)

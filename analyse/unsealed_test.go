@@ -23,7 +23,7 @@ paths:
   /users:
     post: {requestBody: &user {description: a user, content: {application/json: {schema: {properties: {
       name: {type: string}, note: {type: string}, password: {type: string}, token: {type: string, maxLength: 9}
-    }}}}}, responses: {default: *user}}
+    }, additionalProperties: {type: string}}}}}, responses: {default: *user}}
   /users/{name}:
     parameters: [{name: name, in: path, required: true, schema: {type: string}}]
     get: {responses: {default: *user}}
@@ -84,7 +84,8 @@ func TestDerivedFilesQuoteNoSecretThatTheRunHolds(t *testing.T) {
 	long := canary + strings.Repeat("Ab3dE6gH9jK", 3) + "/" + canary + "Xy" + strings.Repeat("7", 30)
 	short := canary + "/" + canary + "Q1"
 	traffic := append(planted(3, slices.Concat(tokenUses[:1], tokenUses[2:], passwordUses[3:])), calls(
-		`POST /users | {"name":"ann","password":"`+canary+`Pw1"} | 201 | {"name":"ann","token":"`+long+`"}`,
+		`POST /users | {"name":"ann","password":"`+canary+`Pw1"} | 201 | {"name":"ann","token":"`+long+`",`+
+			`"`+canary+`Pw1":1}`,
 		`GET /users/ann | | 200 | {"name":"ann","note":"`+short+`"}`,
 		`PUT /users/ann | {"name":"ann","note":"`+short+`","token":"`+short+`"} | 200 | {"name":"ann"}`,
 		`GET /users/ann | | 200 | {"name":"ann","note":"`+long+`"}`,
@@ -94,6 +95,7 @@ func TestDerivedFilesQuoteNoSecretThatTheRunHolds(t *testing.T) {
 	options.KeepSecrets = true
 	r := opened(t, dir, options)
 	must(r.Report(t.Context()))
+	noCanary(t, "an explanation", []byte(must(r.Explain(t.Context(), r.Run.Len()-3)).String()))
 	if got := column(t, r, "SELECT violation FROM exchanges WHERE violation NOT NULL"); len(got) != 1 {
 		t.Errorf("the token is judged as it is stored, and yet the violations are %q", got)
 	}
@@ -158,5 +160,15 @@ func TestAMaskedParameterIsHiddenOnlyIfItsValueMatters(t *testing.T) {
 	got := column(t, opened(t, dir, options), "SELECT request_validity FROM exchanges ORDER BY seq")
 	if want := []string{"valid", "hidden", "invalid", "hidden"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATraceIsFoundAtTheEndOfALongPage(t *testing.T) {
+	traffic := calls("GET /users/ann | | 500 |")
+	const trace = "java.lang.IllegalStateException\n\tat a.B.c(B.java:1)\n\tat a.B.d(B.java:2)\n"
+	withBody(&traffic[0].Reply, "text/html", strings.Repeat("<p>style</p>\n", 30_000)+trace)
+	dir, options := storedUnder(t, mask.New(mask.Options{}), traffic)
+	if got := column(t, opened(t, dir, options), "SELECT has_stack_trace::VARCHAR FROM exchanges"); got[0] != "true" {
+		t.Errorf("got %q", got)
 	}
 }

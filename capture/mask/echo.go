@@ -47,7 +47,7 @@ func outsideMasks(found []place, text []byte) []place {
 	})
 }
 
-// judgedHeaders hold no secret, and a mask in one would read as a fault.
+// judgedHeaders hold values that a fuzzer may try as a secret too, and a mask for one would read as a fault.
 var judgedHeaders = []string{
 	"Content-Type", "Content-Length", "Content-Encoding", "Transfer-Encoding", "Accept", "Allow", "Date", "Host",
 }
@@ -73,7 +73,14 @@ func mayMaskInHeaders(text []byte, at span) bool {
 	before := text[bytes.LastIndexByte(text[:at.start], '\n')+1 : at.start]
 	name, _, inValue := bytes.Cut(before, []byte(":"))
 	isFolded := len(before) > 0 && isBlank(before[0])
-	return (inValue || isFolded) && !isOneOf(name, judgedHeaders...) && bytes.IndexByte(at.of(text), '\n') < 0
+	isOwnValue := isOneOf(name, judgedHeaders...) && mayBeSetting(at.of(text))
+	return (inValue || isFolded) && !isOwnValue && bytes.IndexByte(at.of(text), '\n') < 0
+}
+
+// mayBeSetting is true of what may be a media type, a host, a date or a list.
+func mayBeSetting(value []byte) bool {
+	isDottedName := bytes.ContainsAny(value, "./") && !slices.ContainsFunc(value, isUpper)
+	return isPlain(value) || isDottedName || containsAny(value, " ", ",", ":", ";", "application/", "ISO-")
 }
 
 // json searches each string by itself. A number counts only if all of it is a secret.

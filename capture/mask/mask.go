@@ -199,7 +199,8 @@ func (m *Masker) learn(p place, inRequest bool, status int) {
 // handsOutToken reports whether the reply that was read last holds a credential, as that to a login does.
 func (m *Masker) handsOutToken() bool {
 	isToken := func(p place) bool { return p.role >= credential && looksGenerated(p.value) }
-	return slices.ContainsFunc(m.fields, func(f field) bool { return !f.inRequest && slices.ContainsFunc(f.places, isToken) })
+	hasToken := func(f field) bool { return !f.inRequest && slices.ContainsFunc(f.places, isToken) }
+	return slices.ContainsFunc(m.fields, hasToken)
 }
 
 // spread begins the search for a secret in the whole run, unless the run uses it in everyday ways.

@@ -25,6 +25,17 @@ func (m *Masker) FoundAny() bool { return m.foundUnmasked || m.known.hasAny() }
 // Quoter returns one for the run that m has studied. Show m no exchange while it is in use.
 func (m *Masker) Quoter() *Quoter { return &Quoter{studied: m, reading: newUnnumbered(m.options)} }
 
+// Quotations masks, in place, a few texts that quote an exchange of the run that m has studied.
+func (m *Masker) Quotations(x *run.Exchange, texts []string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	q := m.Quoter()
+	q.About(x)
+	for i, text := range texts {
+		texts[i] = q.Text(text)
+	}
+}
+
 // About makes x the exchange that is quoted from now on.
 func (q *Quoter) About(x *run.Exchange) {
 	r := q.reading

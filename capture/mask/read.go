@@ -65,7 +65,8 @@ func (r *reader) within(text []byte, at span, e *escaping, read func(*reader, []
 
 // body goes by the media type only to know a form, since tools send anything under any type.
 func (r *reader) body(text []byte, headers run.Headers) {
-	if !isJSON(text) && !isMultipart(text) && httptext.Essence(string(headers.Get("Content-Type"))) == httptext.FormType {
+	mayBeForm := !isJSON(text) && !isMultipart(text)
+	if mayBeForm && httptext.Essence(string(headers.Get("Content-Type"))) == httptext.FormType {
 		r.form(text)
 	} else {
 		r.any(text)

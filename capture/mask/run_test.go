@@ -102,6 +102,11 @@ func TestWhatASealedRunHolds(t *testing.T) {
 			{"/a | | {\"password\":\"gr\u00fcn-123\"} | 500 | Content-Type: text/html; charset=ISO-8859-1 | \xe9 gr\xfcn-123",
 				"/a | | {\"password\":\"§1\"} | 500 | Content-Type: text/html; charset=ISO-8859-1 | \xe9 §1"},
 		},
+		"a header that rules judge keeps its own value, and no token": {
+			{`/a?token=abcdefgh1234 | Accept: abcdefgh1234 | | 200 | Content-Type: x/abcdefgh1234 |`,
+				`/a?token=§1 | Accept: §1 | | 200 | Content-Type: x/§1 |`},
+			{`/a?token=api2.test | Host: api2.test | | 200 | |`, `/a?token=§2 | Host: api2.test | | 200 | |`},
+		},
 		"a phrase that logged in is a secret": {
 			{`/a | | | 200 | | was open, sesame now`, `/a | | | 200 | | was §1 now`},
 			{`/b | | {"password":"open, sesame"} | 200 | |`, `/b | | {"password":"§1"} | 200 | |`},

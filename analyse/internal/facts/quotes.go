@@ -12,7 +12,7 @@ var quotations = []string{
 	"origin", "path", "mutation", "folded_path", "owner_path", "resource",
 	"item_names", "mentions", "shown_members", "sent_members", "member_roles",
 	"violation", "header_flaw", "served_flaw", "request_flaw", "write_only_member",
-	"request_markup", "response_markup",
+	"content_type", "request_markup", "response_markup",
 }
 
 // hideSecrets returns the layout of a worker's facts. In a run that holds secrets, the probes see each

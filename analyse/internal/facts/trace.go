@@ -12,9 +12,6 @@ import (
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-// traceBytes is how much of a body is searched. A trace starts well within it.
-const traceBytes = 256 << 10
-
 func traceProbe(*setting) ([]column, func(*subject)) {
 	var has truth
 	remembered := map[xxh3.Uint128]bool{}
@@ -24,7 +21,7 @@ func traceProbe(*setting) ([]column, func(*subject)) {
 			if has = unknown; s.Status != 500 {
 				return
 			}
-			body, found := s.Reply.Body[:min(len(s.Reply.Body), traceBytes)], false
+			body, found := s.Reply.Body, false
 			if mayHoldTrace(body) {
 				hash, seen := xxh3.Hash128(body), false
 				if found, seen = remembered[hash]; !seen {
