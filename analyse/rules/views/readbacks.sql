@@ -39,8 +39,10 @@ learnt AS (
 judged AS (
     SELECT *, CASE
         WHEN masked THEN 'masked'
-        -- A POST to an item may be an action on it, and no update.
-        WHEN method = 'POST' AND NOT pairing_works THEN NULL
+        -- A POST to an item may be an action on it, and no update. It is one if like POSTs update, or if it creates
+        -- nothing and sends a member that other writes set.
+        WHEN method = 'POST' AND NOT pairing_works AND NOT (stale AND times_taken > 0 AND status <> 201)
+            THEN if(stale AND known IS NOT NULL, 'mayBeServers', NULL)
         WHEN shown IS NULL THEN CASE
             WHEN times_shown > 0 AND confirmed OR times_shown * 2 > times_sent THEN 'lost'
             WHEN role = 'expected' AND has_known AND known IS NOT NULL THEN 'lost'
