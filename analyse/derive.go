@@ -189,7 +189,7 @@ func (j *Judge) views(runs []*Judged) *queries.Views {
 			Source: m.Source.Format, StartedAt: m.StartedAt, EndedAt: m.EndedAt, CutShort: m.CutShort, Stored: r.Run.Len(), Skipped: m.Source.Skipped,
 			ClockStepNanos: int64(m.Source.ClockStep), Credentials: string(m.Source.Credentials),
 			RedirectsHidden: m.Source.RedirectsHidden, Incomplete: m.Source.Incomplete, HasDocument: r.DocumentHash != "",
-			Segments: r.Run.SegmentPaths(), Verdicts: r.verdicts, Coverage: r.coverage,
+			Segments: r.Run.SegmentPaths(), Verdicts: r.verdicts, Coverage: r.coverage, ErrorBuckets: r.errorBuckets,
 		}
 		if e := r.facts; e != nil {
 			row.Title, row.BasePath, row.DeclaresSecurity, row.Operations = e.Title, e.BasePath, e.DeclaresSecurity, e.Operations

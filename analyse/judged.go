@@ -44,6 +44,8 @@ type Judged struct {
 	coverage string
 	verified bool
 	clean    cleaner
+	// errorBuckets is the file behind the view error_buckets, once it has been asked for.
+	errorBuckets string
 	// db is nil until DuckDB is wanted, and then waits for it to start.
 	db func() (*queries.DB, error)
 }

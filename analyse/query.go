@@ -69,7 +69,7 @@ func (j *Judge) ViewsScript(ctx context.Context, inputs []Input) (script string,
 			return "", fmt.Errorf("%s is a recording, which DuckDB cannot read by itself; store it with `rejudge import` first", in.Path)
 		}
 	}
-	const everything = "FROM exchanges, findings, coverage"
+	const everything = "FROM exchanges, findings, coverage, error_buckets"
 	err = j.withSession(ctx, inputs, func(s *Session) error {
 		for _, r := range s.runs {
 			if r.mayHoldSecrets() {

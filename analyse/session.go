@@ -88,6 +88,9 @@ func (s *Session) derive(ctx context.Context, statement queries.Statement) (*que
 		if err == nil && statement.ReadsTable("coverage") {
 			err = r.cover(ctx)
 		}
+		if err == nil && statement.ReadsTable("error_buckets") {
+			err = r.bucketErrors(ctx)
+		}
 		if len(s.runs) > 1 {
 			err = errors.Join(err, r.Release())
 		}

@@ -33,6 +33,7 @@ func Schema(facts []Column) []View {
 		},
 		{"operations", "A row for each operation of each run's document.", columnsOf[Operation]()},
 		coverageView(),
+		errorBucketsView(),
 		{"catalogue", "A row for each kind of fault.", columnsOf[Kind]()},
 	}
 }

@@ -32,11 +32,12 @@ type Run struct {
 	HasOperations    bool              `json:"has_operations" doc:"Whether a document or the recording names the operations."`
 	DeclaresSecurity bool              `json:"declares_security" doc:"Whether the document defines a security scheme."`
 
-	// Segments, Facts, Verdicts and Coverage are Parquet files. The last three are empty until they are made.
-	Segments []string `json:"-"`
-	Facts    string   `json:"-"`
-	Verdicts string   `json:"-"`
-	Coverage string   `json:"-"`
+	// These are Parquet files. All but Segments are empty until they are made.
+	Segments     []string `json:"-"`
+	Facts        string   `json:"-"`
+	Verdicts     string   `json:"-"`
+	Coverage     string   `json:"-"`
+	ErrorBuckets string   `json:"-"`
 	// SetAside are the origins whose traffic is in no view.
 	SetAside   []string    `json:"-"`
 	Operations []Operation `json:"-"`

@@ -32,7 +32,8 @@ type Views struct {
 
 var (
 	verdictViews = []string{"findings", "problems", "suppressed", "not_checked"}
-	viewNames    = append([]string{"runs", "operations", "catalogue", "exchanges", "coverage"}, verdictViews...)
+	plainViews   = []string{"runs", "operations", "catalogue", "exchanges", "coverage", "error_buckets"}
+	viewNames    = slices.Concat(plainViews, verdictViews)
 )
 
 // Provide defines the views that a statement reads, over no more files than it needs.
@@ -97,6 +98,8 @@ func (v *Views) query(view string, s Statement) string {
 		return with("charged", v.charged(), file("views/"+view+".sql"))
 	case "coverage":
 		return v.coverage()
+	case "error_buckets":
+		return v.errorBuckets()
 	case "not_checked":
 		return with("verdicts", v.verdicts(), file("views/not_checked.sql"))
 	}

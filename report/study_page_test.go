@@ -36,7 +36,9 @@ func wideStudy() *comparison.Comparison {
 		fault.FoundIn[c.Tools[0]] = 2
 		overlap.Faults = append(overlap.Faults, fault)
 	}
-	c.Metrics, c.Curves, c.Overlaps = []comparison.Metric{faults}, []comparison.Curve{curve}, []comparison.Overlap{overlap}
+	c.Metrics = []comparison.Metric{faults}
+	c.Curves = []comparison.Curve{curve}
+	c.Overlaps = []comparison.Overlap{overlap}
 	return c
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/report"
 )
 

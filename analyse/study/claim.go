@@ -74,7 +74,8 @@ func (s *study) evaluateClaim(e *entry, others []*entry) {
 }
 
 func answered2xx(o report.Operation) bool {
-	return o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, func(status int) bool { return status/100 == 2 })
+	is2xx := func(status int) bool { return status/100 == 2 }
+	return o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, is2xx)
 }
 
 // shareWith2xx is of the operations that a report lists with a path. Any other came from no document.

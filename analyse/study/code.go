@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/capture/codecoverage"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report/comparison"

@@ -3,7 +3,7 @@ package study
 import (
 	"math"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/analyse/study/internal/stats"
 	"github.com/rejudge/rejudge/report/comparison"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/analyse/rules"
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 	"github.com/rejudge/rejudge/migrate"
 	"github.com/rejudge/rejudge/report"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/analyse/rules"
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
 )
 
 // measures is what is kept of a run. No budget, grouping or catalogue changes it.

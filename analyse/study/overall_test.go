@@ -36,8 +36,10 @@ func TestAFolderOfDocumentsAndTheTablesOverAllAPIs(t *testing.T) {
 	if got := fmt.Sprint(c.Kinds[0].ID, c.Kinds[0].Totals); got != "HTTP_STATUS_500[{a 2 2 2} {b 0 2 0}]" {
 		t.Errorf("kinds: %s", got)
 	}
-	for folder, want := range map[string]string{"few": `no document for the API "zoo"`, "twice": "Shop.json and shop.yml"} {
-		if _, err := Compare(t.Context(), []string{logs}, in(folder)); err == nil || !strings.Contains(err.Error(), want) {
+	refusals := map[string]string{"few": `no document for the API "zoo"`, "twice": "Shop.json and shop.yml"}
+	for folder, want := range refusals {
+		_, err := Compare(t.Context(), []string{logs}, in(folder))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", folder, err)
 		}
 	}
@@ -49,6 +51,8 @@ func TestAReportsShareIsOfItsOwnEndpoints(t *testing.T) {
 			"problemDetails":{"rest":{"endpointIds":["GET:/a","GET:/b","GET:/c","GET:/d"],
 			"coveredHttpStatus":[{"endpointId":"GET:/a","httpStatus":[` + status + `]}]}}}`
 	}
-	dir := writeFiles(t, map[string]string{"shop/new/1/report.json": report("201"), "shop/new/2/report.json": report("404")})
+	dir := writeFiles(t, map[string]string{
+		"shop/new/1/report.json": report("201"), "shop/new/2/report.json": report("404"),
+	})
 	expect(t, compare(t, Options{}, dir), map[string]string{comparison.Share2xx: "0.25 0"})
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/unique"
 	"github.com/rejudge/rejudge/analyse/internal/usage"
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
-	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
@@ -110,8 +110,7 @@ func (p *pass) add(x *run.Exchange) error {
 	if x.Status/100 == 2 {
 		p.credit(x, at)
 	}
-	// A reply that broke off has no message, and the proxies of RESTgym and ARAT-RL never log one.
-	if x.Status >= 500 && x.Outcome == run.Answered {
+	if unique.IsError(x) {
 		return p.addError(x, at)
 	}
 	return nil
@@ -148,15 +147,11 @@ func (p *pass) credit(x *run.Exchange, at curve.Moment) {
 }
 
 func (p *pass) addError(x *run.Exchange, at curve.Moment) error {
-	if x.Reply.BodyState == run.NotRecorded && x.Method != "HEAD" && string(x.Reply.Headers.Get("Content-Length")) != "0" {
-		p.errorsUnheard = true
-	}
+	p.errorsUnheard = p.errorsUnheard || unique.LacksBody(x)
 	if p.errorsUnheard {
 		return nil
 	}
-	if x.Status < 600 {
-		p.keyed.Add(x, at)
-	}
+	p.keyed.Add(x, at)
 	for _, s := range p.similar {
 		if err := s.Add(x.Status, x.Reply.Body, at); err != nil {
 			return err

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/unique"
 	"github.com/rejudge/rejudge/analyse/study/internal/restgym"
-	"github.com/rejudge/rejudge/analyse/study/internal/unique"
 )
 
 // plan is what the passes over all the runs of one document share.

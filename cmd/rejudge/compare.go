@@ -47,7 +47,8 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	f.judging.add(c)
 	f.judging.addLayout(c)
 	flags := c.Flags()
-	flags.Lookup("spec").Usage = "judge against this OpenAPI `document`, a file or URL, or a folder that has API.json or API.yaml for each API"
+	flags.Lookup("spec").Usage = "judge against this OpenAPI `document`, a file or URL, " +
+		"or a folder that has API.json or API.yaml for each API"
 	flags.StringArrayVar(&f.specs, "api-spec", nil, "judge one API's runs against a document, as `API=DOC`")
 	flags.StringSliceVar(&f.study.By, "by", nil, "compare, on each API, what these `labels` tell apart (default tool)")
 	flags.Var(&f.study.Budget, "budget", `cut every run to a time (10m) or a number of requests (5000); "time" or "requests" takes each API's shortest run`)
@@ -58,7 +59,8 @@ a tool's own report, or a folder of them. Labels come from a run's manifest, els
 	flags.StringVar(&f.writing.Format, "format", "", strings.Join(comparison.Formats(), ", ")+" (default: by the output's extension, else text)")
 	flags.StringVar(&f.writing.Table, "table", "", "what the CSV holds: "+strings.Join(comparison.Tables(), ", ")+" (default runs)")
 	flags.StringVarP(&f.output, "output", "o", "", "write the comparison to this `file`")
-	flags.StringVar(&f.figures, "figures", "", "also write each plot as SVG and PDF, and each table as LaTeX, in this `folder`")
+	flags.StringVar(&f.figures, "figures", "",
+		"also write each plot as SVG and PDF, and each table as LaTeX, in this `folder`")
 	flags.BoolVar(&f.force, "force", false, "replace files that exist")
 	for name, values := range map[string][]string{"format": comparison.Formats(), "table": comparison.Tables(), "restgym": {"2.0.1", "later"}} {
 		offer(c, name, values...)

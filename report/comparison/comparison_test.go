@@ -33,7 +33,8 @@ func example(api, tool string) *Comparison {
 	share := Metric{ID: Share2xx, Title: "Share", Unit: Share}
 	share.Cells = []Cell{{api, tool, 3, []Number{0.5}, 0.5, 0.5, 0.5, 0.5, 1}}
 	c.Kinds = []Kind{{ID: tool, Code: 100, Title: tool, Totals: []KindTotal{{tool, 2.5, 2, 1}, {"plain", 1, 1, 1}}}}
-	c.Metrics, c.League = []Metric{m, share}, &League{Scores: []Score{{tool, -1, 0, Unknown()}}, PerAPI: []Score{{tool, 1, 0, Unknown()}}}
+	c.Metrics = []Metric{m, share}
+	c.League = &League{Scores: []Score{{tool, -1, 0, Unknown()}}, PerAPI: []Score{{tool, 1, 0, Unknown()}}}
 	return c
 }
 

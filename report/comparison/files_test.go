@@ -63,7 +63,8 @@ func TestEmptyPlotsAreLeftOutAndBandsExplained(t *testing.T) {
 	c.Metrics[0].Cells[2].Values = zeros
 	c.Metrics[0].Ranking.P = Unknown()
 	files := filesOf(t, c)
-	drawn := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return filepath.Ext(name) != ".pdf" })
+	isNoPDF := func(name string) bool { return filepath.Ext(name) != ".pdf" }
+	drawn := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), isNoPDF)
 	want := []string{"boxes-faults-shop.pdf", "curve-faults-seconds-shop.pdf", "overlap-shop.pdf", "overlap-shop_.pdf"}
 	if !slices.Equal(drawn, want) {
 		t.Errorf("got %q", drawn)

@@ -12,14 +12,16 @@ func (c *Comparison) whoFoundWhat(o Overlap) []table {
 		return nil
 	}
 	totals := table{
-		name:    "finders-" + o.API,
-		Caption: fmt.Sprintf("Who found what on %s: %d distinct (operation, kind), %d of them found by all", o.API, len(o.Faults), o.ByAll),
-		Head:    []string{title(c.noun()), "In any run", "In every run", "By it alone"}, Words: 1,
+		name: "finders-" + o.API,
+		Caption: fmt.Sprintf("Who found what on %s: %d distinct (operation, kind), %d of them found by all",
+			o.API, len(o.Faults), o.ByAll),
+		Head: []string{title(c.noun()), "In any run", "In every run", "By it alone"}, Words: 1,
 	}
 	var unshared string
 	if o.Unshared > 0 {
 		unshared = fmt.Sprintf("; %d that one of them could not have shown", o.Unshared)
-		totals.Caption += fmt.Sprintf("; %d could not have been shown by all, and are credited to none alone", o.Unshared)
+		totals.Caption += fmt.Sprintf("; %d could not have been shown by all, and are credited to none alone",
+			o.Unshared)
 	}
 	each := table{
 		name:    "faults-" + o.API,
@@ -39,7 +41,8 @@ func (c *Comparison) whoFoundWhat(o Overlap) []table {
 		each.Rows = append(each.Rows, row)
 	}
 	if c.SideBySide {
-		each.Caption = fmt.Sprintf("Who found what: %d by both, %d only by %s", o.ByAll, o.Finders[0].Only, o.Finders[0].Tool)
+		each.Caption = fmt.Sprintf("Who found what: %d by both, %d only by %s",
+			o.ByAll, o.Finders[0].Only, o.Finders[0].Tool)
 		if len(o.Finders) == 1 {
 			each.Caption = "The faults of " + o.Finders[0].Tool + "; the other's are not known"
 		} else {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 )
 
 // Similar counts RESTgym's buckets. RESTgym visits errors by status and only then in order, so those
@@ -20,6 +20,9 @@ type Similar struct {
 	// met holds a hash of each recent status and message, and latest the last time of any that was not passed over.
 	met    map[xxh3.Uint128]struct{}
 	latest int64
+
+	// placed, if it is set, is told the bucket of every error. A repeat may join a closer one that has opened since.
+	placed func(at curve.Moment, bucket int)
 
 	spool     *os.File
 	spooled   int64
@@ -50,7 +53,7 @@ func (s *Similar) Add(status int, body []byte, at curve.Moment) (err error) {
 	}
 	// A repeat opens no bucket, and moves none to an earlier time unless it was sent out of order.
 	hash := xxh3.HashString128Seed(message, uint64(status))
-	if _, repeat := s.met[hash]; repeat && at.Micros >= s.latest {
+	if _, repeat := s.met[hash]; repeat && at.Micros >= s.latest && s.placed == nil {
 		return nil
 	}
 	if len(s.met) == remembered {
@@ -78,6 +81,9 @@ func (s *Similar) place(message string, at curve.Moment) {
 		s.first = append(s.first, at)
 	}
 	s.first[bucket].See(at)
+	if s.placed != nil {
+		s.placed(at, bucket)
+	}
 }
 
 // Undefined says why RESTgym would give no number for the run, if it would not.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -33,11 +33,13 @@ func (f *firsts) see(hash xxh3.Uint128, at curve.Moment) int {
 // Keyed counts the keys of ARAT-RL's evaluation script. The zero value is ready.
 type Keyed struct{ keys firsts }
 
-// Add takes the next exchange that was answered with 500 to 599.
-func (k *Keyed) Add(x *run.Exchange, at curve.Moment) {
-	if text, seen := logged(x); seen {
-		k.keys.see(xxh3.HashString128(key(text)), at)
+// Add takes the next server error, and returns the number of its key, or noGroup if the script would not see it.
+func (k *Keyed) Add(x *run.Exchange, at curve.Moment) int {
+	text, seen := logged(x)
+	if !seen || x.Status >= 600 {
+		return noGroup
 	}
+	return k.keys.see(xxh3.HashString128(key(text)), at)
 }
 
 // Finish returns when each key was first met.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rejudge/rejudge/analyse/study/internal/curve"
+	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
