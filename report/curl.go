@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/capture/wire"
 	"github.com/rejudge/rejudge/report/escape"
 )
 
@@ -33,6 +34,11 @@ func Curl(x *run.Exchange) string {
 		add("--head")
 	} else {
 		add("-i", "-X", oneArgument(x.Method))
+	}
+	// Over TLS, curl offers HTTP/2 by itself. In clear, the target may speak nothing else.
+	// A request that asked for an upgrade was itself sent as HTTP/1.1.
+	if x.Protocol == wire.HTTP2 && strings.HasPrefix(x.Origin, "http://") && x.Request.Headers.Get("Upgrade") == nil {
+		add("--http2-prior-knowledge")
 	}
 	origin := curlOrigin(x)
 	add(curlAddress(origin, x.Target)...)

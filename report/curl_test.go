@@ -89,3 +89,22 @@ func TestCurlTakesNoOrdersFromARecording(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestCurlSpeaksHTTP2InClearWhereTheRecordingDid(t *testing.T) {
+	for _, c := range []struct{ protocol, origin, want string }{
+		{"HTTP/2", "http://shop.test", "curl -i -X GET --http2-prior-knowledge 'http://shop.test/'"},
+		{"HTTP/2", "https://shop.test", "curl -i -X GET 'https://shop.test/'"},
+		{"HTTP/2", "", "curl -i -X GET 'http://localhost/'"},
+		{"HTTP/1.1", "http://shop.test", "curl -i -X GET 'http://shop.test/'"},
+	} {
+		x := &run.Exchange{Method: "GET", Protocol: c.protocol, Origin: c.origin, Target: "/"}
+		if got := report.Curl(x); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+	upgraded := &run.Exchange{Method: "GET", Protocol: "HTTP/2", Origin: "http://shop.test", Target: "/"}
+	upgraded.Request.Headers = run.Headers("Upgrade: h2c\r\n")
+	if got := report.Curl(upgraded); strings.Contains(got, "--http2") {
+		t.Errorf("an upgrade gave %s", got)
+	}
+}
