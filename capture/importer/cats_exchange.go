@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -76,7 +77,7 @@ func readCATSRequest(b *batch, x *run.Exchange) string {
 		m.BodyState = run.Whole
 		m.Headers = withoutHeader(m.Headers, "Content-Type")
 	case payload == nil:
-	case bytes.Contains(m.Headers.Get("Content-Type"), []byte("json")):
+	case httptext.IsJSON(httptext.Essence(string(m.Headers.Get("Content-Type")))):
 		m.Body, m.BodyState = payload, run.Whole
 	default:
 		m.Body, m.BodyState = payload, run.Lossy

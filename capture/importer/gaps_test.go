@@ -41,7 +41,7 @@ func TestSchemathesisCutsBodiesAndDropsHeaders(t *testing.T) {
 }
 
 func TestCATSAsItWritesToday(t *testing.T) {
-	const headers = `"headers": [{"key": "Content-Type", "value": "application/json"}]`
+	const headers = `"headers": [{"key": "Content-Type", "value": "Application/JSON"}]`
 	dir := t.TempDir()
 	for i, parts := range [][2]string{
 		{`"httpMethod": "DELETE", "sendBody": true`, `"responseCode": 200, "contentLengthInBytes": 12, "jsonBody": {"a": 1}`},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -116,7 +117,8 @@ func hardeningProbe(*setting) ([]column, func(*subject)) {
 			if strings.HasPrefix(s.Origin, "https:") && len(headers.Get("Strict-Transport-Security")) == 0 {
 				lacks("Strict-Transport-Security")
 			}
-			if bytes.HasPrefix(bytes.ToLower(headers.Get("Content-Type")), []byte("text/html")) && len(headers.Get("Content-Security-Policy")) == 0 {
+			isPage := httptext.Essence(string(headers.Get("Content-Type"))) == "text/html"
+			if isPage && len(headers.Get("Content-Security-Policy")) == 0 {
 				lacks("Content-Security-Policy")
 			}
 			if missing != "" && !s.Reply.HeadersState.Complete() {
