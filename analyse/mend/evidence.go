@@ -89,7 +89,7 @@ func (e *evidence) checkReply(x *run.Exchange, o *contract.Operation) {
 		// Once the operation produces this type too, the response's one schema will apply to it.
 		media = response.Content[0]
 	}
-	if media == nil || media.Schema == nil || media.IsFile || media.IsStream(contentType) {
+	if media == nil || media.Schema == nil || media.HoldsBytes() || media.IsStream(contentType) {
 		return
 	}
 	e.replies++

@@ -85,6 +85,7 @@ func (s *HabitSurvey) Add(x *run.Exchange) {
 	strict := s.strict.Route(x.Method, x.Target)
 	if strict.Path != nil {
 		s.addShort(x, strict)
+		s.anyCase = s.anyCase || s.passedCatchAll(x, strict)
 		return
 	}
 	route := s.loose.RouteExchange(x)
@@ -96,6 +97,19 @@ func (s *HabitSurvey) Add(x *run.Exchange) {
 	} else if route.Operation.endsInFreeText() {
 		s.addLong(x, route)
 	}
+}
+
+// passedCatchAll reports whether a request that fits a catch-all was evidently served by an operation
+// whose path is in another case.
+func (s *HabitSurvey) passedCatchAll(x *run.Exchange, strict Route) bool {
+	if strict.Operation == nil || !strict.Spans() {
+		return false
+	}
+	other := s.loose.RouteExchange(x).Operation
+	if other == nil || other == s.loose.Route(x.Method, x.Target).Operation {
+		return false
+	}
+	return outline(x, other) == declaredOutline && outline(x, strict.Operation) != declaredOutline
 }
 
 // isFallbackPage finds the page that a web application serves for any path that it does not know.

@@ -88,6 +88,25 @@ func hasParametersOf(contentType, declared string) bool {
 
 const anyType = "*/*"
 
+// HoldsBytes reports whether the body is a file. That includes springdoc's way to write a reply of
+// byte[], which under a media type of its own would mean base64.
+func (m *Media) HoldsBytes() bool {
+	if m.IsFile {
+		return true
+	}
+	return m.Type == anyType && (m.Schema.Says("format", "byte") || m.Schema.Items().Says("format", "byte"))
+}
+
+// IsPlaceholder reports whether the schema is what a generator writes when it knows nothing of the
+// body: springdoc's bare object under */*, or the model Empty of Amazon's API Gateway.
+func (m *Media) IsPlaceholder() bool {
+	s := m.Schema
+	if s.Types() != schema.Object || len(s.Members()) > 0 || s.Additional() != nil {
+		return false
+	}
+	return m.Type == anyType || s.Says("title", "Empty Schema")
+}
+
 // ListsAny reports whether */* is among the media types.
 func (c Content) ListsAny() bool {
 	return slices.ContainsFunc(c, func(m *Media) bool { return m.Type == anyType })

@@ -155,11 +155,19 @@ func (r *Router) Route(method, target string) Route { return r.root.route(method
 // it, unless the reply is a 404: that may be about the path itself.
 func (r *Router) RouteExchange(x *run.Exchange) Route {
 	route := r.Route(x.Method, x.Target)
-	if route.Path == nil && r.lowered != nil && x.Status != 404 {
-		return r.lowered.route(x.Method, x.Target, true)
+	if r.lowered == nil || x.Status == 404 || route.Path != nil && !route.Spans() {
+		return route
 	}
-	return route
+	// A catch-all fits any spelling, and must not take a request from the path that it was meant for.
+	lowered := r.lowered.route(x.Method, x.Target, true)
+	if route.Path != nil && lowered.Operation == nil {
+		return route
+	}
+	return lowered
 }
+
+// Spans reports whether a parameter took several segments of the request's path.
+func (r Route) Spans() bool { return strings.Count(r.Rest, "/") > len(r.template) }
 
 func (b *branch) route(method, target string, lower bool) Route {
 	path := cmp.Or(pathOf(target), "/")

@@ -112,6 +112,24 @@ paths:
 	}
 }
 
+func TestACatchAllLeavesAPathInAnotherCaseToItsOperation(t *testing.T) {
+	d := parse(t, `
+openapi: 3.0.3
+paths:
+  /{id+}: {get: {responses: {200: {content: {"*/*": {schema: {properties: {id: {}}}}}}}}}
+  /stockrooms/{room}: {get: {responses: {200: {content: {"*/*": {schema: {properties: {room: {}}}}}}}}}
+`)
+	for body, want := range map[string]string{`{"room":1}`: "/stockrooms/{room}", `{"id":1}`: "/{id+}", `{}`: "/{id+}"} {
+		x := &run.Exchange{Method: "GET", Target: "/stockRooms/7", Status: 200}
+		x.Reply = run.Message{Headers: run.Headers("Content-Type: application/json\r\n"), Body: []byte(body)}
+		survey := d.SurveyHabits(nil)
+		survey.Add(x)
+		if got := d.RouterWith(nil, survey.Habits()).RouteExchange(x).Path.Template; got != want {
+			t.Errorf("%s: got %s, want %s", body, got, want)
+		}
+	}
+}
+
 func TestHostsOfTheDocument(t *testing.T) {
 	d := declaring(t, "[{url: 'https://API.test:443/v1'}, {url: 'http://localhost:8080'}, {url: 'https://{t}.shop.test'}, {url: 'http://{any}'}]")
 	for origin, want := range map[string]bool{

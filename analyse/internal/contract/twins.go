@@ -46,7 +46,7 @@ func (o *Operation) numbersInPath() (names []string) {
 
 // amongTwins takes the first twin that is given a number wherever it wants one.
 func (r Route) amongTwins() Route {
-	if strings.Count(r.Rest, "/") > len(r.template) {
+	if r.Spans() {
 		// A value of several segments is no number.
 		return r
 	}

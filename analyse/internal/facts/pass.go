@@ -172,8 +172,9 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 			continue
 		}
 		s = p.subjectOf(x)
-		if p.router != nil && s.route.Path == nil && x.Status/100 == 2 && !w.fitsLoosely {
-			w.fitsLoosely = p.loose().RouteExchange(x).Operation != nil
+		if p.router != nil && (s.route.Path == nil || s.route.Spans()) && x.Status/100 == 2 && !w.fitsLoosely {
+			loosely := p.loose().RouteExchange(x).Operation
+			w.fitsLoosely = loosely != nil && loosely != s.route.Operation
 		}
 		for _, observe := range w.observers {
 			observe(&s)

@@ -53,7 +53,7 @@ func promiseProbe(setting *setting) ([]column, func(*subject)) {
 // mayBeEmpty holds for text, files and streams, and for null, which frameworks write as no body at all.
 func mayBeEmpty(m *contract.Media) bool {
 	s := m.Schema
-	if s == nil || s.Unusable() != "" || s.Binary() || m.IsStream(m.Name) {
+	if s == nil || s.Unusable() != "" || m.HoldsBytes() || m.IsStream(m.Name) || m.IsPlaceholder() {
 		return true
 	}
 	if s.Types() == schema.Any {

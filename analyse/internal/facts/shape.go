@@ -54,7 +54,7 @@ func whyUnvalidated(media *contract.Media, sent *mediaType, x *run.Exchange) str
 
 // isDownload finds a file, which stands for its bytes even if they happen to be JSON.
 func isDownload(media *contract.Media, reply *run.Message) bool {
-	if media.IsFile {
+	if media.HoldsBytes() {
 		return true
 	}
 	isText := media.Schema.Types()&^schema.Null == schema.String

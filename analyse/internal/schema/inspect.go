@@ -99,9 +99,16 @@ func (s *Schema) Alternatives(t Type) (n int) {
 func (s *Schema) Binary() bool {
 	return slices.ContainsFunc(s.parts(true), func(part *Schema) bool {
 		n := part.source
-		return n.Get("format").Text() == "binary" || n.Get("type").Text() == "file" ||
+		format := n.Get("format").Text()
+		// Azure's documents write a download as an object with the format file.
+		return format == "binary" || format == "file" || n.Get("type").Text() == "file" ||
 			n.Get("contentMediaType") != nil && n.Get("contentEncoding") == nil
 	})
+}
+
+// Says reports whether the schema gives a keyword, such as title or format, this text.
+func (s *Schema) Says(keyword, text string) bool {
+	return slices.ContainsFunc(s.parts(false), func(part *Schema) bool { return part.source.Get(keyword).Text() == text })
 }
 
 // maxParts keeps a chain of thousands of allOf from taking quadratic time to compile.
