@@ -149,7 +149,8 @@ func (w *writer) enter(target *tree.Node, from spot) (ref string) {
 		return ""
 	}
 	key := copyKey{target, from.inReply && from.inSchema && w.loosened[target]}
-	if target.File == w.root.File && !(key.loosened && w.inRequests[target]) {
+	loosensRequests := key.loosened && w.inRequests[target]
+	if target.File == w.root.File && !loosensRequests {
 		w.visit(target, spot{path: pathOf(target), inReply: !w.inRequests[target], inSchema: from.inSchema})
 		return ""
 	}

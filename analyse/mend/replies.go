@@ -61,7 +61,7 @@ func (p *plan) addReplies(all ordered[replyKey, newReplies]) {
 		}
 		if key.operation != nil {
 			p.addStatus(key, r)
-		} else if len(r.byType.keys) > 0 && !(p.isSwagger() && key.hasContent) {
+		} else if len(r.byType.keys) > 0 && (!p.isSwagger() || !key.hasContent) {
 			p.add(key.response, edit{why: r.typesText(), update: p.withContent(overlay.Object(), r)})
 		}
 		for _, name := range r.byType.keys {

@@ -36,7 +36,7 @@ func triggersOf(ctx context.Context, r *analyse.Judged) (map[string][]report.Tri
 func checkTriggers(triggers []report.Trigger, operation string, reduced *draft.Draft) (check *TriggerCheck) {
 	kept, removed := reduced.Failing()
 	for _, t := range triggers {
-		if string(t.Operation) != operation {
+		if t.Operation != operation {
 			continue
 		}
 		var needed, needless bool

@@ -71,9 +71,10 @@ func labelsOf(t *testing.T, layout string, paths ...string) string {
 	return strings.Join(all, " ")
 }
 
-func pathsIn(t *testing.T, dir string) string {
+// foundPaths lists the inputs under the folder s, or gives the error.
+func foundPaths(t *testing.T) string {
 	t.Helper()
-	inputs, err := Find(t.Context(), []string{dir}, Options{})
+	inputs, err := Find(t.Context(), []string{"s"}, Options{})
 	if err != nil {
 		return err.Error()
 	}
@@ -145,7 +146,7 @@ func TestARenamedSourceIsKnownByItsHash(t *testing.T) {
 	if err := os.Rename("s/raw/t.har", "s/raw/renamed"); err != nil {
 		t.Fatal(err)
 	}
-	if got := pathsIn(t, "s"); got != "s/other/t.har s/run" {
+	if got := foundPaths(t); got != "s/other/t.har s/run" {
 		t.Error(got)
 	}
 }
@@ -156,13 +157,13 @@ func TestEqualLogsWithNoTimesAreSeparateRepetitions(t *testing.T) {
 	write(t, "s/p/a/2/log.csv", untimedLog)
 	store(t, "s/p/a/1/log.csv", "s/p/a/1/run")
 	const want = "s/p/a/1/run s/p/a/2/log.csv"
-	if got := pathsIn(t, "s"); got != want {
+	if got := foundPaths(t); got != want {
 		t.Error(got)
 	}
 	if err := os.Remove("s/p/a/1/log.csv"); err != nil {
 		t.Fatal(err)
 	}
-	if got := pathsIn(t, "s"); got != want {
+	if got := foundPaths(t); got != want {
 		t.Errorf("without the source: %s", got)
 	}
 }
@@ -198,7 +199,7 @@ func TestRunsWithNoHash(t *testing.T) {
 		{"s/elsewhere/t.har", "s/run", "s/run may have been imported from"},
 	} {
 		storeOld(t, layOut(t, c.files)[0], c.dir)
-		if got := pathsIn(t, "s"); !strings.HasPrefix(got, c.want) {
+		if got := foundPaths(t); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.files, got, c.want)
 		}
 	}
@@ -215,7 +216,7 @@ func TestADamagedRecordingDoesNotDropOutOfAStudy(t *testing.T) {
 		layOut(t, "")
 		write(t, filepath.Join("s", name), content)
 		write(t, "s/notes.txt", content)
-		found := pathsIn(t, "s")
+		found := foundPaths(t)
 		_, err := importer.Import(t.Context(), []string{found}, "run", importer.Options{})
 		if !strings.HasPrefix("s/"+name, found) || err == nil || !strings.HasPrefix(err.Error(), found) {
 			t.Errorf("%s was found as %s, and gave %v", name, found, err)
@@ -231,7 +232,7 @@ func TestLinksAreFollowedOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got := pathsIn(t, "s"); got != "s/a/run-1/traffic s/b/traffic" {
+	if got := foundPaths(t); got != "s/a/run-1/traffic s/b/traffic" {
 		t.Error(got)
 	}
 }
@@ -296,7 +297,7 @@ func TestAFolderOfTheDatasetsLogsIsAStudy(t *testing.T) {
 		t.Error(got, inputs[0].Notes)
 	}
 	write(t, "s/logs/p__a__1__minlog.csv.gz", untimedLog)
-	if got := pathsIn(t, "s"); !strings.Contains(got, "holds several recordings") {
+	if got := foundPaths(t); !strings.Contains(got, "holds several recordings") {
 		t.Error(got)
 	}
 }

@@ -67,7 +67,7 @@ func (s *session) readFiles(in *stream, f fileFormat) error {
 		name := s.nameOf(b.file)
 		if b.fileErr != nil {
 			s.skip("a file that is damaged", func() string { return fmt.Sprintf("%s (%v)", name, b.fileErr) })
-			return false, nil
+			return false, nil //nolint:nilerr // The file is counted as skipped.
 		}
 		return false, store(b, func(int64, int) string { return name })
 	}

@@ -86,7 +86,7 @@ func (db *database) all(name string) (all []row, err error) {
 // readRows stores a query's rows, whose first column is the row's number. SQLite reads a page that
 // has been overwritten by another without a word, so no number may repeat, nor fall if they are rising.
 func (s *session) readRows(db *database, name string, rising bool, read func(*batch, row) string) error {
-	rows, err := db.query(name)
+	rows, err := db.query(name) //nolint:rowserrcheck // nextRow checks it.
 	if err != nil {
 		return s.databaseDamage("its table of exchanges", err)
 	}
@@ -100,7 +100,7 @@ func (s *session) readRows(db *database, name string, rising bool, read func(*ba
 			var next row
 			next, broken = nextRow(rows)
 			if next == nil || broken != nil {
-				return false, nil
+				return false, nil //nolint:nilerr // It is kept in broken.
 			}
 			b.rows = append(b.rows, next)
 			b.size += next.size()

@@ -82,8 +82,7 @@ func isNoIdentifier(name, value []byte) bool {
 }
 
 func pathOf(target string) string {
-	path, _, _ := strings.Cut(target, "?")
-	return strings.TrimSuffix(path, "/")
+	return strings.TrimSuffix(httptext.Path(target), "/")
 }
 
 // subjectOf says what a request is about: the last word of its path that is no identifier or verb.

@@ -121,7 +121,7 @@ func (b *branch) child(s segment) *branch {
 		return b.literals[text]
 	}
 	for _, next := range b.patterns {
-		if slices.EqualFunc(next.segment.literals, s.literals, bytes.Equal) && next.segment.reach.String() == s.reach.String() {
+		if slices.EqualFunc(next.segment.literals, s.literals, bytes.Equal) && next.segment.String() == s.String() {
 			return next
 		}
 	}
@@ -170,7 +170,7 @@ func (r *Router) RouteExchange(x *run.Exchange) Route {
 func (r Route) Spans() bool { return strings.Count(r.Rest, "/") > len(r.template) }
 
 func (b *branch) route(method, target string, lower bool) Route {
-	path := cmp.Or(pathOf(target), "/")
+	path := cmp.Or(httptext.Path(target), "/")
 	if path[0] != '/' {
 		return Route{}
 	}

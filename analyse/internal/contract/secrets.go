@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
 )
 
@@ -43,7 +44,7 @@ func (d *Document) Masking(keep bool) mask.Options {
 // as they come, which is before the run can show its base path.
 func routeBelowAnyBase(router *Router, method, target string) Route {
 	const longestBase = 8
-	path := pathOf(target)
+	path := httptext.Path(target)
 	for dropped := range longestBase {
 		route := router.Route(method, path)
 		// The end of any path fits a template such as /{token}.

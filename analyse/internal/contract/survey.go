@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 const (
@@ -42,7 +44,7 @@ func (s *Survey) Add(method, target string) {
 		s.fitted++
 		return
 	}
-	path := pathOf(target)
+	path := httptext.Path(target)
 	for depth, rest := 0, path; depth <= maxPrefixDepth && strings.HasPrefix(rest, "/"); depth++ {
 		// A template such as /{id} fits the end of any path, and so shows nothing.
 		if o := s.bare.Route(method, rest).Operation; o != nil &&

@@ -32,7 +32,7 @@ func parseTemplate(text string) template {
 func splitKey(key string) (path, query string) {
 	// As in /pets{?limit}, a URI template's way to write a query that may be left out.
 	key, _, _ = strings.Cut(key, "{?")
-	path = pathOf(key)
+	path = httptext.Path(key)
 	return path, strings.NewReplacer("?", "&", "#", "&").Replace(key[len(path):])
 }
 
@@ -81,17 +81,6 @@ func (s *segment) fits(text []byte) bool {
 		return s.shape.MatchString(string(value))
 	}
 	return ok
-}
-
-// pathOf drops the query and the fragment of a target.
-func pathOf(target string) string {
-	if i := strings.IndexByte(target, '?'); i >= 0 {
-		target = target[:i]
-	}
-	if i := strings.IndexByte(target, '#'); i >= 0 {
-		target = target[:i]
-	}
-	return target
 }
 
 func (t template) names() []string {

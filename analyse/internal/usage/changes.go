@@ -215,7 +215,10 @@ func (c *Changes) compareUses(o *contract.Operation, kinds ...Kind) {
 func changesType(u use, now *Item) bool {
 	t := schema.TypeOf(u.value)
 	// A null that is no longer allowed is a promise more, and a mask shows no type.
-	return t != schema.Null && u.types&t != 0 && now.types&t == 0 && !(t == schema.String && mask.Holds(u.value))
+	if t == schema.Null || t == schema.String && mask.Holds(u.value) {
+		return false
+	}
+	return u.types&t != 0 && now.types&t == 0
 }
 
 func (item *Item) isWithin(others map[*Item]bool) bool {

@@ -163,7 +163,7 @@ func (s *segment) merge(other *segment) {
 	}
 	for method, from := range other.byMethod {
 		into := s.served(method)
-		into.Count.merge(from.Count)
+		into.merge(from.Count)
 		into.members = max(into.members, from.members)
 	}
 }

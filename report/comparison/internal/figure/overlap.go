@@ -25,7 +25,7 @@ type Group struct {
 	Size    int
 }
 
-func (o Overlap) layOut() (picture, error) {
+func (o Overlap) layOut() (picture, error) { //nolint:unparam // Other drawings can fail.
 	const bars vg.Length = 110
 	names, centred := lettering(text.XRight, text.YCenter), lettering(text.XCenter, text.YCenter)
 	matrix, widest := vg.Length(len(o.Sets))*lineHeight, vg.Length(0)

@@ -37,7 +37,7 @@ func cliques(sorted []float64, critical float64) (found [][2]int) {
 }
 
 // layOut draws the diagram, with the best rank at the left.
-func (r Ranks) layOut() (picture, error) {
+func (r Ranks) layOut() (picture, error) { //nolint:unparam // Other drawings can fail.
 	order := make([]int, len(r.Ranks))
 	for i := range order {
 		order[i] = i
