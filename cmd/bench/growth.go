@@ -18,6 +18,8 @@ func (b *bench) growth() {
 		"analyse RUN",
 		"analyse RUN --checks all --format html",
 		"analyse RUN --baseline OTHER",
+		"coverage RUN",
+		"mend RUN",
 		"explain RUN 1000",
 		"query latency RUN",
 		"export RUN --where status=500 --format har",
