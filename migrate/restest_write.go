@@ -91,8 +91,8 @@ func (t translator) faultTable(root *object, name string, returned []*object) ([
 			places[row] = place{seq, entryOf(kindOf(row)).ID}
 		}
 	}
-	if name == "findings" && root.has("problems") {
-		sortByProblem(rows, get[[]*object](root, "problems"))
+	if problems := get[[]*object](root, "problems"); name == "findings" && len(problems) > 0 {
+		sortByProblem(rows, problems)
 	} else if len(places) == len(rows) {
 		slices.SortStableFunc(rows, func(a, b *object) int {
 			return cmp.Or(cmp.Compare(places[a].seq, places[b].seq), cmp.Compare(places[a].id, places[b].id))
