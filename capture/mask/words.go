@@ -29,7 +29,8 @@ func isPlain(value []byte) bool {
 		}
 	}
 	const shortestHump = 5
-	return !(hasLetter && hasDigit) && humps*shortestHump <= len(value)
+	mixed := hasLetter && hasDigit
+	return !mixed && humps*shortestHump <= len(value)
 }
 
 // isWordy is true of a plain value that is short enough to be met by chance.
