@@ -162,7 +162,7 @@ func (w *writer) enter(target *tree.Node, from spot) (ref string) {
 
 func (w *writer) copySchema(key copyKey, from spot) {
 	file := path.Base(key.schema.File.Name)
-	original := cmp.Or(nameOf(key.schema), strings.TrimSuffix(file, path.Ext(file)))
+	original := cmp.Or(key.schema.Name(), strings.TrimSuffix(file, path.Ext(file)))
 	why := fmt.Sprintf("An overlay cannot change another file, so %s is copied here to be mended.", original)
 	suffix := "Mended"
 	if key.loosened && w.inRequests[key.schema] {
@@ -223,5 +223,5 @@ func pathOf(n *tree.Node) overlay.Path {
 	case tree.Array:
 		return pathOf(n.Parent).Item(slices.Index(n.Parent.Items(), n))
 	}
-	return pathOf(n.Parent).Member(nameOf(n))
+	return pathOf(n.Parent).Member(n.Name())
 }

@@ -2,7 +2,6 @@ package mend
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/tree"
 )
@@ -159,14 +158,8 @@ func (g *graph) subtypes(n *tree.Node) (list []subtype) {
 		}
 		if !listed[relative] {
 			listed[relative] = true
-			list = append(list, subtype{nameOf(relative), relative})
+			list = append(list, subtype{relative.Name(), relative})
 		}
 	}
 	return list
-}
-
-// nameOf is the name that a node stands under. It is empty for the whole of a file.
-func nameOf(n *tree.Node) string {
-	pointer := n.Pointer()
-	return tree.Unescape(pointer[strings.LastIndexByte(pointer, '/')+1:])
 }

@@ -216,7 +216,7 @@ const longestValue = 200
 
 // enumValue is nil for a recorded value that must not be written into the enum of the schema n.
 func enumValue(n *tree.Node, text []byte) *overlay.Value {
-	name := nameOf(n)
+	name := n.Name()
 	switch t := schema.TypeOf(text); {
 	case t == schema.Null:
 		return overlay.Null()

@@ -194,8 +194,7 @@ func nameOf(n *tree.Node) string {
 	if n.Parent.Kind() != tree.Object {
 		return ""
 	}
-	pointer := n.Pointer()
-	return tree.Unescape(pointer[strings.LastIndexByte(pointer, '/')+1:])
+	return n.Name()
 }
 
 func (c *Compiler) mapped(declared *tree.Node) []*tree.Node {

@@ -159,6 +159,12 @@ func (n *Node) Pointer() string {
 	return n.Parent.Pointer() + "/" + strconv.Itoa(i)
 }
 
+// Name is the key or index that a node stands under. It is empty for the whole of a file.
+func (n *Node) Name() string {
+	pointer := n.Pointer()
+	return Unescape(pointer[strings.LastIndexByte(pointer, '/')+1:])
+}
+
 // Escape writes a name as one step of a JSON pointer.
 func Escape(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(name, "~", "~0"), "/", "~1")
