@@ -30,6 +30,9 @@ func Path(target string) string {
 	return target
 }
 
+// LastSegment is what follows the last slash of a path.
+func LastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
 // numberedWord matches the words with digits that routes are made of: v2, v1.1, v1beta1, oauth2, i18n, 2fa.
 var numberedWord = sync.OnceValue(func() *regexp.Regexp {
 	const version = `v\d{1,2}(\.\d+)*([a-z]+\d?)?`

@@ -109,8 +109,7 @@ func withTag(name, tag string) string {
 }
 
 func lastSegment(target string) string {
-	path := pathOf(target)
-	return path[strings.LastIndexByte(path, '/')+1:]
+	return httptext.LastSegment(pathOf(target))
 }
 
 // Unknown returns an identifier of the same sort as the given one, which no target is likely to have.

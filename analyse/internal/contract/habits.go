@@ -155,7 +155,7 @@ func (s *HabitSurvey) addLong(x *run.Exchange, route Route) {
 }
 
 func lastSegment(path string) string {
-	return strings.Clone(path[strings.LastIndexByte(path, '/')+1:])
+	return strings.Clone(httptext.LastSegment(path))
 }
 
 // outline is the same for two replies that look alike from the top. It is empty for one that shows nothing.

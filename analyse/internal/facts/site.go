@@ -6,6 +6,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/resource"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // site is what a path template says about the resources at it.
@@ -135,6 +136,5 @@ func lastParameter(template string) string {
 }
 
 func lastSegment(path string) string {
-	path = strings.TrimSuffix(path, "/")
-	return path[strings.LastIndexByte(path, '/')+1:]
+	return httptext.LastSegment(strings.TrimSuffix(path, "/"))
 }
