@@ -24,9 +24,8 @@ func FoldPath(target string) string {
 
 // Path is a target without its query and fragment.
 func Path(target string) string {
-	if end := strings.IndexAny(target, "?#"); end >= 0 {
-		return target[:end]
-	}
+	target, _, _ = strings.Cut(target, "?")
+	target, _, _ = strings.Cut(target, "#")
 	return target
 }
 

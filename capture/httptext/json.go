@@ -24,13 +24,14 @@ const (
 // A name is decoded, and a value is as it was written. If the result is NoJSON, what was visited is void.
 func JSONChildren(text []byte, visit func(name, value []byte)) JSONKind {
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	if string(bytes.Trim(text, jsonSpace)) == "null" {
-		return JSONNull
-	}
 	var cursor jsonscan.Cursor
 	cursor.Reset(text)
 	kind := NoJSON
 	switch cursor.Peek() {
+	case 'n':
+		if string(bytes.Trim(text, jsonSpace)) == "null" {
+			return JSONNull
+		}
 	case '{':
 		kind = JSONObject
 		for more := cursor.Object(); more; more = cursor.More() {
@@ -67,7 +68,7 @@ func JSONString(quoted []byte) []byte {
 
 // MayBeJSON goes by the first byte, since tools send JSON under any Content-Type.
 func MayBeJSON(text []byte) bool {
-	text = bytes.TrimLeft(text, jsonSpace)
+	text = text[jsonscan.SkipSpace(text, 0):]
 	return len(text) > 0 && (text[0] == '{' || text[0] == '[' || text[0] == '"')
 }
 
@@ -101,37 +102,38 @@ func (s Scalar) Text(text []byte) []byte {
 func JSONScalars(text []byte) iter.Seq[Scalar] {
 	return func(yield func(Scalar) bool) {
 		outer := make([]Scalar, 0, 8)
+		// here is changed in place, since copying it costs more than reading a short string.
 		var here Scalar
 		for i := 0; i < len(text) && here.Depth < jsonscan.MaxDepth; i++ {
 			switch c := text[i]; {
 			case c == '{' || c == '[':
 				outer = append(outer, here)
-				here = here.enter(c)
+				here.enter(c)
 			case (c == '}' || c == ']') && len(outer) > 0:
 				here = outer[len(outer)-1]
 				outer = outer[:len(outer)-1]
 			case c == '"':
-				found := here.stringAt(text, i)
-				if found.IsName {
-					here.Name = text[found.Start:found.End]
-				}
-				if !yield(found) {
+				here.readString(text, i)
+				if !yield(here) {
 					return
 				}
-				i = found.End
+				if here.IsName {
+					here.Name = text[here.Start:here.End]
+				}
+				i = here.End
 			case c == '-' || isDigit(c):
-				found := here.numberAt(text, i)
-				if !yield(found) {
+				here.readNumber(text, i)
+				if !yield(here) {
 					return
 				}
-				i = found.End - 1
+				i = here.End - 1
 			}
 		}
 	}
 }
 
-// enter gives the place of what follows an opening bracket.
-func (s Scalar) enter(bracket byte) Scalar {
+// enter moves to the place of what follows an opening bracket.
+func (s *Scalar) enter(bracket byte) {
 	if bracket == '{' {
 		s.Parent = s.Name
 		s.Name = nil
@@ -139,32 +141,25 @@ func (s Scalar) enter(bracket byte) Scalar {
 		s.Listed = true
 	}
 	s.Depth++
-	return s
 }
 
-func (s Scalar) stringAt(text []byte, quote int) Scalar {
-	end := quote + 1
-	for ; end < len(text) && text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end++
-		}
-	}
+func (s *Scalar) readString(text []byte, quote int) {
 	s.Start = quote + 1
-	s.End = min(end, len(text))
+	s.End = jsonscan.StringEnd(text, s.Start)
 	s.Quoted = true
-	next := jsonscan.SkipSpace(text, end+1)
+	next := jsonscan.SkipSpace(text, s.End+1)
 	s.IsName = next < len(text) && text[next] == ':'
-	return s
 }
 
-func (s Scalar) numberAt(text []byte, start int) Scalar {
+func (s *Scalar) readNumber(text []byte, start int) {
 	end := start + 1
 	for end < len(text) && (isDigit(text[end]) || bytes.IndexByte([]byte(".eE+-"), text[end]) >= 0) {
 		end++
 	}
 	s.Start = start
 	s.End = end
-	return s
+	s.Quoted = false
+	s.IsName = false
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

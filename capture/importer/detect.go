@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/internal/disk"
 	"github.com/rejudge/rejudge/capture/run"
@@ -42,13 +43,18 @@ func Detect(path string) (Recording, bool) {
 	return Recording{Path: path, Format: name, files: []string{path}}, true
 }
 
+// idleHeads spares a folder of small files a large buffer for each.
+var idleHeads = sync.Pool{New: func() any { return new([headSize]byte) }}
+
 func formatOfContent(path string) string {
 	in, err := open(context.Background(), []string{path}, nil)
 	if err != nil {
 		return ""
 	}
 	defer in.close()
-	head := in.peek(headSize)
+	room := idleHeads.Get().(*[headSize]byte)
+	defer idleHeads.Put(room)
+	head := in.extend(room[:0], headSize)
 	switch f := sniff(head); {
 	case f == nil:
 		return ""

@@ -87,9 +87,14 @@ func readHAR(s *session, in *stream) error {
 
 func (h *harReader) store(e *entry) error {
 	s := h.session
+	// These record what was on the wire. Any other program may be a test suite's recorder.
+	isExact := h.exported || h.browser || h.schemathesis || h.mitmproxy
+	// Masking names the caller anyway, but too late for a request that may be changed before it.
+	asksFirst := h.chrome || !isExact
 	if !h.sawCredentials {
 		// A browser that has left the cookies in its export has removed nothing.
-		h.sawCredentials = s.hasCredential(&e.Exchange) || h.browser && e.Request.Headers.Get("Cookie") != nil
+		keptCookies := h.browser && e.Request.Headers.Get("Cookie") != nil
+		h.sawCredentials = keptCookies || asksFirst && s.hasCredential(&e.Exchange)
 	}
 	if h.chrome && !h.sawCredentials && len(e.Request.Headers) > 0 {
 		e.Request.HeadersState = run.Cut
@@ -102,12 +107,12 @@ func (h *harReader) store(e *entry) error {
 	if err := s.loadBodies(e); err != nil {
 		return err
 	}
-	// These record what was on the wire. Any other program may be a test suite's recorder.
-	isExact := h.exported || h.browser || h.schemathesis || h.mitmproxy
 	if !isExact {
 		s.hidePlaceholders(&e.Exchange, plainPlaceholder)
 	}
-	return s.store(&e.Exchange)
+	err := s.store(&e.Exchange)
+	h.sawCredentials = h.sawCredentials || !asksFirst && isSomebody(e.Caller)
+	return err
 }
 
 func (h *harReader) conclude() {

@@ -48,7 +48,7 @@ func (s *session) hidePlaceholders(x *run.Exchange, p placeholders) {
 	x.Target = target
 	for _, m := range []*run.Message{&x.Request, &x.Reply} {
 		inHeaders := p.hideInHeaders(m, m == &x.Request)
-		inBody := m.BodyState.Complete() && p.isInBody(m)
+		inBody := len(m.Body) > 0 && m.BodyState.Complete() && p.isInBody(m)
 		if inBody {
 			m.BodyState = run.Lossy
 		}

@@ -76,10 +76,14 @@ func (in *stream) begin(path string) error {
 	} else if raw == nil {
 		raw = os.Stdin
 	}
+	bufferSize := int64(32 << 10)
 	if !regular {
 		raw = in.interruptible(raw)
+	} else if in.size > 0 {
+		// A suite has thousands of small files.
+		bufferSize = min(bufferSize, in.size)
 	}
-	buffered := bufio.NewReaderSize(counted{raw, &in.read}, 32<<10)
+	buffered := bufio.NewReaderSize(counted{raw, &in.read}, int(bufferSize))
 	text, err := in.decompress(buffered)
 	if err != nil {
 		in.ended, in.broken = true, err

@@ -54,6 +54,9 @@ type Exchange struct {
 // URL joins the origin and the target.
 func (x *Exchange) URL() string { return x.Origin + x.Target }
 
+// Succeeded reports whether the reply has a status of 2xx.
+func (x *Exchange) Succeeded() bool { return x.Status/100 == 2 }
+
 // Message is the headers and body of a request or a reply.
 type Message struct {
 	Headers      Headers

@@ -111,11 +111,13 @@ func (r *Run) All(names ...string) iter.Seq2[*Exchange, error] {
 				yield(nil, err)
 				return
 			}
-			for _, part := range parts {
-				for x, err := range part.All() {
-					if !yield(x, err) || err != nil {
-						return
-					}
+			if len(parts) == 0 {
+				continue
+			}
+			// The parts of a segment share their path and their reader.
+			for x, err := range parts[0].named(parts[0].reader.All()) {
+				if !yield(x, err) || err != nil {
+					return
 				}
 			}
 		}

@@ -64,6 +64,10 @@ func (c *Column[R]) storable(text string) string {
 
 func addString[S string | []byte](c *chunk, row int, value S) {
 	c.markPresent(row)
+	// append grows a large slice by a quarter, and so would copy a group's megabytes four times over.
+	if need := len(c.data) + len(value); need > cap(c.data) {
+		c.data = append(make([]byte, 0, max(need, 2*cap(c.data))), c.data...)
+	}
 	c.data = append(c.data, value...)
 	c.ends = append(c.ends, len(c.data))
 }

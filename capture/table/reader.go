@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"iter"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -62,86 +63,44 @@ func (r *Reader[R]) Groups() []int64 {
 	return rows
 }
 
-// Rows yields the rows of one row group. Each lasts until the next.
-func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] {
-	return r.Ranges(group, []Range{{0, int(r.file.MetaData().RowGroups[group].NumRows)}})
+// All yields every row in order. Each lasts until the next. While one row group is in use, another
+// goroutine decompresses the next.
+func (r *Reader[R]) All() iter.Seq2[*R, error] {
+	return func(yield func(*R, error) bool) {
+		scans := make(chan *scan[R])
+		var stopped atomic.Bool
+		go func() {
+			defer close(scans)
+			for group := 0; group < r.file.NumRowGroups() && !stopped.Load(); group++ {
+				scans <- r.newScan(group)
+			}
+		}()
+		// The file may be closed only once that goroutine has ended.
+		defer func() {
+			stopped.Store(true)
+			for unused := range scans {
+				unused.close()
+			}
+		}()
+		for group := range r.file.NumRowGroups() {
+			if !(<-scans).finish(r.whole(group), yield) {
+				return
+			}
+		}
+	}
 }
+
+// Rows yields the rows of one row group. Each lasts until the next.
+func (r *Reader[R]) Rows(group int) iter.Seq2[*R, error] { return r.Ranges(group, r.whole(group)) }
 
 // Range is the rows of a group at the positions From to just before To.
 type Range struct{ From, To int }
 
+func (r *Reader[R]) whole(group int) []Range {
+	return []Range{{0, int(r.file.MetaData().RowGroups[group].NumRows)}}
+}
+
 // Ranges is Rows for only some of them, which must be in order.
 func (r *Reader[R]) Ranges(group int, ranges []Range) iter.Seq2[*R, error] {
-	return func(yield func(*R, error) bool) {
-		var s scan[R]
-		rowGroup := r.file.RowGroup(group)
-		for i, c := range r.columns {
-			chunk, err := rowGroup.Column(r.file.MetaData().Schema.ColumnIndexByName(c.Name))
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			defer func() { _ = chunk.Close() }()
-			s.cursors = append(s.cursors, r.columns[i].newCursor(chunk))
-		}
-		for _, wanted := range ranges {
-			for s.position < wanted.To {
-				rows, err := s.next(wanted)
-				if err != nil {
-					yield(nil, err)
-					return
-				}
-				for i := range rows {
-					if !yield(&rows[i], nil) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
-
-// scan moves the cursors of a row group in step.
-type scan[R any] struct {
-	cursors  []cursor[R]
-	position int
-	// rows are few enough to stay in the processor's nearest cache while each column is filled in.
-	rows [48]R
-}
-
-// next returns the next few of the wanted rows.
-func (s *scan[R]) next(wanted Range) ([]R, error) {
-	for s.position < wanted.From {
-		count, err := s.ready(wanted.From - s.position)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range s.cursors {
-			c.Skip(count)
-		}
-		s.position += count
-	}
-	count, err := s.ready(min(wanted.To-s.position, len(s.rows)))
-	if err != nil {
-		return nil, err
-	}
-	rows := s.rows[:count]
-	clear(rows)
-	for _, c := range s.cursors {
-		c.Give(rows)
-	}
-	s.position += count
-	return rows, nil
-}
-
-// ready returns how many rows, up to most, every cursor can take.
-func (s *scan[R]) ready(most int) (int, error) {
-	for _, c := range s.cursors {
-		count, err := c.Ready()
-		if err != nil {
-			return 0, err
-		}
-		most = min(most, count)
-	}
-	return most, nil
+	return func(yield func(*R, error) bool) { r.newScan(group).finish(ranges, yield) }
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,6 +117,24 @@ func compareFile(t *testing.T, data []byte, want [][]sample) {
 func TestRowsComeBackAsWritten(t *testing.T) {
 	for _, packing := range []Packing{Small, Quick} {
 		compareFile(t, written(t, sampleColumns(), packing, sampleGroups()), sampleGroups())
+	}
+}
+
+func TestAllGivesEveryGroupAndCanBeLeftAtAnyRow(t *testing.T) {
+	groups := sampleGroups()[:14]
+	r := opened(t, written(t, sampleColumns(), Quick, groups))
+	want := slices.Concat(groups...)
+	for count := 1; count <= len(want); count++ {
+		first := func(yield func(*sample, error) bool) {
+			left := count
+			for row, err := range r.All() {
+				left--
+				if !yield(row, err) || left == 0 {
+					return
+				}
+			}
+		}
+		compareRows(t, 0, first, want[:count])
 	}
 }
 

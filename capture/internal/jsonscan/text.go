@@ -27,15 +27,22 @@ func nextSpecial(data []byte, i int) int {
 	return min(i, len(data))
 }
 
-func (c *Cursor) skipQuoted() {
-	for i := nextSpecial(c.data, c.at+1); i < len(c.data); i = nextSpecial(c.data, i+2) {
-		if c.data[i] == '"' {
-			c.at = i + 1
-			return
-		}
+// StringEnd returns the offset of the quote that closes the string whose text begins at start, or the end.
+func StringEnd(data []byte, start int) int {
+	i := nextSpecial(data, start)
+	for i < len(data) && data[i] != '"' {
+		i = nextSpecial(data, i+2)
 	}
-	c.at = len(c.data)
-	c.Fail("a string is unfinished")
+	return i
+}
+
+func (c *Cursor) skipQuoted() {
+	c.at = StringEnd(c.data, c.at+1)
+	if c.at == len(c.data) {
+		c.Fail("a string is unfinished")
+		return
+	}
+	c.at++
 }
 
 // quoted reads the string at the cursor. Most have no escapes and are returned in place.
