@@ -48,7 +48,7 @@ func (m *Masker) labelCaller(x *run.Exchange) string {
 }
 
 func (m *Masker) noteCaller(who *caller, p place) {
-	who.add(p, func() string { return string(p.label.append(nil)) })
+	who.add(p, p.label.String)
 	m.alike = m.alike || slices.Contains(who.labels, Somebody)
 }
 

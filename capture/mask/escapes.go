@@ -2,9 +2,7 @@ package mask
 
 import (
 	"bytes"
-	"encoding/hex"
 	"html"
-	"strings"
 
 	"github.com/rejudge/rejudge/capture/internal/jsonscan"
 )
@@ -28,18 +26,20 @@ var (
 func onePercent(out, text []byte) ([]byte, int) {
 	const length = len("%00")
 	if len(text) >= length {
-		if decoded, err := hex.AppendDecode(out, text[1:length]); err == nil {
-			return decoded, length
+		if decoded := jsonscan.Hex(text[1:length]); decoded >= 0 {
+			return append(out, byte(decoded)), length
 		}
 	}
 	return out, 0
 }
 
+var afterBackslash = [256]byte{
+	'"': '"', '\'': '\'', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t',
+}
+
 func oneBackslash(out, text []byte) ([]byte, int) {
-	if len(text) > 1 {
-		if i := strings.IndexByte(`"'\/bfnrt`, text[1]); i >= 0 {
-			return append(out, "\"'\\/\b\f\n\r\t"[i]), 2
-		}
+	if len(text) > 1 && afterBackslash[text[1]] != 0 {
+		return append(out, afterBackslash[text[1]]), 2
 	}
 	return jsonscan.AppendUnicodeEscape(out, text)
 }

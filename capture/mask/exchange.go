@@ -64,26 +64,27 @@ func appendFields(fields []field, x *run.Exchange) []field {
 	return fields
 }
 
-// mask masks the secrets of x and their echoes, and returns the search for those.
-func (m *Masker) mask(x *run.Exchange, guesses bool) search {
-	own, who := m.learnFrom(x, guesses)
+// mask masks the secrets of x and their echoes.
+func (m *Masker) mask(x *run.Exchange, guesses bool) {
+	who := m.learnFrom(x, guesses)
 	x.Caller = who.name(x)
-	own.catchUp()
+	m.own.catchUp()
 	m.known.keepUp()
-	echoes := search{&m.known, own}
 	for i := range m.fields {
 		f := &m.fields[i]
-		m.replace(f, append(slices.Clip(f.places), echoes.in(f)...))
+		m.replace(f, append(slices.Clip(f.places), m.echoes().in(f)...))
 	}
-	return echoes
 }
 
-// learnFrom reads x into m.fields and labels its secrets. It returns those that m.known may not find.
-func (m *Masker) learnFrom(x *run.Exchange, guesses bool) (own *finder, who caller) {
+// echoes searches for the secrets of the run, and for those of the exchange that was masked last.
+func (m *Masker) echoes() search { return search{&m.known, &m.own} }
+
+// learnFrom reads x into m.fields and labels its secrets.
+func (m *Masker) learnFrom(x *run.Exchange, guesses bool) (who caller) {
 	m.fields = appendFields(m.fields[:0], x)
 	m.read(x, guesses)
 	m.rememberEveryday()
-	own = new(finder)
+	m.own = finder{}
 	for i := range m.fields {
 		f := &m.fields[i]
 		for i := range f.places {
@@ -93,11 +94,11 @@ func (m *Masker) learnFrom(x *run.Exchange, guesses bool) (own *finder, who call
 			if f.inRequest {
 				m.noteCaller(&who, *p)
 			}
-			m.lookFor(*p, f.inRequest, x.Status, own)
+			m.lookFor(*p, f.inRequest, x.Status)
 		}
 	}
-	m.rememberSegments(own)
-	return own, who
+	m.rememberSegments()
+	return who
 }
 
 // read fills in the places of each field.
@@ -137,7 +138,7 @@ func (m *Masker) read(x *run.Exchange, guesses bool) {
 }
 
 // lookFor begins the search for the echoes of a secret, in the whole run or only in its own exchange.
-func (m *Masker) lookFor(p place, inRequest bool, status int, own *finder) {
+func (m *Masker) lookFor(p place, inRequest bool, status int) {
 	k := keyOf(p.value)
 	if m.known.has(k) && m.known.complete() || !hasEchoes(p) {
 		return
@@ -145,8 +146,8 @@ func (m *Masker) lookFor(p place, inRequest bool, status int, own *finder) {
 	if !m.known.has(k) {
 		m.learn(p, inRequest, status)
 	}
-	if !own.has(k) && !m.namesItem(p, inRequest) && !m.isPartOfName(p.value) {
-		own.add(p.value, p.label)
+	if !m.own.has(k) && !m.namesItem(p, inRequest) && !m.isPartOfName(p.value) {
+		m.own.add(p.value, p.label)
 	}
 }
 
@@ -165,6 +166,9 @@ func (m *Masker) isPartOfName(value []byte) bool {
 
 // replace puts a label in each place. Where places overlap, the one that begins first has the overlap.
 func (m *Masker) replace(f *field, places []place) {
+	if len(places) == 0 {
+		return
+	}
 	slices.SortStableFunc(places, func(a, b place) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	var out []byte
 	done := 0

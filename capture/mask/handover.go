@@ -37,7 +37,7 @@ func (h *handover) follow(x *run.Exchange) {
 			}
 		}
 	}
-	if x.Status/100 == 2 && len(h.offered) < mostOffered {
+	if x.Succeeded() && len(h.offered) < mostOffered {
 		h.offer(sendsPassword)
 	}
 }

@@ -18,6 +18,11 @@ func (l label) append(text []byte) []byte {
 	return strconv.AppendInt(append(text, '.'), int64(l), 10)
 }
 
+func (l label) String() string {
+	var room [len(run.Mask + ".2147483647")]byte
+	return string(l.append(room[:0]))
+}
+
 // labelOf reads the number of a mask. One that is too large to have been given out reads as none.
 func labelOf(mask []byte) label {
 	digits := bytes.TrimPrefix(mask, []byte(run.Mask+"."))

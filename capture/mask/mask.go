@@ -77,6 +77,8 @@ type Masker struct {
 	// reader and fields keep their memory from one exchange to the next.
 	reader reader
 	fields []field
+	// own are the secrets of that exchange that known may not find.
+	own finder
 }
 
 // candidate is a secret that may be worth looking for in the whole run.
@@ -228,9 +230,9 @@ func (m *Masker) rememberEveryday() {
 }
 
 // rememberSegments notes the segments of the request's path, apart from its own secrets.
-func (m *Masker) rememberSegments(own *finder) {
+func (m *Masker) rememberSegments() {
 	for _, segment := range m.reader.segments {
-		if !own.hasAny() || !own.has(keyOf(segment)) {
+		if !m.own.hasAny() || !m.own.has(keyOf(segment)) {
 			m.segments.add(segment)
 		}
 	}

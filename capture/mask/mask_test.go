@@ -39,6 +39,13 @@ func TestRequestCredentials(t *testing.T) {
 		{"/a?to=%2Fb%3fn%3D1%26access_token%3Dx%26m%3D2&o=%3Fdoor%3Dy", "Accept: */*", "/a?to=%2Fb%3fn%3D1%26access_token%3D§.1%26m%3D2&o=%3Fdoor%3D§.2", "Accept: */*", "anonymous"},
 		{"/a?serviceKey=1&csv2=2", "X-Api-Key-V2: 1", "/a?serviceKey=§.1&csv2=2", "X-Api-Key-V2: §.1", "§.1"},
 		{"/a", "Set-Cookie: a=1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=2; Path=/,c=3", "/a", "Set-Cookie: a=§.1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=§.2; Path=/,c=§.3", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: chat, access_token, abc123", "/a", "Sec-WebSocket-Protocol: chat, access_token, §.1", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: chat, token=E49cbFDBD3Dd", "/a", "Sec-WebSocket-Protocol: chat, token=§.1", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: Bearer 3bfc5B5a8c19Ad27", "/a", "Sec-WebSocket-Protocol: Bearer §.1", "anonymous"},
+		{
+			"/a", "Sec-WebSocket-Protocol: graphql-transport-ws, v4.channel.k8s.io, bearer.k8s.io.q7Zx2Lk9Vb4Nm8Rt1Yp6Wc3Hd5Fg0JsA",
+			"/a", "Sec-WebSocket-Protocol: graphql-transport-ws, v4.channel.k8s.io, bearer.k8s.io.§.1", "anonymous",
+		},
 		{"/keys/0123456789abcdef", "X-Door: 0123456789abcdef", "/keys/§.1", "X-Door: §.1", "§.1"},
 	} {
 		x := run.Exchange{Target: c.target, Request: message(numbered(c.header))}

@@ -169,7 +169,7 @@ func namesIdentifier(name []byte) bool {
 
 func isDeclared(schemes []Scheme, in string, name []byte) bool {
 	for _, s := range schemes {
-		if s.In == in && (string(name) == s.Key || in == "header" && run.SameName(name, s.Key)) {
+		if run.SameName(name, s.Key) && s.In == in && (in == "header" || string(name) == s.Key) {
 			return true
 		}
 	}

@@ -38,13 +38,13 @@ func (r *reader) json(text []byte) {
 		case atOAuth && string(s.Name) == "code":
 			r.named(oauthCode, at, s.Text(text), false)
 		default:
-			r.jsonString(text, s)
-			pair.read(r, text, s)
+			r.jsonString(text, &s)
+			pair.read(r, text, &s)
 		}
 	}
 }
 
-func (r *reader) jsonString(text []byte, s httptext.Scalar) {
+func (r *reader) jsonString(text []byte, s *httptext.Scalar) {
 	at := span{s.Start, s.End}
 	if m := r.jsonMember(s); m.inBody != ordinary && r.named(m, at, s.Text(text), namesErrors(s.Parent)) {
 		return
@@ -61,7 +61,7 @@ func (r *reader) jsonString(text []byte, s httptext.Scalar) {
 
 // jsonMember also goes by the parent: {"password": {"value": ...}} is a secret, and
 // {"paging": {"token": ...}} is none.
-func (r *reader) jsonMember(s httptext.Scalar) meaning {
+func (r *reader) jsonMember(s *httptext.Scalar) meaning {
 	m := r.member(backslashes.decode(s.Name))
 	if m.inBody != ordinary {
 		isToken := bytes.HasSuffix(s.Name, []byte("oken"))
@@ -107,7 +107,7 @@ type namedValue struct {
 	end int
 }
 
-func (n *namedValue) read(r *reader, text []byte, s httptext.Scalar) {
+func (n *namedValue) read(r *reader, text []byte, s *httptext.Scalar) {
 	var isValue bool
 	switch string(s.Name) {
 	case "value", "rejectedValue":
@@ -116,12 +116,12 @@ func (n *namedValue) read(r *reader, text []byte, s httptext.Scalar) {
 	default:
 		return
 	}
-	if bytes.ContainsAny(text[n.end:s.Start], "{}") {
+	if containsAny(text[n.end:s.Start], "{", "}") {
 		*n = namedValue{}
 	}
 	n.end = s.End
 	if isValue {
-		n.value = s
+		n.value = *s
 	} else if name := text[s.Start:s.End]; bytes.IndexByte(name, ' ') < 0 && n.meaning.inBody == ordinary {
 		n.meaning = r.member(name[bytes.LastIndexByte(name, '/')+1:])
 	}

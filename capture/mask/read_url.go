@@ -9,7 +9,7 @@ import (
 
 // target reads a request's own path and query. Only the document can say which segments are secret.
 func (r *reader) target(text []byte, secretSegments []string) {
-	path := text[:until(text, 0, "?#")]
+	path := pathOf(text)
 	r.ownPath = path
 	r.url(text)
 	for segment := range bytes.SplitSeq(path, []byte("/")) {
@@ -32,15 +32,19 @@ func (r *reader) target(text []byte, secretSegments []string) {
 	}
 }
 
+// pathOf leaves out the query and the fragment.
+func pathOf(url []byte) []byte {
+	return url[:skip(url, 0, func(c byte) bool { return c != '?' && c != '#' })]
+}
+
 // url reads an address, or a path with its query.
 func (r *reader) url(text []byte) {
-	pathEnd := until(text, 0, "?#")
-	path := text[:pathEnd]
+	path := pathOf(text)
 	if colon := bytes.Index(path, []byte("://")); colon >= 0 {
 		r.userInfo(path, colon, r.depth == 0)
 	}
 	r.path(path)
-	for start := pathEnd + 1; start < len(text); {
+	for start := len(path) + 1; start < len(text); {
 		end := until(text, start, "#")
 		r.fields(text, span{start, end}, true, path)
 		start = end + 1
@@ -70,7 +74,7 @@ func (r *reader) userInfo(text []byte, colon int, isOwn bool) {
 // path reads the segments of a path, and parameters among them such as ";jsessionid=".
 func (r *reader) path(text []byte) {
 	for start := 0; start < len(text); {
-		at := span{start, until(text, start, "/;")}
+		at := span{start, skip(text, start, func(c byte) bool { return c != '/' && c != ';' })}
 		start = at.end + 1
 		if standsAt(text, at.start-1, ";") {
 			r.fields(text, at, true, nil)
@@ -100,9 +104,10 @@ func (r *reader) fields(text []byte, at span, inURL bool, path []byte) {
 			r.within(text, where, percents, (*reader).any)
 			continue
 		}
-		name := []byte(httptext.FormDecoded(field.Name))
+		equals := start - len("=")
+		name := formDecoded(text[equals-len(field.Name) : equals])
 		r.meet(name)
-		value := []byte(httptext.FormDecoded(field.Value))
+		value := formDecoded(where.of(text))
 		m := r.member(name)
 		if field.Name == "code" && (atOAuth || hasState && looksGenerated(value)) {
 			m = oauthCode
@@ -113,6 +118,9 @@ func (r *reader) fields(text []byte, at span, inURL bool, path []byte) {
 		r.within(text, where, percents, (*reader).any)
 	}
 }
+
+// formDecoded copies a name or a value only if it has an escape or a plus sign.
+func formDecoded(text []byte) []byte { return percents.decode(respelt(text, '+', ' ')) }
 
 // parameter notes a query parameter that is a secret, and reports whether it is one. A credential
 // is masked however short it is, because its label tells who called.

@@ -15,14 +15,16 @@ var tokenPrefixes = strings.Fields("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- 
 const minRandom = 32
 
 // shapes guesses at the tokens that have no name. A hash looks the same.
-func (r *reader) shapes(text []byte) {
+func (r *reader) shapes(text []byte) { r.shapesAs(text, guess) }
+
+func (r *reader) shapesAs(text []byte, role role) {
 	for start := 0; start < len(text); start++ {
 		if !isWord(text[start]) {
 			continue
 		}
 		word := span{start, skip(text, start, isWord)}
 		token := tokenAt(text, word)
-		r.add(place{span: token, value: token.of(text), role: guess})
+		r.add(place{span: token, value: token.of(text), role: role})
 		start = max(word.end, token.end)
 	}
 }

@@ -35,8 +35,9 @@ func ShareText(text string) string {
 // would mask in x: a sentence may quote a password without its name. Call it before Share.
 func ShareAbout(x *run.Exchange, schemes ...Scheme) func(string) string {
 	copied := *x
-	echoes := newUnnumbered(Options{Schemes: schemes}).mask(&copied, true)
-	return func(text string) string { return maskText(text, reader{guesses: true}, (*reader).any, echoes) }
+	m := newUnnumbered(Options{Schemes: schemes})
+	m.mask(&copied, true)
+	return func(text string) string { return maskText(text, reader{guesses: true}, (*reader).any, m.echoes()) }
 }
 
 // Text masks a command line, or other free text that is to be stored with a run.
