@@ -13,8 +13,10 @@ import (
 // The names of members, in lower case and without underscores.
 var (
 	// tellingNames are the usual ones for what went wrong.
-	tellingNames = set(`message messages msg error errors errormessage errormsg errordescription detail details
-		description title reason cause exception type code errorcode stack trace stacktrace traceback`)
+	tellingNames = set("err errors title type code errorcode errortype exceptiontype stack trace")
+	// tellingEndings are names too, and may have a word before them, as in debugMessage and innerException.
+	tellingEndings = strings.Fields(`message messages msg error description detail details reason cause exception
+		stacktrace backtrace traceback`)
 	// varyingNames differ for every request.
 	varyingNames = set("timestamp time date id traceid requestid correlationid path instance url")
 	codeNames    = set("code errorcode errno error")
@@ -33,7 +35,9 @@ func memberName(s httptext.Scalar) string {
 }
 
 var (
-	unseenMarkup = regexp.MustCompile(`(?is)<style\b.*?</style>|<script\b.*?</script>|<!--.*?-->`)
+	unseenMarkup = regexp.MustCompile(`(?is)<style\b.*?</style>|<script\b.*?</script>|<textarea\b.*?(</textarea>|$)|<!--.*?-->`)
+	// traceComment is how Flask's debug page repeats its trace as plain text, without the source that it shows around it.
+	traceComment = regexp.MustCompile(`(?s)<!--\s*(Traceback \(most recent call last\).*)-->`)
 	lineBreakTag = regexp.MustCompile(`(?i)<br\s*/?>|</?(pre|p|li|div|h\d)\b[^>]*>`)
 	tag          = regexp.MustCompile(`</?[A-Za-z!?][^<>]*>`)
 )
@@ -43,14 +47,20 @@ func said(body []byte) string {
 	if isJSON(body) {
 		return withOneFrame(strings.Join(jsonTexts(body), "\n"))
 	}
-	text := string(body)
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
-		text = unseenMarkup.ReplaceAllString(text, "")
-		text = lineBreakTag.ReplaceAllString(text, "\n")
-		text = tag.ReplaceAllString(text, " ")
-		text = strings.NewReplacer("&nbsp;", " ", "&quot;", `"`, "&#34;", `"`).Replace(text)
+		return withOneFrame(pageText(string(body)))
 	}
-	return withOneFrame(text)
+	return withOneFrame(string(body))
+}
+
+func pageText(page string) string {
+	if trace := traceComment.FindStringSubmatch(page); trace != nil {
+		return trace[1]
+	}
+	page = unseenMarkup.ReplaceAllString(page, "")
+	page = lineBreakTag.ReplaceAllString(page, "\n")
+	page = tag.ReplaceAllString(page, " ")
+	return strings.NewReplacer("&nbsp;", " ", "&quot;", `"`, "&#34;", `"`).Replace(page)
 }
 
 // jsonStart passes over plain text that begins with a bracket, such as "[ERROR] disk full".
@@ -59,25 +69,50 @@ var jsonStart = regexp.MustCompile(`^\x{feff}?\s*(\{\s*["}]|\[\s*["{\]]|"(\\.|[^
 // isJSON does not ask for valid JSON, since a body may have been cut.
 func isJSON(body []byte) bool { return jsonStart.Match(body) }
 
-// jsonTexts returns the strings under the usual names for a message or, if there are none, all that do not vary.
+// jsonTexts returns the strings under the usual names for a message or, if there are none, all that do not vary. If
+// those say nothing, the sentences under other names are added.
 func jsonTexts(body []byte) []string {
-	var telling, others []string
+	var telling, frames, others []string
+	var file string
 	for s := range httptext.JSONScalars(body) {
-		if s.IsName || !s.Quoted {
+		if s.IsName {
 			continue
 		}
-		switch name := memberName(s); {
-		case tellingNames[name]:
-			telling = append(telling, string(s.Text(body)))
+		name, text := memberName(s), string(s.Text(body))
+		switch {
+		case name == "line" && file != "":
+			// PHP gives a frame as two members.
+			frames = append(frames, "at "+file+":"+text)
+			file = ""
+		case !s.Quoted:
+		case isTelling(name):
+			telling = append(telling, text)
+		case name == "file" && isSourcePath(text):
+			file = text
 		case !varyingNames[name]:
-			others = append(others, string(s.Text(body)))
+			others = append(others, text)
 		}
 	}
 	if len(telling) == 0 {
-		return others
+		return slices.Concat(others, frames)
 	}
-	return slices.Compact(telling)
+	sentences := slices.DeleteFunc(others, isSingleWord)
+	if len(sentences) > 0 && isGeneric(split(strings.Join(telling, " "))) {
+		telling = append(telling, sentences...)
+	}
+	return slices.Concat(slices.Compact(telling), frames)
 }
+
+func isTelling(name string) bool {
+	return tellingNames[name] || slices.ContainsFunc(tellingEndings, func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+func isSourcePath(path string) bool {
+	return sourceExtensions[path[strings.LastIndexByte(path, '.')+1:]]
+}
+
+// isSingleWord finds what may be a host's name or a reference, and would differ from one reply to the next.
+func isSingleWord(text string) bool { return !strings.Contains(text, " ") }
 
 var errorCode = regexp.MustCompile(`^-?([A-Z]+[-_]?)?\d{1,6}$`)
 

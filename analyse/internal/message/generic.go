@@ -3,7 +3,8 @@ package message
 import "strings"
 
 // genericWords are those of the reason phrases of 5xx, and of what web servers and frameworks say when they are told
-// to give nothing away. A message that is taken for specific by mistake only makes one problem of several operations.
+// to give nothing away, and of a null pointer with no frame to place it. A message that is taken for specific by
+// mistake makes one problem of several operations, and a suppression of it then hides them all.
 var genericWords = set(`
 	internal server error errors exception failure failed fail fault unknown unexpected unhandled generic general
 	bad gateway service unavailable timeout time-out not implemented http status code
@@ -14,7 +15,10 @@ var genericWords = set(`
 	unable complete could overloaded application temporarily currently available message see check log logs details
 	information reference id trace type whitelabel page explicit mapping are seeing fallback null none blank
 	nginx apache ubuntu debian openresty cloudflare https www tools ietf org html
-	rfc-editor rfc datatracker doc utc gmt`)
+	rfc-editor rfc datatracker doc utc gmt
+	re owner misconfiguration webmaster localhost inform them time actions performed just before may
+	returned broken let know what doing when will fix soon possible inconvenience caused
+	runtime panic invalid memory address nil pointer dereference java lang system object set instance`)
 
 // isGeneric reports whether the words would fit any failure. A code counts for nothing: many an API has one for
 // "anything else".

@@ -6,6 +6,8 @@ package message
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -16,7 +18,7 @@ import (
 
 // Message is what one reply says.
 type Message struct {
-	// Text has the words that are left, and Words counts them. A long text is cut, and ends in a hash of all of it.
+	// Text has the words that are left, and Words counts them. A long text is cut, and gets a hash of all of it.
 	Text  string
 	Words int
 	// Key is a hash of the words with the echoes still among them. A request may hold one of the message's own words
@@ -39,12 +41,25 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 	x.Request.Body, x.Reply.Body = head(x.Request.Body), head(x.Reply.Body)
 	mask.Share(&x, v.schemes...)
 
-	text, ownCodes := Text(x.Reply.Body), codes(x.Reply.Body, x.Status)
-	words := append(split(text), ownCodes...)
+	whole, ownCodes := Text(x.Reply.Body), codes(x.Reply.Body, x.Status)
+	text := withoutData(whole)
+	left := split(text)
+	words := slices.Concat(left, ownCodes)
 	if len(words) == 0 {
 		return Message{Generic: true}
 	}
-	left := withoutEchoes(split(withoutRequest(text, &x)), v.inputs(&x, template))
+	if shorter := withoutRequest(text, &x); shorter != text {
+		left = split(shorter)
+	}
+	inputs := v.inputs(&x, template)
+	left = withoutEchoes(left, inputs)
+	if text != whole {
+		// What looks like quoted data may be a piece of an echo, such as ' OR 'a'='a, which is only found whole.
+		uncut := withoutEchoes(split(withoutRequest(whole, &x)), inputs)
+		if len(uncut) < len(left) {
+			left = uncut
+		}
+	}
 	left = append(left, ownCodes...)
 	return Message{
 		Text:    shortened(spell(left)),
@@ -59,9 +74,19 @@ func Text(body []byte) string { return unescape(said(head(body))) }
 
 func head(body []byte) []byte { return body[:min(len(body), mostRead)] }
 
+// lastFrame fits the frame at the end of a message, with the error codes that follow it.
+var lastFrame = regexp.MustCompile(` at \S{1,80}:\d{1,9}( \S{0,16}\d){0,3}$`)
+
+// shortened keeps the frame out of the hash, so that a baseline can tell a moved line from another message.
 func shortened(text string) string {
 	if len(text) <= longestText {
 		return text
 	}
-	return fmt.Sprintf("%s… (%08x)", strings.ToValidUTF8(text[:longestText], ""), uint32(xxh3.HashString(text)))
+	frame := lastFrame.FindString(text)
+	rest := strings.TrimSuffix(text, frame)
+	if len(rest) <= longestText {
+		return text
+	}
+	start := strings.ToValidUTF8(rest[:longestText], "")
+	return fmt.Sprintf("%s… (%08x)%s", start, uint32(xxh3.HashString(rest)), frame)
 }

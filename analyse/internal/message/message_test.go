@@ -26,12 +26,24 @@ func TestWhatVariesIsTakenOut(t *testing.T) {
 		{reply: `{"message":"lock deadbeefdeadbeef lost by xKqTzRbWpLmNa"}`, want: "lock lost by"},
 		{reply: "<style>p {color: red}</style><p>Sat Jan 02 10:00:00 2027</p>disk full", want: "disk full"},
 		{reply: "[ERROR] disk full", want: "ERROR disk full"},
+		{reply: "Request Method: PUT\nError: disk full", want: "Request Method PUT Error disk full"},
+		{reply: "HEADERS\nnone\nCAUSE\ndisk full", want: "HEADERS none CAUSE disk full"},
 		{reply: `{"why":"disk full"`, want: "disk full"},
 		{reply: `{"code":"E4001","errno":500,"message":"full"}`, want: "full E4001"},
+		{reply: "price is null. Failing row contains (1, Desk (oak), null). [insert]", want: "price is null Failing row contains insert"},
+		{reply: "Key (email)=(ann@example.com) already exists.", want: "Key email already exists"},
+		{reply: `#<NoMethodError: no nam for #<User id: 1, name: "Ann">>`, want: "NoMethodError no nam for User"},
+		{reply: `Unexpected token 'h', "hello ther"... is not JSON`, want: "Unexpected token is not JSON"},
+		{reply: `Unexpected token 'x', ..."{"name": xyz}" is not JSON`, want: "Unexpected token is not JSON"},
+		{reply: "订单123不存在", want: "订单 不存在"},
+		{"/things/ann", "", "ユーザannが見つかりません", "ユーザ が見つかりません"},
 		{"/things/1?n=two+words", "", `For input string: "two words"`, "For input string"},
 		{"/things/1?n=", "", `For input string: ""`, "For input string"},
 		{"/things/caf%C3%A9", "", `For input string: &quot;caf&eacute;&quot;`, "For input string"},
 		{"/things/1", `{"n":["x\u0000y\nz"]}`, `{"message":"For input string: \"x\\x00y\\nz\""}`, "For input string"},
+		{"/things/1", `{"n":"' OR 'a'='a"}`, `For input string: '' OR 'a'='a'`, "For input string"},
+		{"/things/1", `{"n":"bob') or ('a')=('a"}`, `For input string: bob') or ('a')=('a`, "For input string"},
+		{"/things/1?n=rock+'n'+roll", "", `For input string: "rock 'n' roll"`, "For input string"},
 		{"/things/1", `{"Äö":1}`, `For input string: "Äö"`, "For input string"},
 		{"/things/1", `{"title":1}`, "column 'title' is short", "column title is short"},
 		{"/things/1", "", "POST /things/1 broke the things table", "broke the things table"},
@@ -39,6 +51,21 @@ func TestWhatVariesIsTakenOut(t *testing.T) {
 	} {
 		if got := read(c.target, c.request, c.reply); got.Text != c.want || got.Generic {
 			t.Errorf("%s gave %+v, want %q", c.reply, got, c.want)
+		}
+	}
+}
+
+func TestAMessageIsFoundBesideOneThatSaysNothing(t *testing.T) {
+	for reply, want := range map[string]string{
+		`{"Message":"An error has occurred.","ExceptionMessage":"deadlock"}`:                               "An error has occurred deadlock",
+		`{"code":"INTERNAL","err":"deadlock"}`:                                                             "INTERNAL deadlock",
+		`{"title":"Server Error","errors":{"db":["no rows"]},"host":"web-a"}`:                              "Server Error no rows",
+		`{"title":"disk full","owner":"Ann Lee"}`:                                                          "disk full",
+		`{"message":"no id","file":"/vendor/a.php","line":3,"trace":[{"file":"/app/Cart.php","line":12}]}`: "no id at Cart.php:12",
+		`{"message":"no id","file":"upload.csv","line":3}`:                                                 "no id",
+	} {
+		if got := read("/things/1", "", reply); got.Text != want {
+			t.Errorf("%s gave %q, want %q", reply, got.Text, want)
 		}
 	}
 }
@@ -59,10 +86,50 @@ func TestATraceKeepsItsInnermostFrameOfTheApplication(t *testing.T) {
 	}
 }
 
+func TestAFrameIsFoundInEachFrameworksTrace(t *testing.T) {
+	for trace, want := range map[string]string{
+		// The driver's frames end in "... 90 more", and the application's stand under the wrapping exception.
+		"a.Outer\n\tat org.hibernate.A.b(A.java:1)\n\tat shop.Orders.add(Orders.java:7)\n" +
+			"Caused by: a.Inner\n\tat org.postgresql.Q.r(Q.java:2)\n\t... 90 more\n": "a.Outer Caused by a.Inner at Orders.java:7",
+		"a.Empty\n\tat java.base/java.util.Optional.get(Optional.java:1) ~[na:na]\n" +
+			"\tat shop.Orders$$Proxy.add(<generated>)\n\tat shop.Orders.add(Orders.java:7) ~[classes/:na]": "a.Empty at Orders.java:7",
+		"<pre>SyntaxError: bad<br> &nbsp;at JSON.parse (&lt;anonymous&gt;)<br> &nbsp;at /app/r.js:8:1</pre>": "SyntaxError bad at r.js:8",
+		"NoMethodError\nactiverecord (7.1.2) lib/active_record/core.rb:6:in `find'\n" +
+			"app/models/user.rb:5:in `label'\nrack (3.0.8) lib/rack/etag.rb:2:in `call'": "NoMethodError at user.rb:5",
+		"panic: bad\nmain.recoverer.func1()\n\t/app/middleware.go:14 +0x1\npanic({0x6b})\n\t/opt/go/x64/src/runtime/panic.go:7\n" +
+			"strings.Repeat()\n\t/opt/go/x64/src/strings/strings.go:9\nmain.get()\n\t/go/src/shop/cart.go:21\n": "panic bad at cart.go:21",
+	} {
+		if got := read("/things/1", "", trace); got.Text != want {
+			t.Errorf("got %q, want %q", got.Text, want)
+		}
+	}
+}
+
+func TestADebugPageIsReadWithoutItsRequestAndSource(t *testing.T) {
+	for page, want := range map[string]string{
+		"KeyError at /things/1\n'price'\n\nRequest Method: POST\nDjango Version: 5.1\nPython Path: ['/srv']\nTraceback (most recent call last):\n" +
+			"  File \"/app/cart.py\", line 7, in total\n    row['price']\n\nMETA:\nHTTP_USER_AGENT = 'curl'\n": "KeyError at price at cart.py:7",
+		"<h1>KeyError at /things/1</h1><pre>&#x27;price&#x27;</pre><th>Request Method:</th>\n<th>Django Version:</th>\n" +
+			"<th>Exception Location:</th>\n<td><span>/app/cart.py</span>, line 7, in total</td>\n<pre>row = {'name': 'Ann'}</pre>": "KeyError at price at cart.py:7",
+		"<h1>KeyError</h1><pre>def total(row):</pre>\n<!--\n\nTraceback (most recent call last):\n" +
+			"  File \"/app/cart.py\", line 7, in total\nKeyError: 'price'\n-->": "Traceback most recent call last KeyError price at cart.py:7",
+		"System.Exception: bad\r\n   at Shop.Get() in C:\\src\\Orders.cs:line 21\r\n--- End of stack trace from previous location ---\r\n" +
+			"\r\nHEADERS\r\n=======\r\nUser-Agent: curl\r\n": "System.Exception bad at Orders.cs:21",
+	} {
+		if got := read("/things/1", "", page); got.Text != want {
+			t.Errorf("got %q, want %q", got.Text, want)
+		}
+	}
+}
+
 func TestMessagesThatSayNothing(t *testing.T) {
 	for _, reply := range []string{
 		"", "{}", `{"message":"","url":"http://localhost/docs"}`, "Internal Server Error", "Something went wrong!",
 		`{"timestamp":"2027-01-01","status":500,"error":"Internal Server Error","path":"/things/1"}`,
+		"We're sorry, but something went wrong. If you are the application owner check the logs for more information.",
+		"Something is broken. Please let us know what you were doing when this error occurred. We will fix it as soon as possible.",
+		"runtime error: invalid memory address or nil pointer dereference", "java.lang.NullPointerException",
+		"System.NullReferenceException: Object reference not set to an instance of an object.",
 		`{"code":"INTERNAL_ERROR","errno":999}`, `{"type":"InternalServerError"}`,
 		"<html><title>502 Bad Gateway</title><hr><center>nginx/1.25.3</center></html>",
 		`{"type":"https://tools.ietf.org/html/rfc9110#section-15.6.1","title":"An error occurred."}`,
@@ -91,6 +158,14 @@ func TestLongMessagesStayApart(t *testing.T) {
 	one, other := read("/", "", long+"one"), read("/", "", long+"other")
 	if one.Text == other.Text || len(one.Text) > 2*longestText {
 		t.Errorf("%q and %q", one.Text, other.Text)
+	}
+}
+
+func TestALongMessageKeepsItsFrame(t *testing.T) {
+	long := strings.Repeat("word ", 100)
+	one, moved := read("/", "", long+"\n at /app/a.js:4:1"), read("/", "", long+"\n at /app/a.js:5:1")
+	if strings.TrimSuffix(one.Text, " at a.js:4") != strings.TrimSuffix(moved.Text, " at a.js:5") || one.Text == moved.Text {
+		t.Errorf("%q and %q", one.Text, moved.Text)
 	}
 }
 

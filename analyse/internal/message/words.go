@@ -103,13 +103,27 @@ func withoutMasks(text string) string {
 
 func isInWord(c rune) bool { return c == '-' || c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
 
+// wordLength also ends a word where a script without spaces meets another, so that the id in 订单123不存在 does not take
+// the whole sentence with it.
 func wordLength(text string) int {
+	first, _ := utf8.DecodeRuneInString(text)
+	unspaced := isUnspaced(first)
 	for i, c := range text {
-		if !isInWord(c) {
+		if !isInWord(c) || isUnspaced(c) != unspaced {
 			return i
 		}
 	}
 	return len(text)
+}
+
+// isUnspaced reports whether a letter is of a script that puts no space between a value and the word after it.
+func isUnspaced(c rune) bool {
+	return c > unicode.MaxLatin1 && unicode.In(c, unspacedScripts...)
+}
+
+// unspacedScripts has the modifier letters for the sake of ー, which belongs to no one script.
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lm,
 }
 
 var sourceExtensions = set("java kt scala go py js mjs cjs ts rb rs cs php ex")
