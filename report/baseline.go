@@ -66,6 +66,7 @@ func (r *Report) Compare(earlier Earlier, c *catalogue.Catalogue) {
 	}
 	r.Baseline = b
 	d := newDiffer(r, earlier)
+	d.followMoves()
 	present := d.sortPresent()
 	d.findServerFailures(present)
 	for key, was := range d.before {

@@ -52,6 +52,11 @@ func mayBeLuck(was, now Operation) bool {
 	if 4*was.successes() >= was.Requests && now.refusedShare() <= was.refusedShare() {
 		return false
 	}
+	// Less luck brings more of the refusals that the baseline had, and not others in their place.
+	hadBefore := func(status int) bool { return slices.Contains(was.Statuses, status) }
+	if now.Requests >= was.Requests && !slices.ContainsFunc(now.Statuses, hadBefore) {
+		return false
+	}
 	return chanceOfNoSuccess(was, now) > unlikely
 }
 

@@ -127,6 +127,7 @@ func TestTheGateGoesByCauseAndBySuccess(t *testing.T) {
 		"and bad input is refused":    {replies{"200": 1, "400": 1, "500 a": 1}, replies{"400": 1, "500 a": 2}, "1 1 0 0 1"},
 		"no reply any more":           {replies{"200": 1, "404": 1}, replies{"0": 2}, "1 0 0 0 1"},
 		"the route is gone":           {replies{"200": 1}, replies{"404": 1}, "1 0 0 0 1"},
+		"it had a test of bad input":  {replies{"201": 1, "400": 1}, replies{"404": 2}, "1 0 0 0 1"},
 		"all is refused":              {replies{"200": 30, "400": 70}, replies{"400": 100}, "1 0 0 0 1"},
 		"a fuzzer was less lucky":     {replies{"200": 2, "400": 98}, replies{"400": 100}, "0 0 0 0 0"},
 		"it missed the one record":    {replies{"200": 9, "422": 30, "500 a": 11}, replies{"422": 30, "500 a": 20}, "0 1 0 0 0"},
@@ -141,6 +142,27 @@ func TestTheGateGoesByCauseAndBySuccess(t *testing.T) {
 		if got != c.want || now.ExitCode() != len(b.New) {
 			t.Errorf("%s: got %s and exit code %d, want %s", name, got, now.ExitCode(), c.want)
 		}
+	}
+}
+
+func TestABugIsKnownWhenItsLineMoves(t *testing.T) {
+	failing := func(frames string) *report.Report {
+		replies := map[string]int64{"200": 1}
+		for frame := range strings.FieldsSeq(frames) {
+			replies["500 no price at "+frame] = 1
+		}
+		return answers(replies)
+	}
+	for _, c := range []struct{ before, now, want string }{
+		{"cart.py:9", "cart.py:12", "0 new, 1 still present, 0 fixed"},
+		{"cart.py:9 cart.py:12", "cart.py:12 cart.py:15", "0 new, 2 still present, 0 fixed"},
+		{"cart.py:9", "cart.py:9 cart.py:12", "1 new, 1 still present, 0 fixed"},
+		{"cart.py:9", "cart.py:10 cart.py:12", "1 new, 1 still present, 0 fixed"},
+		{"cart.py:9", "shop.py:9", "1 new, 0 still present, 1 fixed"},
+	} {
+		now := failing(c.now)
+		compare(now, failing(c.before))
+		inOrder(t, now.Headline(), c.want)
 	}
 }
 
