@@ -1,27 +1,46 @@
 package analyse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
+	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/analyse/internal/usage"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 )
 
-// overview says how the run is routed. With no document and no choice of origins, that takes no facts.
-func (r *Judged) overview(ctx context.Context) (facts.Overview, error) {
+// overview is how a run is routed, and the title of its document.
+type overview struct {
+	facts.Routing
+	Title string
+}
+
+// overview takes no facts that are not there already, since routing alone is several times as quick.
+func (r *Judged) overview(ctx context.Context) (overview, error) {
 	if r.DocumentHash == "" && !r.maySetAside() {
-		return facts.Overview{}, r.verify()
+		return overview{}, r.verify()
 	}
-	if err := r.establish(ctx, facts.Core); err != nil {
-		return facts.Overview{}, err
+	if r.findFacts(facts.Core) {
+		return overview{r.facts.Routing, r.facts.Title}, nil
 	}
-	return r.facts.Overview, nil
+	return derived.Value(r.Cache, "routing", r.evidenceKey(), func() (o overview, err error) {
+		document, err := r.Document()
+		if err = cmp.Or(r.verify(), err); err != nil {
+			return o, err
+		}
+		if document != nil {
+			o.Title = document.Title
+		}
+		request := facts.Request{Run: r.Run, Document: document, BasePath: r.basePath, Origins: r.judge.Options.Origins}
+		o.Routing, err = facts.Route(ctx, request)
+		return o, err
+	})
 }
 
 // each reads the exchanges that are not set aside.
@@ -130,16 +149,17 @@ func (j *Judge) coverage(ctx context.Context, runs []*Judged) (*report.Coverage,
 			return nil, fmt.Errorf("%s has no document to cover: give one with --spec, "+
 				"or infer one with `rejudge mend --format document`", r.Input.Path)
 		}
-		if err := r.establish(ctx, facts.Core); err != nil {
+		overview, err := r.overview(ctx)
+		if err != nil {
 			return nil, err
 		}
 		if err := r.cover(ctx); err != nil {
 			return nil, err
 		}
 		files = append(files, r.coverage)
-		coverage.Title = r.facts.Title
+		coverage.Title = overview.Title
 		coverage.Runs = append(coverage.Runs, r.Input.Path)
-		coverage.Notes = slices.Compact(append(coverage.Notes, r.facts.Notes()...))
+		coverage.Notes = slices.Compact(append(coverage.Notes, overview.Notes()...))
 	}
 	if err := usage.Summarise(coverage, files); err != nil {
 		return nil, err

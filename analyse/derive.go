@@ -142,7 +142,7 @@ func (r *Judged) situation() rules.Situation {
 	selection := r.judge.Selection
 	s := rules.Situation{Source: r.Run.Manifest.Source, HasDocument: r.DocumentHash != "", UseIntent: selection.UseIntent, UseWire: selection.UseWire}
 	if r.facts != nil {
-		s.HasNames, s.HasIntent, s.Statuses = r.facts.HasNames, r.facts.HasIntent, r.facts.Statuses
+		s.HasNames, s.HasIntent = r.facts.HasNames, r.facts.HasIntent
 	}
 	return s
 }
@@ -151,31 +151,73 @@ func (r *Judged) situation() rules.Situation {
 func (r *Judged) rulesTier() facts.Tier { return r.judge.Selection.Tier(r.situation()) }
 
 // After the facts of more exchanges than this, the heap is handed back before DuckDB takes its share.
-const heapWorthFreeing = 500_000
+const heapWorthFreeing = 20_000
 
-// judgeAll makes sure that there are verdicts, and facts of at least the given tier.
-func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) (err error) {
-	if r.verdicts == "" {
-		r.verdicts, _ = r.Cache.Find("verdicts.parquet", r.verdictsKey())
-	}
-	if r.verdicts != "" {
-		return r.establish(ctx, tier)
-	}
-	r.startDB(ctx, r.judge.Selection.Statements()...)
+// workspace opens facts of at least the given tier, and enough for the rules, to SQL of our own.
+func (r *Judged) workspace(ctx context.Context, tier facts.Tier) (*queries.Workspace, error) {
+	r.startDB(ctx)
 	if err := r.establish(ctx, max(tier, r.rulesTier())); err != nil {
-		return err
+		return nil, err
+	}
+	if r.work != nil && r.work.Views.Runs[0].Facts == r.facts.path {
+		return r.work, nil
 	}
 	if r.Run.Len() > heapWorthFreeing {
 		debug.FreeOSMemory()
 	}
 	db, err := r.db()
 	if err != nil {
+		return nil, err
+	}
+	w, err := queries.NewWorkspace(ctx, db, r.judge.views([]*Judged{r}))
+	if err == nil {
+		r.work = w
+	}
+	return w, queries.Own(err)
+}
+
+// findVerdicts looks for kept verdicts.
+func (r *Judged) findVerdicts() bool {
+	if r.verdicts == "" {
+		r.verdicts, _ = r.Cache.Find("verdicts.parquet", r.verdictsKey())
+	}
+	return r.verdicts != ""
+}
+
+// judgeAll makes sure that there are verdicts, and facts of at least the given tier.
+func (r *Judged) judgeAll(ctx context.Context, tier facts.Tier) error {
+	if r.findVerdicts() {
+		return r.establish(ctx, tier)
+	}
+	w, err := r.workspace(ctx, tier)
+	if err != nil {
 		return err
 	}
-	r.verdicts, err = r.Cache.Make("verdicts.parquet", r.verdictsKey(), func(path string) error {
-		return r.judge.Selection.Judge(ctx, db, r.judge.views([]*Judged{r}), r.situation(), path)
-	})
-	return err
+	return r.judgeIn(ctx, w)
+}
+
+// judgeIn runs the rules unless their verdicts are kept, and gives the workspace the views of those.
+func (r *Judged) judgeIn(ctx context.Context, w *queries.Workspace) (err error) {
+	if !r.findVerdicts() {
+		r.verdicts, err = r.Cache.Make("verdicts.parquet", r.verdictsKey(), func(path string) error {
+			return r.judge.Selection.Judge(ctx, w, r.situation(), path)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	w.DefineVerdicts(r.judge.views([]*Judged{r}))
+	return nil
+}
+
+// Workspace judges the run, and opens it to SQL of our own that reads facts of at most the given tier. It lasts until
+// the run is released or closed.
+func (r *Judged) Workspace(ctx context.Context, tier facts.Tier) (*queries.Workspace, error) {
+	w, err := r.workspace(ctx, tier)
+	if err != nil {
+		return nil, err
+	}
+	return w, r.judgeIn(ctx, w)
 }
 
 // views describes what has been derived so far.
@@ -195,6 +237,7 @@ func (j *Judge) views(runs []*Judged) *queries.Views {
 			row.Title, row.BasePath, row.DeclaresSecurity, row.Operations = e.Title, e.BasePath, e.DeclaresSecurity, e.Operations
 			row.HasOperations = row.HasDocument || e.HasNames
 			row.Facts, row.SetAside = e.path, slices.Sorted(maps.Keys(e.SetAside))
+			row.FactsTextBytes = e.TextBytes
 			lowest = min(lowest, e.tier)
 		}
 		v.Runs = append(v.Runs, row)

@@ -47,16 +47,12 @@ type Judged struct {
 	// errorBuckets is the file behind the view error_buckets, once it has been asked for.
 	errorBuckets string
 	// db is nil until DuckDB is wanted, and then waits for it to start.
-	db func() (*queries.DB, error)
+	db   func() (*queries.DB, error)
+	work *queries.Workspace
 }
 
 // Open opens a run and checks its files, or imports a recording into a run that lasts until Close.
 func (j *Judge) Open(ctx context.Context, in Input) (*Judged, error) {
-	return j.open(ctx, in, nil)
-}
-
-// open also takes the SQL that will be run, if that is known, to have it parsed while a recording is imported.
-func (j *Judge) open(ctx context.Context, in Input, statements []string) (*Judged, error) {
 	for _, note := range in.Notes {
 		j.Options.Note(note.Text + ": " + note.Path + ".")
 	}
@@ -65,7 +61,7 @@ func (j *Judge) open(ctx context.Context, in Input, statements []string) (*Judge
 		return nil, err
 	}
 	r := &Judged{Input: in, judge: j, scratch: scratch, verified: in.Recording, Cache: &derived.Cache{Dir: scratch}}
-	if err := r.open(ctx, statements); err != nil {
+	if err := r.open(ctx); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
@@ -102,13 +98,13 @@ func CloseAll(runs []*Judged) (err error) {
 	return err
 }
 
-func (r *Judged) open(ctx context.Context, statements []string) (err error) {
+func (r *Judged) open(ctx context.Context) (err error) {
 	options, dir := r.judge.Options, r.Input.Path
 	if r.Input.Recording {
 		dir = filepath.Join(r.scratch, "run")
 	}
 	if r.Input.Recording && !options.NoSQL {
-		r.startDB(ctx, statements...)
+		r.startDB(ctx)
 	}
 	var spec *contract.Document
 	if options.Spec != "" {
@@ -217,23 +213,13 @@ func (r *Judged) access() queries.Access {
 	return access
 }
 
-// startDB starts DuckDB, and has it parse some SQL, beside other work. Each takes as long as reading a small run.
-func (r *Judged) startDB(ctx context.Context, statements ...string) {
+// startDB starts DuckDB beside other work, since that takes as long as reading a small run.
+func (r *Judged) startDB(ctx context.Context) {
 	if r.db != nil {
 		return
 	}
 	access := r.access()
-	open := sync.OnceValues(func() (*queries.DB, error) {
-		db, err := queries.Open(ctx, access)
-		if err != nil {
-			return nil, err
-		}
-		for _, sql := range statements {
-			// Check remembers a sound statement, and a flawed one is refused when it is used.
-			_, _ = db.Check(ctx, sql)
-		}
-		return db, nil
-	})
+	open := sync.OnceValues(func() (*queries.DB, error) { return queries.Open(ctx, access) })
 	r.db = open
 	go func() { _, _ = open() }()
 }
@@ -244,7 +230,8 @@ func (r *Judged) Release() error {
 		return nil
 	}
 	db, err := r.db()
-	if r.db = nil; err != nil {
+	r.db, r.work = nil, nil
+	if err != nil {
 		return nil //nolint:nilerr // Whoever wanted the connection was told.
 	}
 	return db.Close()

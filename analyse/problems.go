@@ -2,16 +2,14 @@ package analyse
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
-	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/trigger"
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
-// countProblems groups the findings.
-func countProblems(ctx context.Context, s *Session, rows *report.Rows) error {
+// countProblems groups the findings, and looks for their triggers.
+func (r *Judged) countProblems(ctx context.Context, w *queries.Workspace, rows *report.Rows) error {
 	type row struct {
 		report.ProblemRow
 		examples []byte
@@ -19,25 +17,19 @@ func countProblems(ctx context.Context, s *Session, rows *report.Rows) error {
 	fields := func(p *row) []any {
 		return []any{&p.Problem, &p.ID, &p.Cause, &p.Operation, &p.Endpoint, &p.Count, &p.FirstSeq, &p.examples}
 	}
-	found, err := Select(ctx, s, ownSQL("problems"), fields, sql.Named("examples", report.WriteUpsPerOperationAndKind))
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	// A path, or the cause that a user's rule gives, may quote anything.
-	clean, err := s.runs[0].cleaner()
+	found, err := queries.Read(ctx, w, ownSQL("problems"), fields, queries.Number("examples", report.WriteUpsPerOperationAndKind))
 	if err != nil {
 		return err
 	}
 	for _, p := range found {
-		p.Cause, p.Endpoint = clean.sentence(p.Cause), clean.sentence(p.Endpoint)
 		p.Examples = evidenceList(p.examples)
 		rows.Problems = append(rows.Problems, p.ProblemRow)
 	}
-	return nil
+	return r.findTriggers(ctx, w, rows)
 }
 
 // findTriggers says which inputs bring on the problems in which the server failed. It takes a document to declare them.
-func (r *Judged) findTriggers(ctx context.Context, s *Session, rows *report.Rows) error {
+func (r *Judged) findTriggers(ctx context.Context, w *queries.Workspace, rows *report.Rows) error {
 	if r.DocumentHash == "" || len(rows.Problems) == 0 {
 		return nil
 	}
@@ -48,7 +40,7 @@ func (r *Judged) findTriggers(ctx context.Context, s *Session, rows *report.Rows
 			passed = append(passed, rule.ID)
 		}
 	}
-	samples, err := selectGroups(ctx, s, "trigger-samples", sql.Named("passed", strings.Join(passed, " ")))
+	samples, err := selectGroups(ctx, w, "trigger-samples", queries.Texts("passed", passed))
 	if err != nil || len(samples) == 0 {
 		return err
 	}
@@ -57,12 +49,8 @@ func (r *Judged) findTriggers(ctx context.Context, s *Session, rows *report.Rows
 		return err
 	}
 	between := func(operations []string, first, last int64) ([]trigger.Group, error) {
-		names, err := json.Marshal(operations)
-		if err != nil {
-			return nil, err
-		}
-		return selectGroups(ctx, s, "trigger-outcomes",
-			sql.Named("operations", string(names)), sql.Named("first", first), sql.Named("last", last))
+		return selectGroups(ctx, w, "trigger-outcomes",
+			queries.Texts("operations", operations), queries.Number("first", first), queries.Number("last", last))
 	}
 	triggers, err := trigger.Find(ctx, trigger.Traffic{
 		Run: r.Run, Document: document, Router: r.facts.Router(document, r.basePath),
@@ -77,13 +65,13 @@ func (r *Judged) findTriggers(ctx context.Context, s *Session, rows *report.Rows
 	return err
 }
 
-func selectGroups(ctx context.Context, s *Session, query string, arguments ...any) ([]trigger.Group, error) {
+func selectGroups(ctx context.Context, w *queries.Workspace, query string, parameters ...queries.Parameter) ([]trigger.Group, error) {
 	type row struct {
 		trigger.Group
 		seqs []byte
 	}
 	fields := func(g *row) []any { return []any{&g.Operation, &g.Outcome, &g.Total, &g.seqs} }
-	rows, err := Select(ctx, s, ownSQL(query), fields, arguments...)
+	rows, err := queries.Read(ctx, w, ownSQL(query), fields, parameters...)
 	groups := make([]trigger.Group, len(rows))
 	for i, g := range rows {
 		groups[i] = g.Group

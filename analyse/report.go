@@ -30,7 +30,7 @@ func (r *Judged) Report(ctx context.Context) (*report.Report, error) {
 func (j *Judge) Reports(ctx context.Context, inputs []Input) ([]*report.Report, error) {
 	reports := make([]*report.Report, len(inputs))
 	for i, in := range inputs {
-		r, err := j.open(ctx, in, j.Selection.Statements())
+		r, err := j.Open(ctx, in)
 		if err != nil {
 			return nil, err
 		}
@@ -77,27 +77,6 @@ func (r *Judged) Rows(ctx context.Context) (report.Rows, error) {
 	}
 	r.describeRules(&rows)
 	return rows, nil
-}
-
-func (r *Judged) count(ctx context.Context) (rows report.Rows, err error) {
-	if err := r.judgeAll(ctx, facts.Core); err != nil {
-		return rows, err
-	}
-	s, err := r.SQL(ctx)
-	if err != nil {
-		return rows, err
-	}
-	for _, fill := range []func(context.Context, *Session, *report.Rows) error{
-		countAttempts, countSlices, findBaseURL, countFaults, countProblems, r.findTriggers,
-	} {
-		if err := fill(ctx, s, &rows); err != nil {
-			return rows, err
-		}
-	}
-	if len(rows.Faults) > 0 {
-		rows.Samples, err = r.sample(ctx, s)
-	}
-	return rows, err
 }
 
 func (r *Judged) describeRules(rows *report.Rows) {

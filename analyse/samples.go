@@ -2,7 +2,7 @@ package analyse
 
 import (
 	"context"
-	"database/sql"
+	"maps"
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
@@ -10,6 +10,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/message"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/catalogue"
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -21,7 +22,7 @@ const leastSampleBytes = 2 * report.MostBodyBytesKept
 func sampleBytes(samples int) int { return min(max(32<<20/samples, leastSampleBytes), 2<<20) }
 
 // sample fetches the faults that a report writes out in full.
-func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error) {
+func (r *Judged) sample(ctx context.Context, w *queries.Workspace) ([]report.Sample, error) {
 	type row struct {
 		report.Sample
 		seq      int64
@@ -30,49 +31,47 @@ func (r *Judged) sample(ctx context.Context, s *Session) ([]report.Sample, error
 	fields := func(c *row) []any {
 		return []any{&c.ID, &c.Operation, &c.seq, &c.Summary, &c.evidence, &c.Problem, &c.Cause, &c.RequestSize}
 	}
-	chosen, err := Select(ctx, s, ownSQL("samples"), fields,
-		sql.Named("each", report.WriteUpsPerOperationAndKind), sql.Named("in_total", report.WriteUpsInTotal))
+	chosen, err := queries.Read(ctx, w, ownSQL("samples"), fields,
+		queries.Number("each", report.WriteUpsPerOperationAndKind), queries.Number("in_total", report.WriteUpsInTotal))
 	if err != nil {
 		return nil, err
 	}
-	var (
-		document *contract.Document
-		seqs     []int64
-		starts   []int
-	)
 	samples := make([]report.Sample, len(chosen))
+	bySeq := map[int64][]*report.Sample{}
+	allSteps := steps{}
 	for i, c := range chosen {
-		if samples[i] = c.Sample; i == 0 || c.seq != chosen[i-1].seq {
-			seqs, starts = append(seqs, c.seq), append(starts, i)
-		}
+		samples[i] = c.Sample
 		samples[i].Evidence = evidenceList(c.evidence)
-		if c.ID == catalogue.OffSchema && document == nil {
-			if document, err = r.Document(); err != nil {
-				return nil, err
-			}
-		}
+		samples[i].Steps = allSteps.of(c.seq, samples[i].Evidence, r.Run.Len())
+		bySeq[c.seq] = append(bySeq[c.seq], &samples[i])
 	}
-	starts = append(starts, len(chosen))
-	if len(seqs) == 0 {
+	if len(samples) == 0 {
 		return samples, nil
+	}
+	var document *contract.Document
+	if slices.ContainsFunc(samples, func(s report.Sample) bool { return s.ID == catalogue.OffSchema }) {
+		if document, err = r.Document(); err != nil {
+			return nil, err
+		}
 	}
 	clean, err := r.cleaner()
 	if err != nil {
 		return nil, err
 	}
-	err = r.Run.Visit(seqs, func(i int, x *run.Exchange) {
-		for at := starts[i]; at < starts[i+1]; at++ {
-			samples[at].Details = Details(document, samples[at].ID, samples[at].Operation, x)
-			clean.details(x, samples[at].Details)
-			samples[at].Summary = clean.sentence(samples[at].Summary)
-			samples[at].Exchange = shortened(clean.exchange(x), sampleBytes(len(samples)))
-			samples[at].Message = message.Quote(samples[at].Exchange, r.facts.Schemes)
+	// To read one exchange takes most of the work of reading its whole part, so samples and steps are read together.
+	seqs := slices.AppendSeq(slices.Collect(maps.Keys(bySeq)), maps.Keys(allSteps))
+	slices.Sort(seqs)
+	err = r.Run.Visit(slices.Compact(seqs), func(_ int, x *run.Exchange) {
+		for _, sample := range bySeq[x.Seq] {
+			sample.Details = Details(document, sample.ID, sample.Operation, x)
+			clean.details(x, sample.Details)
+			sample.Summary = clean.sentence(sample.Summary)
+			sample.Exchange = shortened(clean.exchange(x), sampleBytes(len(samples)))
+			sample.Message = message.Quote(sample.Exchange, r.facts.Schemes)
 		}
+		allSteps.fill(x, clean)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return samples, r.addSteps(samples, clean)
+	return samples, err
 }
 
 // Details lists the places in an exchange that a finding is about, where its kind has any.

@@ -18,7 +18,9 @@ const firstSealedFormat = 2
 // mayHoldSecrets is false for a run that was masked to its end under the document in use.
 func (r *Judged) mayHoldSecrets() bool {
 	m := &r.Run.Manifest
-	otherDocument := !r.Input.Recording && r.DocumentHash != r.Run.DocumentHash()
+	// A recording is masked under the document that was given, though its run holds no copy of that.
+	maskedUnderGiven := r.Input.Recording && r.judge.Options.Spec != ""
+	otherDocument := !maskedUnderGiven && r.DocumentHash != r.Run.DocumentHash()
 	return m.Format < firstSealedFormat || m.Journal || m.Source.KeepsSecrets() || otherDocument
 }
 
@@ -89,18 +91,6 @@ func (c cleaner) examined(e *report.Examined) {
 	for i := range e.Conclusions {
 		e.Conclusions[i].Why = c.sentence(e.Conclusions[i].Why)
 	}
-}
-
-// cleanUnmatched masks the paths that a report lists as fitting no operation.
-func (r *Judged) cleanUnmatched(requests []report.RequestCount) error {
-	for i := range requests {
-		clean, err := r.cleaner()
-		if err != nil {
-			return err
-		}
-		requests[i].Path = clean.sentence(requests[i].Path)
-	}
-	return nil
 }
 
 // recordedText lists the columns of the view exchanges that take their text from the segments.

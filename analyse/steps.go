@@ -1,42 +1,36 @@
 package analyse
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report"
 )
 
-// addSteps gives each sample that takes several exchanges their requests, so that a report can show every step.
-func (r *Judged) addSteps(samples []report.Sample, clean cleaner) error {
-	steps := make([][]int64, len(samples))
-	wanted := map[int64]*run.Exchange{}
-	for i, sample := range samples {
-		seqs := report.StepsOf(sample.Exchange.Seq, sample.Evidence)
-		// A user's rule may give any numbers as its evidence.
-		if len(seqs) == 1 || len(seqs) > report.MostSteps || seqs[0] < 1 || seqs[len(seqs)-1] > r.Run.Len() {
-			continue
-		}
-		steps[i] = seqs
-		for _, seq := range seqs {
-			wanted[seq] = nil
-		}
+// steps are the exchanges of the samples that take several, by Seq. Each is blank until fill is shown it.
+type steps map[int64]*run.Exchange
+
+// of returns the steps of one sample, so that a report can show them all. The run has the exchanges 1 to last.
+func (s steps) of(seq int64, evidence []int64, last int64) (own []*run.Exchange) {
+	seqs := report.StepsOf(seq, evidence)
+	// A user's rule may give any numbers as its evidence.
+	if len(seqs) == 1 || len(seqs) > report.MostSteps || seqs[0] < 1 || seqs[len(seqs)-1] > last {
+		return nil
 	}
-	seqs := slices.Sorted(maps.Keys(wanted))
-	fetched := make([]*run.Exchange, len(seqs))
-	err := r.Run.Visit(seqs, func(i int, x *run.Exchange) {
-		step := clean.exchange(x)
-		step.Reply.Body = nil
-		fetched[i] = shortened(step, leastSampleBytes)
-	})
-	for i, seq := range seqs {
-		wanted[seq] = fetched[i]
-	}
-	for i := range samples {
-		for _, seq := range steps[i] {
-			samples[i].Steps = append(samples[i].Steps, wanted[seq])
+	for _, seq := range seqs {
+		if s[seq] == nil {
+			s[seq] = &run.Exchange{}
 		}
+		own = append(own, s[seq])
 	}
-	return err
+	return own
+}
+
+// fill keeps the request of an exchange that is a step. Different exchanges may be filled at once.
+func (s steps) fill(x *run.Exchange, clean cleaner) {
+	blank := s[x.Seq]
+	if blank == nil {
+		return
+	}
+	step := clean.exchange(x)
+	step.Reply.Body = nil
+	*blank = *shortened(step, leastSampleBytes)
 }

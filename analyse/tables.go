@@ -1,7 +1,6 @@
 package analyse
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -22,15 +22,13 @@ func ownSQL(name string) string {
 	return string(text)
 }
 
-func single[T any](value *T) []any { return []any{value} }
-
-// RepliesByClass counts the attempts of a session's one run by class of status.
-func (s *Session) RepliesByClass(ctx context.Context) (report.ByClass, error) {
+// RepliesByClass counts the attempts of a run by class of status.
+func RepliesByClass(ctx context.Context, w *queries.Workspace) (report.ByClass, error) {
 	type row struct {
 		class    string
 		attempts int64
 	}
-	rows, err := Select(ctx, s, ownSQL("replies-by-class"), func(r *row) []any { return []any{&r.class, &r.attempts} })
+	rows, err := queries.Read(ctx, w, ownSQL("replies-by-class"), func(r *row) []any { return []any{&r.class, &r.attempts} })
 	byClass := report.ByClass{}
 	for _, r := range rows {
 		byClass[r.class] = r.attempts
@@ -38,10 +36,10 @@ func (s *Session) RepliesByClass(ctx context.Context) (report.ByClass, error) {
 	return byClass, err
 }
 
-// Length returns when a session's one run began and how long it took. Both are zero if it has no times.
-func (s *Session) Length(ctx context.Context) (time.Time, time.Duration, error) {
+// Length returns when a run began and how long it took. Both are zero if it has no times.
+func Length(ctx context.Context, w *queries.Workspace) (time.Time, time.Duration, error) {
 	fields := func(micros *[2]int64) []any { return []any{&micros[0], &micros[1]} }
-	spans, err := Select(ctx, s, ownSQL("length"), fields)
+	spans, err := queries.Read(ctx, w, ownSQL("length"), fields)
 	if len(spans) == 0 {
 		return time.Time{}, 0, err
 	}
@@ -49,19 +47,19 @@ func (s *Session) Length(ctx context.Context) (time.Time, time.Duration, error) 
 	return began, ended.Sub(began), nil
 }
 
-// countAttempts fills the rows that no rule affects.
-func countAttempts(ctx context.Context, s *Session, rows *report.Rows) (err error) {
-	rows.Attempts, err = Select(ctx, s, ownSQL("attempts"), func(a *report.AttemptRow) []any {
+// countAttempts fills the rows on attempts and their replies.
+func countAttempts(ctx context.Context, w *queries.Workspace, rows *report.Rows) (err error) {
+	rows.Attempts, err = queries.Read(ctx, w, ownSQL("attempts"), func(a *report.AttemptRow) []any {
 		return []any{&a.Operation, &a.Status, &a.Count, &a.Unanswered, &a.OnOpenConnection}
 	})
 	if err != nil {
 		return err
 	}
-	if rows.RepliesByClass, err = s.RepliesByClass(ctx); err != nil {
+	if rows.RepliesByClass, err = RepliesByClass(ctx, w); err != nil {
 		return err
 	}
-	serverErrors, err := Select(ctx, s, ownSQL("server-errors"), func(e *report.ServerErrors) []any {
-		return []any{&e.OperationsAnswering500, &e.OperationsAnsweringAny5xx}
+	serverErrors, err := queries.Read(ctx, w, ownSQL("server-errors"), func(e *report.ServerErrorRow) []any {
+		return []any{&e.Answering500, &e.AnsweringAny5xx}
 	})
 	if err != nil {
 		return err
@@ -70,59 +68,52 @@ func countAttempts(ctx context.Context, s *Session, rows *report.Rows) (err erro
 	if !slices.ContainsFunc(rows.Attempts, func(a report.AttemptRow) bool { return a.Operation == "" }) {
 		return nil
 	}
-	return countUnmatched(ctx, s, rows)
+	return countUnmatched(ctx, w, rows)
 }
 
 // countUnmatched fills the rows on requests that fit no operation.
-func countUnmatched(ctx context.Context, s *Session, rows *report.Rows) (err error) {
-	rows.UnmatchedCommonest, err = Select(ctx, s, ownSQL("unmatched"), func(c *report.RequestCount) []any {
+func countUnmatched(ctx context.Context, w *queries.Workspace, rows *report.Rows) (err error) {
+	rows.UnmatchedCommonest, err = queries.Read(ctx, w, ownSQL("unmatched"), func(c *report.RequestCount) []any {
 		return []any{&c.Method, &c.Path, &c.Count}
 	})
 	if err != nil {
 		return err
 	}
-	rows.UnmatchedEndpoints, err = Select(ctx, s, ownSQL("unmatched-endpoints"),
+	rows.UnmatchedEndpoints, err = queries.Read(ctx, w, ownSQL("unmatched-endpoints"),
 		func(e *report.EndpointRow) []any { return []any{&e.Endpoint, &e.Status, &e.Count} },
-		sql.Named("most", report.EndpointsListed))
-	if err != nil {
-		return err
-	}
-	clean, err := s.runs[0].cleaner()
-	for i, e := range rows.UnmatchedEndpoints {
-		rows.UnmatchedEndpoints[i].Endpoint = clean.sentence(e.Endpoint)
-	}
-	return cmp.Or(err, s.runs[0].cleanUnmatched(rows.UnmatchedCommonest))
+		queries.Number("most", report.EndpointsListed))
+	return err
 }
 
 // countSlices fills the timeline.
-func countSlices(ctx context.Context, s *Session, rows *report.Rows) (err error) {
-	rows.StartedAt, rows.Elapsed, err = s.Length(ctx)
+func countSlices(ctx context.Context, w *queries.Workspace, rows *report.Rows) (err error) {
+	rows.StartedAt, rows.Elapsed, err = Length(ctx, w)
 	if err != nil || rows.StartedAt.IsZero() {
 		return err
 	}
 	rows.Interval = report.SliceLength(rows.Elapsed)
-	rows.Slices, err = Select(ctx, s, ownSQL("slices"),
+	rows.Slices, err = queries.Read(ctx, w, ownSQL("slices"),
 		func(row *report.SliceRow) []any { return []any{&row.Slice, &row.Class, &row.Count} },
-		sql.Named("start", rows.StartedAt.UnixMicro()),
-		sql.Named("length", rows.Interval.Microseconds()),
-		sql.Named("last", int64(max(rows.Elapsed-1, 0)/rows.Interval)))
+		queries.Number("start", rows.StartedAt.UnixMicro()),
+		queries.Number("length", rows.Interval.Microseconds()),
+		queries.Number("last", int64(max(rows.Elapsed-1, 0)/rows.Interval)))
 	return err
 }
 
 // findBaseURL puts the commonest origin before the base path.
-func findBaseURL(ctx context.Context, s *Session, rows *report.Rows) error {
-	origins, err := Select(ctx, s, ownSQL("origin"), single[string])
-	rows.API.BaseURL = strings.Join(origins, "") + s.runs[0].facts.BasePath
+func (r *Judged) findBaseURL(ctx context.Context, w *queries.Workspace, rows *report.Rows) error {
+	origins, err := queries.Read(ctx, w, ownSQL("origin"), queries.Single[string])
+	rows.API.BaseURL = strings.Join(origins, "") + r.facts.BasePath
 	return err
 }
 
-// countFaults fills the rows that come from the verdicts.
-func countFaults(ctx context.Context, s *Session, rows *report.Rows) error {
+// countFaults fills the rows on faults, and on what was suppressed or not checked.
+func (r *Judged) countFaults(ctx context.Context, w *queries.Workspace, rows *report.Rows) error {
 	type fault struct {
 		report.FaultRow
 		first, last sql.NullTime
 	}
-	faults, err := Select(ctx, s, ownSQL("faults"), func(f *fault) []any {
+	faults, err := queries.Read(ctx, w, ownSQL("faults"), func(f *fault) []any {
 		return []any{&f.ID, &f.Operation, &f.Class, &f.Count, &f.FirstSeq, &f.first, &f.last}
 	})
 	if err != nil {
@@ -132,16 +123,16 @@ func countFaults(ctx context.Context, s *Session, rows *report.Rows) error {
 		f.First, f.Last = f.first.Time.UTC(), f.last.Time.UTC()
 		rows.Faults = append(rows.Faults, f.FaultRow)
 	}
-	faulty, err := Select(ctx, s, ownSQL("faulty"), single[int64])
+	faulty, err := queries.Read(ctx, w, ownSQL("faulty"), queries.Single[int64])
 	if err != nil {
 		return err
 	}
 	rows.FaultyExchanges = faulty[0]
-	rows.NotChecked, err = Select(ctx, s, ownSQL("not-checked"), func(n *report.NotCheckedRow) []any {
+	rows.NotChecked, err = queries.Read(ctx, w, ownSQL("not-checked"), func(n *report.NotCheckedRow) []any {
 		return []any{&n.ID, &n.Operation, &n.Reason, &n.Count}
 	})
-	if err == nil && len(s.judge.Suppressions) > 0 {
-		rows.Suppressed, err = Select(ctx, s, ownSQL("suppressed"), func(n *report.SuppressedRow) []any {
+	if err == nil && len(r.judge.Suppressions) > 0 {
+		rows.Suppressed, err = queries.Read(ctx, w, ownSQL("suppressed"), func(n *report.SuppressedRow) []any {
 			return []any{&n.ID, &n.Problem, &n.Cause, &n.Operation, &n.Endpoint, &n.Reason, &n.Count}
 		})
 	}

@@ -335,3 +335,27 @@ func TestKubernetesHasOneProblemAndNoBystanderIsBlamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOutageIsNotBlamedOnTheRequestsThatCameDuringIt(t *testing.T) {
+	t.Parallel()
+	sent := 0
+	triggers := judgeOrders(t, 2, 200, func(operation int) *run.Exchange {
+		// The tool sends plain requests first, and odd ones from the hundredth on.
+		nth := sent / 2
+		sent++
+		o := order{"path.shop": 1, "body.price": 5}
+		if nth >= 100 {
+			o["body.price"] = -5
+		}
+		// The first server goes down a little before that. The second fails on the odd requests alone.
+		if nth >= []int{90, 100}[operation] {
+			return o.exchange(operation, 500)
+		}
+		return o.exchange(operation, 200)
+	})
+	for i, want := range []string{"", "body.price is negative"} {
+		if got := conditionsOf(triggers[i]); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

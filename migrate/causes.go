@@ -8,7 +8,7 @@ import (
 
 // Baseline returns the report's faults with their causes if rejudge wrote any, and else by operation and kind.
 func (r *Report) Baseline(source string) (report.Earlier, error) {
-	if r.Tool.Name != rejudge || !r.root.has("problems") {
+	if !r.IsOurs() || !r.root.has("problems") {
 		earlier := r.AsEarlier(source)
 		earlier.API = r.API
 		return earlier, nil

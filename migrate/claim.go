@@ -42,7 +42,18 @@ type Claim struct {
 	Measured []string
 	// Folded is true if undeclared statuses and content types count under catalogue.OffSchema.
 	Folded bool
+	// Inseparable is true if they were folded by a translation, which leaves nothing to tell the three apart.
+	Inseparable bool
+
+	// Unmatched has the faults on requests that fit no operation again, by each request's method and path.
+	// Only rejudge's reports with problems say those, and it is nil for any other.
+	Unmatched []Fault
+	// LacksHeaders and LacksBodies mean that rejudge made the report from a recording without those of its replies.
+	LacksHeaders, LacksBodies bool
 }
+
+// IsOurs reports whether rejudge wrote the report.
+func (c *Claim) IsOurs() bool { return c.Tool.Name == rejudge }
 
 // KindCount counts the faults of one kind.
 type KindCount struct {

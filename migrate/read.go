@@ -154,9 +154,16 @@ func parseOne(root *object, from *catalogue.Catalogue) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.IsOurs() {
+		if err := r.readOurs(); err != nil {
+			return nil, err
+		}
+	}
 	r.origin = r.Catalogue
 	if earlier := get[*Migration](root, "migration"); earlier != nil && earlier.CountedUnder != "" {
-		r.origin, r.Measured, r.Folded = earlier.CountedUnder, earlier.Measured, r.Folded || earlier.Folded
+		r.origin, r.Measured = earlier.CountedUnder, earlier.Measured
+		r.Inseparable = earlier.Folded && !r.Folded
+		r.Folded = r.Folded || earlier.Folded
 	}
 	for _, kind := range r.Kinds {
 		r.Measured = append(r.Measured, kind.ID)

@@ -50,7 +50,8 @@ func (t translator) record(r *Report) Migration {
 		From: r.Catalogue, To: t.To.Version, How: r.How, CountedUnder: r.origin, Measured: r.Measured, Folded: t.Fold || r.Folded,
 		Moved: []Move{}, Unchanged: []Move{}, Notes: append([]string{}, r.notes...),
 	}
-	if t.Fold {
+	// A tool that folds by itself has each fault's text to tell the kinds apart, before and after.
+	if t.Fold && !r.Folded {
 		m.Measured = slices.DeleteFunc(slices.Clone(m.Measured), t.folds)
 	}
 	for _, before := range r.Kinds {
@@ -93,11 +94,11 @@ func (t translator) caveats(r *Report, m Migration) []string {
 	if r.Unlisted > 0 {
 		notes = append(notes, "The report gives only a total and lists no fault, so the count of each kind is unknown.")
 	}
-	if t.Fold && (r.Format != WFC || r.Tool.Name == rejudge) {
+	if t.Fold && (r.Format != WFC || r.IsOurs()) {
 		notes = append(notes, "Folding F920 and F921 into the schema kind is approximate: EvoMaster and Schemathesis also "+
 			"judge the status and content type of 5xx replies, and count distinct faults, not exchanges.")
 	}
-	if r.Format == WFC && r.Tool.Name != rejudge && slices.ContainsFunc(m.Unchanged, func(m Move) bool { return catalogue.IsToolCode(int(m.To)) }) {
+	if r.Format == WFC && !r.IsOurs() && slices.ContainsFunc(m.Unchanged, func(m Move) bool { return catalogue.IsToolCode(int(m.To)) }) {
 		notes = append(notes, "The 9xx codes that stayed belong to "+r.Tool.Name+" "+r.Tool.Version+
 			"; another tool or version may mean something else by them.")
 	}

@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +31,6 @@ type restestReport struct {
 	}
 	Settings                            []setting
 	Checks                              []report.Check
-	NotChecked                          []unchecked
 	Operations                          []report.Operation
 	Replies                             *report.Replies
 	ServerErrors                        *report.ServerErrors
@@ -62,7 +60,7 @@ func (r *Report) readRESTest(from *catalogue.Catalogue) (err error) {
 		Unit: "one check objecting to one exchange", API: in.API.Title, Labels: in.Run.Labels,
 		Requests: in.Totals.Requests, Elapsed: time.Duration(in.Totals.Elapsed), Operations: in.Operations,
 		Replies: in.Replies, ServerErrors: in.ServerErrors, Timeline: in.Timeline,
-		ByOperation: r.root.has("faultsByOperation"), Measured: checksRun(in.Checks, in.NotChecked),
+		ByOperation: r.root.has("faultsByOperation"), Measured: checksRun(in.Checks),
 	}
 	if in.Tool.Name == resTest {
 		r.Measured = measuredByRESTest(in.Tool.Version, in.Settings)
@@ -114,14 +112,9 @@ func namedOperation(name, separator string) report.Operation {
 	return report.Operation{Name: report.OperationName(name)}
 }
 
-type unchecked struct{ ID, Reason string }
-
-// checksRun leaves out a check that wanted what the recording lacks, since its zero shows nothing.
-func checksRun(checks []report.Check, gaps []unchecked) []string {
-	var ran []string
+func checksRun(checks []report.Check) (ran []string) {
 	for _, check := range checks {
-		blind := slices.Contains(gaps, unchecked{check.ID, "bodyNotRecorded"}) || slices.Contains(gaps, unchecked{check.ID, "headersNotRecorded"})
-		if check.State == report.Ran && !blind {
+		if check.State == report.Ran {
 			ran = append(ran, check.ID)
 		}
 	}

@@ -41,7 +41,7 @@ func Translate(r *Report, o Options) (*Translation, error) {
 		return nil, err
 	}
 	// rejudge's own reports always have the list. Another tool's has it only while it is needed.
-	if len(get[[]*object](root, "notInCatalogue")) == 0 && r.Tool.Name != rejudge {
+	if len(get[[]*object](root, "notInCatalogue")) == 0 && !r.IsOurs() {
 		root.remove("notInCatalogue")
 	}
 	stated := root.child("faultCatalogue")

@@ -58,7 +58,7 @@ func (r *Report) readWFC(from *catalogue.Catalogue) (err error) {
 	r.Claim = Claim{
 		Format: WFC, Tool: tool, Catalogue: r.numbering.version, How: r.numbering.how,
 		Unit: "a distinct operation, kind and context", Elapsed: time.Duration(in.ExecutionTimeInSeconds * float64(time.Second)),
-		ByOperation: true, Measured: append(measuredByDefault(tool), checksRun(in.Checks, nil)...),
+		ByOperation: true, Measured: append(measuredByDefault(tool), checksRun(in.Checks)...),
 		Folded: tool.Name == evoMaster || tool.Name == schemathesis || tool.Name == cats,
 	}
 	if rest := in.ProblemDetails.REST; rest != nil {
@@ -107,6 +107,9 @@ func (r *Report) readCoverage(rest *wfcREST) {
 			with5xx++
 		}
 		r.Operations = append(r.Operations, operation)
+	}
+	if len(statuses) == 0 {
+		return // A report that gives no status does not say that none was a 500.
 	}
 	r.ServerErrors = &report.ServerErrors{
 		OperationsAnswering500: &with500, OperationsAnsweringAny5xx: &with5xx, CountedOver: "coveredHttpStatus", DistinctBy: "operation",

@@ -35,11 +35,16 @@ type Access struct {
 
 // DB is one connection. It is for one goroutine.
 type DB struct {
+	Runner
 	pool    *sql.DB
 	conn    *sql.Conn
 	scratch string
+	// memory is how many bytes DuckDB may hold.
+	memory int64
 	// defined holds the SQL of each view that exists.
 	defined map[string]string
+	// hasWorkspace means that there may be tables and views that all connections share.
+	hasWorkspace bool
 }
 
 // Open starts DuckDB with no network, no extensions and no files but those given.
@@ -53,23 +58,34 @@ func Open(ctx context.Context, access Access) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &DB{scratch: scratch, defined: map[string]string{}}
-	if d.pool, err = sql.Open("duckdb", ""); err == nil {
-		d.conn, err = d.pool.Conn(ctx)
-	}
-	if err == nil {
-		err = d.Exec(ctx, lockDown(access, scratch)+file("views/macros.sql"))
-	}
-	if err != nil {
+	access.Memory = cmp.Or(access.Memory, UsualMemory)
+	d := &DB{scratch: scratch, memory: access.Memory, defined: map[string]string{}}
+	if err := d.connect(ctx, access); err != nil {
 		return nil, errors.Join(fmt.Errorf("DuckDB did not start: %w", err), d.Close())
 	}
 	return d, nil
 }
 
+func (d *DB) connect(ctx context.Context, access Access) (err error) {
+	if d.pool, err = sql.Open("duckdb", ""); err != nil {
+		return err
+	}
+	if d.conn, err = d.pool.Conn(ctx); err != nil {
+		return err
+	}
+	d.Runner = Runner{d.conn}
+	// What is temporary belongs to one connection, and a Workspace has several.
+	macros := strings.ReplaceAll(file("views/macros.sql"), "TEMP MACRO", "MACRO")
+	return d.Exec(ctx, d.lockDown(access)+macros)
+}
+
+// mostAtOnce is how many threads DuckDB has the memory for.
+func (d *DB) mostAtOnce() int { return max(1, int(d.memory/memoryPerThread)) }
+
+func (d *DB) threads() int { return min(runtime.GOMAXPROCS(0), d.mostAtOnce()) }
+
 // lockDown keeps to an order, since each of the last three settings forbids those before it.
-func lockDown(access Access, scratch string) string {
-	memory := cmp.Or(access.Memory, UsualMemory)
-	threads := max(1, min(int64(runtime.GOMAXPROCS(0)), memory/memoryPerThread))
+func (d *DB) lockDown(access Access) string {
 	settings := []string{
 		"autoinstall_known_extensions = false",
 		"autoload_known_extensions = false",
@@ -79,15 +95,16 @@ func lockDown(access Access, scratch string) string {
 		// These would gather 2,048 rows before passing any on, however large their bodies.
 		"enable_caching_operators = false",
 		fmt.Sprintf("parquet_metadata_cache = %t", !access.OnePass),
-		fmt.Sprintf("memory_limit = '%dB'", memory),
-		fmt.Sprintf("threads = %d", threads),
-		"temp_directory = " + Literal(filepath.Join(scratch, "spill")),
+		fmt.Sprintf("memory_limit = '%dB'", access.Memory),
+		fmt.Sprintf("threads = %d", d.threads()),
+		"allowed_configs = ['threads']",
+		"temp_directory = " + Literal(filepath.Join(d.scratch, "spill")),
 		"allowed_paths = " + List(bothSpellings(access.Files)),
-		"allowed_directories = " + List(bothSpellings(append([]string{scratch}, access.Folders...))),
+		"allowed_directories = " + List(bothSpellings(append([]string{d.scratch}, access.Folders...))),
 		"enable_external_access = false",
 		"lock_configuration = true",
 	}
-	return "SET " + strings.Join(settings, "; SET ") + ";\n"
+	return "SET GLOBAL " + strings.Join(settings, "; SET GLOBAL ") + ";\n"
 }
 
 // DuckDB reads every path as a glob, and checks access both before and after expanding it.
@@ -107,61 +124,4 @@ func (d *DB) Close() (err error) {
 		err = errors.Join(err, d.pool.Close())
 	}
 	return errors.Join(err, os.RemoveAll(d.scratch))
-}
-
-// Exec runs statements of our own. A user's SQL goes through Check first.
-func (d *DB) Exec(ctx context.Context, statements string) error {
-	_, err := d.conn.ExecContext(ctx, statements)
-	return err
-}
-
-// given stands for a query that is passed as a parameter. The driver prepares every statement, and
-// DuckDB plans one that reads Parquet again when it is run. This way it is planned only then.
-const given = "FROM query($1)"
-
-func (d *DB) execOver(ctx context.Context, statement, query string) error {
-	_, err := d.conn.ExecContext(ctx, statement, query)
-	return err
-}
-
-// Keep runs a query once and gives its result a name. A large result goes to a file, where it
-// takes none of the memory that sorts and joins need, and is not spilt and read back by each.
-func (d *DB) Keep(ctx context.Context, name, query string, large bool) error {
-	if !large {
-		return d.execOver(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %s AS %s", name, given), query)
-	}
-	path := filepath.Join(d.scratch, name+".parquet")
-	if err := d.SaveParquet(ctx, query, path); err != nil {
-		return err
-	}
-	return d.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP VIEW %s AS FROM read_parquet(%s, hive_partitioning = false)", name, Literal(glob(path))))
-}
-
-// SaveParquet writes the result of a query to a file in one of the allowed folders, in no set order.
-func (d *DB) SaveParquet(ctx context.Context, query, path string) error {
-	return d.execOver(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT parquet, PRESERVE_ORDER false, USE_TMP_FILE false, WRITE_BLOOM_FILTER false)", given, Literal(absolute(path))), query)
-}
-
-// Collect runs a query and returns its rows. fields points at where each column goes, and the arguments
-// are the values of the query's parameters.
-func Collect[T any](ctx context.Context, d *DB, query string, fields func(*T) []any, arguments ...any) ([]T, error) {
-	rows, err := d.conn.QueryContext(ctx, query, arguments...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	var all []T
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(fields(&row)...); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
-}
-
-// Values runs a query of one column.
-func Values[T any](ctx context.Context, d *DB, query string) ([]T, error) {
-	return Collect(ctx, d, query, func(value *T) []any { return []any{value} })
 }

@@ -50,24 +50,6 @@ func (v *Views) factsSuffice(s Statement) bool {
 	})
 }
 
-// Over returns a query with a view exchanges to itself. If the facts suffice, it has only those that are read: most of
-// the time to plan a rule over the whole view goes on the other columns.
-func (v *Views) Over(s Statement) string {
-	if !s.ReadsTable("exchanges") {
-		return s.SQL + "\n"
-	}
-	// A named query must read these exchanges too, and not those of whichever statement was last provided for.
-	query := s.SQL
-	for _, name := range slices.Backward(s.named) {
-		query = with(identifier(name), file("named/"+name+".sql"), query)
-	}
-	if !v.factsSuffice(s) {
-		return with("exchanges", v.exchanges(s), query)
-	}
-	read := slices.DeleteFunc(v.factColumns(), func(c Column) bool { return c.Name != "seq" && !s.Reads(c.Name) })
-	return with("exchanges", v.facts(v.Runs, read), query)
-}
-
 // computed are the stored columns that the facts can give as well, though they hold no copy of them.
 var computed = map[string]string{"elapsed_ms": "elapsed_nanos / 1e6", "status_class": "status_class(status)"}
 

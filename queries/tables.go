@@ -38,6 +38,8 @@ type Run struct {
 	Verdicts     string   `json:"-"`
 	Coverage     string   `json:"-"`
 	ErrorBuckets string   `json:"-"`
+	// FactsTextBytes is the size of all the texts in Facts, before they are compressed.
+	FactsTextBytes int64 `json:"-"`
 	// SetAside are the origins whose traffic is in no view.
 	SetAside   []string    `json:"-"`
 	Operations []Operation `json:"-"`

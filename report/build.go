@@ -57,8 +57,7 @@ func (r *Report) countAttempts(rows *Rows) {
 	}
 	r.Replies.ByClass = ByClass{}
 	maps.Copy(r.Replies.ByClass, rows.RepliesByClass)
-	r.ServerErrors = rows.ServerErrors
-	r.ServerErrors.CountedOver, r.ServerErrors.DistinctBy = "replies", "operation"
+	r.ServerErrors = rows.ServerErrors.build()
 	r.Unmatched = Unmatched{ByClass: ByClass{}, Commonest: shareRequests(rows.UnmatchedCommonest)}
 	r.Unmatched.Endpoints = unmatchedEndpoints(rows.UnmatchedEndpoints)
 	byStatus := map[int]int64{}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"database/sql"
 	"time"
 
 	"github.com/rejudge/rejudge/capture/mask"
@@ -31,8 +32,7 @@ type Rows struct {
 
 	Attempts       []AttemptRow
 	RepliesByClass ByClass
-	// ServerErrors has only its two counts.
-	ServerErrors ServerErrors
+	ServerErrors   ServerErrorRow
 	// FaultyExchanges counts the distinct exchanges behind Faults.
 	FaultyExchanges int64
 	Faults          []FaultRow
@@ -145,4 +145,16 @@ const TimelineSlices = 60
 func SliceLength(elapsed time.Duration) time.Duration {
 	const step = TimelineSlices * time.Millisecond
 	return max((elapsed+step-1)/step, 1) * time.Millisecond
+}
+
+// ServerErrorRow counts the operations that answered 500, and any 5xx. The counts are NULL where operations are not
+// known. They are no pointers, since rows are kept with gob, which reads a pointer to 0 back as nil.
+type ServerErrorRow struct{ Answering500, AnsweringAny5xx sql.Null[int] }
+
+func (row ServerErrorRow) build() ServerErrors {
+	built := ServerErrors{CountedOver: "replies", DistinctBy: "operation"}
+	if row.Answering500.Valid {
+		built.OperationsAnswering500, built.OperationsAnsweringAny5xx = &row.Answering500.V, &row.AnsweringAny5xx.V
+	}
+	return built
 }

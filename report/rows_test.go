@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"crypto/sha256"
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,8 +63,10 @@ func shop() report.Rows {
 			{Operation: "getPet", Status: 200, Count: 10}, {Operation: "getPet", Status: 500, Count: 1}, {Operation: "getPet", Status: 999, Count: 1},
 			{Operation: "getPet", Count: 3, Unanswered: 3, OnOpenConnection: 2}, {Status: 500, Count: 4},
 		},
-		RepliesByClass:  report.ByClass{"2xx": 10, "4xx": 1_000_000, "5xx": 7, "9xx": 1, "noReply": 3},
-		ServerErrors:    report.ServerErrors{OperationsAnswering500: new(1), OperationsAnsweringAny5xx: new(2)},
+		RepliesByClass: report.ByClass{"2xx": 10, "4xx": 1_000_000, "5xx": 7, "9xx": 1, "noReply": 3},
+		ServerErrors: report.ServerErrorRow{
+			Answering500: sql.Null[int]{V: 1, Valid: true}, AnsweringAny5xx: sql.Null[int]{V: 2, Valid: true},
+		},
 		FaultyExchanges: 1_000_009,
 		Faults: []report.FaultRow{
 			fault(undeclared, "listPets", "4xx", 1_000_000, 1), fault(status5xx, "listPets", "5xx", 2, 2), fault(offSchema, "getPet", "2xx", 2, 3),

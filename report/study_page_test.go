@@ -30,8 +30,10 @@ func wideStudy() *comparison.Comparison {
 	for i := range 20 {
 		fault := comparison.Fault{Operation: fmt.Sprint("GET /orders/{id}/", i), Code: 100, Title: "A reply of 500"}
 		fault.FoundIn = map[string]comparison.Number{}
+		fault.OutOf = map[string]int{}
 		for _, tool := range c.Tools {
 			fault.FoundIn[tool] = comparison.Number(min(i, 1))
+			fault.OutOf[tool] = 2
 		}
 		fault.FoundIn[c.Tools[0]] = 2
 		overlap.Faults = append(overlap.Faults, fault)

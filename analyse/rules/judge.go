@@ -2,11 +2,13 @@ package rules
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rejudge/rejudge/analyse/internal/facts"
 	"github.com/rejudge/rejudge/queries"
@@ -31,196 +33,118 @@ func (s *Selection) Tier(situation Situation) facts.Tier {
 
 // judgement runs rules over one run.
 type judgement struct {
-	db    *queries.DB
-	views *queries.Views
-	// variables are those that are set.
-	variables []string
-	// made are the shared views that exist.
-	made []string
-	// charged is the query for what a verdict keeps of its exchange.
-	charged string
+	*queries.Workspace
+	// variables hold, as SQL, what getvariable gives for each name.
+	variables map[string]string
+	skipper   *skipper
 }
 
 // Judge runs each chosen rule that can run, and writes their verdicts to a Parquet file.
-func (s *Selection) Judge(
-	ctx context.Context, db *queries.DB, views *queries.Views, situation Situation, path string,
-) error {
-	j := &judgement{db: db, views: views}
-	if err := j.begin(ctx, s); err != nil {
-		return queries.Own(err)
-	}
-	running := slices.DeleteFunc(slices.Clone(s.Chosen), func(r *Rule) bool {
-		return r.Obstacle(situation) != "" || r.idle(situation)
-	})
-	err := j.run(ctx, running, path)
-	if err == nil || ctx.Err() != nil {
-		return err
-	}
-	// The rules run as one query, so a failure is laid at a rule's door by trying each alone.
-	for _, r := range running {
-		if flaw := j.tryAlone(ctx, r, path); flaw != nil {
-			return r.blame(flaw)
+func (s *Selection) Judge(ctx context.Context, w *queries.Workspace, situation Situation, path string) error {
+	var builtIn, users []*Rule
+	for _, r := range s.Chosen {
+		switch {
+		case r.Obstacle(situation) != "":
+		case r.File == "":
+			builtIn = append(builtIn, r)
+		default:
+			users = append(users, r)
 		}
 	}
-	return queries.Own(err)
+	j := &judgement{Workspace: w, variables: s.variables(), skipper: newSkipper(ctx, w, builtIn)}
+	if err := j.begin(ctx); err != nil {
+		return queries.Own(err)
+	}
+	if err := j.runSideBySide(ctx, builtIn); err != nil {
+		return queries.Own(err)
+	}
+	for _, r := range users {
+		if err := j.runUsers(ctx, r); err != nil {
+			return err
+		}
+	}
+	return queries.Own(w.Shared.SaveParquet(ctx, ownSQL("verdicts"), path))
 }
 
-func (j *judgement) begin(ctx context.Context, s *Selection) error {
+func ownSQL(name string) string {
+	text, _ := files.ReadFile("sql/" + name + ".sql")
+	return string(text)
+}
+
+// ownVariables are those that are no thresholds.
+func (s *Selection) ownVariables() map[string]string {
 	var chosen []string
 	for _, r := range s.Chosen {
 		chosen = append(chosen, r.ID)
 	}
-	values := map[string]string{
+	return map[string]string{
 		"use_intent": strconv.FormatBool(s.UseIntent),
 		"use_wire":   strconv.FormatBool(s.UseWire),
 		"chosen":     queries.List(chosen) + "::VARCHAR[]",
 		"in_full":    queries.List(s.inFull) + "::VARCHAR[]",
 	}
-	for name, value := range s.Thresholds {
-		values[name] = fmt.Sprintf("%g::DOUBLE", value)
-	}
-	var settings string
-	for name, value := range values {
-		j.variables = append(j.variables, name)
-		settings += fmt.Sprintf("SET VARIABLE %q = %s;", name, value)
-	}
-	if err := j.db.Exec(ctx, settings); err != nil {
-		return err
-	}
-	statement, err := j.db.Check(ctx, template("charged"))
-	if err != nil {
-		return err
-	}
-	j.charged = j.views.Over(statement)
-	return nil
 }
 
-// template returns a file of the folder sql, with each {name} replaced by the text that follows the name.
-func template(name string, replacements ...string) string {
-	text, _ := files.ReadFile("sql/" + name + ".sql")
-	return strings.NewReplacer(replacements...).Replace(string(text))
+func (s *Selection) variables() map[string]string {
+	values := s.ownVariables()
+	for _, name := range slices.Sorted(maps.Keys(s.Thresholds)) {
+		values[strings.ToLower(name)] = fmt.Sprintf("%g::DOUBLE", s.Thresholds[name])
+	}
+	return values
 }
 
-// run writes the verdicts of some rules.
-func (j *judgement) run(ctx context.Context, rules []*Rule, path string) error {
-	// An empty part gives the file its columns when no rule runs.
-	parts := []string{template("rule", "{id}", "''", "{query}", "SELECT NULL AS seq WHERE false")}
-	for _, r := range rules {
-		statement, err := j.prepare(ctx, r)
-		if err != nil {
-			return err
-		}
-		parts = append(parts, template("rule", "{id}", queries.Literal(r.ID), "{query}", j.views.Over(statement)))
-	}
-	query := template("verdicts",
-		"{rules}", strings.Join(parts, "UNION ALL\n"),
-		"{stored}", strconv.FormatInt(j.views.Runs[0].Stored, 10),
-		"{charged}", j.charged)
-	return j.db.SaveParquet(ctx, query, path)
-}
-
-// prepare checks a rule's query, and makes the views that it reads.
-func (j *judgement) prepare(ctx context.Context, r *Rule) (queries.Statement, error) {
-	statement, err := j.db.Check(ctx, r.SQL)
-	if err != nil {
-		return statement, err
-	}
-	statement = statement.ForRule()
-	if err := j.admit(r, statement); err != nil {
-		return statement, err
-	}
-	if err := j.makeViews(ctx, r.Views); err != nil {
-		return statement, err
-	}
-	return statement, j.db.Provide(ctx, j.views, statement)
-}
-
-// admit refuses what would make a rule find nothing without a word, or work only beside another rule.
-func (j *judgement) admit(r *Rule, s queries.Statement) error {
-	for _, name := range s.Variables {
-		if !slices.ContainsFunc(j.variables, func(known string) bool { return strings.EqualFold(known, name) }) {
-			return fmt.Errorf(`there is no threshold %s; declare it as "-- threshold %[1]s = 500: what it means"`, name)
-		}
-	}
-	for _, view := range []string{"findings", "problems", "suppressed", "not_checked"} {
-		if s.ReadsTable(view) {
-			return fmt.Errorf("a rule cannot read %s, which is made from the rules", view)
-		}
-	}
+func (j *judgement) begin(ctx context.Context) error {
 	for _, view := range sharedViews() {
-		if s.ReadsTable(view.name) && !slices.Contains(r.Views, view.name) {
-			return fmt.Errorf(`the query reads the shared view %s; name it in the head, as "-- views: %[1]s"`, view.name)
-		}
+		j.Define(view.name, view.sql)
 	}
-	for _, column := range r.tier.Lacking() {
-		if s.ReadsTable("exchanges") && s.Reads(column) && !slices.Contains(r.Wire, column) {
-			return fmt.Errorf(`the query reads %s, which is not among the %s facts; take out the line "-- facts:"`,
-				column, r.tier)
-		}
+	var members []string
+	for name, value := range j.variables {
+		members = append(members, queries.Literal(name)+": "+value)
 	}
-	return nil
+	// DuckDB's own variables belong to one connection, and the rules run on several.
+	macro := "CREATE OR REPLACE MACRO getvariable(name) AS {" + strings.Join(members, ", ") + "}[name]"
+	return j.Shared.Exec(ctx, ownSQL("results")+macro)
 }
 
-// fitsInMemory is the most exchanges whose shared views leave DuckDB room to work.
-const fitsInMemory = 1_500_000
-
-// makeViews runs each shared view that does not exist yet, after those that it reads.
-func (j *judgement) makeViews(ctx context.Context, names []string) error {
-	for _, name := range names {
-		if slices.Contains(j.made, name) {
-			continue
-		}
-		view, _ := findView(name)
-		if err := j.makeViews(ctx, view.views); err != nil {
-			return err
-		}
-		if err := j.makeView(ctx, view); err != nil {
-			return fmt.Errorf("the shared view %s: %w", name, err)
-		}
-		j.made = append(j.made, name)
+// runSideBySide runs at once the rules that wait for different views. Those that wait for the same ones take turns, so
+// that the many small rules leave a connection free for the views.
+func (j *judgement) runSideBySide(ctx context.Context, builtIn []*Rule) error {
+	byViews := map[string][]*Rule{}
+	for _, r := range builtIn {
+		views := strings.Join(r.Views, " ")
+		byViews[views] = append(byViews[views], r)
 	}
-	return nil
+	var runners errgroup.Group
+	for _, alike := range byViews {
+		runners.Go(func() error {
+			for _, r := range alike {
+				if err := j.runBuiltIn(ctx, r); err != nil {
+					return fmt.Errorf("the rule %s: %w", r.ID, err)
+				}
+			}
+			return nil
+		})
+	}
+	return runners.Wait()
 }
 
-func (j *judgement) makeView(ctx context.Context, view sharedView) error {
-	statement, err := j.db.Check(ctx, view.sql)
-	if err != nil {
+// runBuiltIn leaves to the tests the checks that a user's rule gets.
+func (j *judgement) runBuiltIn(ctx context.Context, r *Rule) error {
+	lacks, err := j.skipper.lacks(r.skipWithout)
+	if lacks || err != nil {
 		return err
 	}
-	if err := j.db.Provide(ctx, j.views, statement); err != nil {
+	if err := j.Need(ctx, r.Views...); err != nil {
 		return err
 	}
-	return j.db.Keep(ctx, view.name, j.views.Over(statement), j.views.Runs[0].Stored > fitsInMemory)
+	return addResults(ctx, j.Shared, r.ID, r.SQL)
 }
 
-// tryAlone finds what is wrong with one rule. Its query is first bound by itself, where errors have the file's lines.
-func (j *judgement) tryAlone(ctx context.Context, r *Rule, path string) error {
-	statement, err := j.prepare(ctx, r)
-	if err != nil {
-		return err
-	}
-	columns, err := j.db.Describe(ctx, statement, nil)
-	if err != nil {
-		return err
-	}
-	if !slices.ContainsFunc(columns, func(c queries.Column) bool { return strings.EqualFold(c.Name, "seq") }) {
-		return errors.New("the query must return a column named seq")
-	}
-	err = queries.Placed(j.run(ctx, []*Rule{r}, path))
-	if flaw, placed := errors.AsType[*queries.Error](err); placed {
-		// The line would be one of the whole query, and not of the rule's file.
-		return errors.New(strings.TrimPrefix(flaw.Message, "Invalid Input Error: "))
-	}
-	return err
-}
+// resultsTable gathers the rows of every rule's query.
+const resultsTable = "rule_results"
 
-// blame names the file and line of a flaw in the rule's query.
-func (r *Rule) blame(err error) error {
-	if r.File == "" {
-		return queries.Own(fmt.Errorf("the rule %s: %w", r.ID, err))
-	}
-	if flaw, placed := errors.AsType[*queries.Error](err); placed && flaw.Line > 0 {
-		return fmt.Errorf("%s:%d: %s", r.File, flaw.Line, flaw.Message)
-	}
-	return fmt.Errorf("%s:%d: %w", r.File, r.queryLine(), err)
+// addResults runs a rule's query, and passes over any column that means nothing to us.
+func addResults(ctx context.Context, on queries.Runner, id, query string) error {
+	columns := queries.Literal(id) + " AS id, COLUMNS('(?i)^(seq|summary|evidence|reason|cause|per_operation)$')"
+	return on.Insert(ctx, resultsTable, columns, query)
 }

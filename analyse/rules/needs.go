@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rejudge/rejudge/capture/run"
 )
@@ -13,8 +12,6 @@ type Situation struct {
 	HasDocument bool
 	// HasNames means that some exchange has an operation, and HasIntent that one has the tool's intent.
 	HasNames, HasIntent bool
-	// Statuses are those that occur.
-	Statuses []int
 	// UseIntent and UseWire are those of the Selection.
 	UseIntent, UseWire bool
 }
@@ -78,10 +75,4 @@ func (r *Rule) Obstacle(s Situation) string {
 		}
 	}
 	return r.Undecidable
-}
-
-// idle reports whether the run has none of the statuses that the rule is about.
-func (r *Rule) idle(s Situation) bool {
-	occurs := func(status int) bool { return slices.Contains(s.Statuses, status) }
-	return len(r.skipWithout) > 0 && !slices.ContainsFunc(r.skipWithout, occurs)
 }

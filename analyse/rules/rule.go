@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -61,9 +62,9 @@ type Rule struct {
 	blindWithout []string
 	// tier holds all the facts that the query reads, apart from those in Wire.
 	tier facts.Tier
-	// skipWithout spares the query a run that has none of these statuses. Planning it costs as much as running it
-	// on a small run.
-	skipWithout []int
+	// skipWithout are rows without which the query finds nothing, or nil. It counts only in a built-in rule, since
+	// a user's SQL must be checked before it runs.
+	skipWithout *rows
 }
 
 // Threshold is a number that a query reads with getvariable, and that settings can change.
@@ -92,7 +93,7 @@ func Parse(file, text string) (*Rule, error) {
 			return nil, fmt.Errorf("%s:1: the rule has no %s; begin it with lines such as \"-- id: ACME_SLOW\" and \"-- severity: warning\"", file, key)
 		}
 	}
-	if len(r.Views) > 0 {
+	if slices.ContainsFunc(r.Views, isSharedView) {
 		r.tier = max(r.tier, facts.Usual)
 	}
 	r.Title, r.What = cmp.Or(r.Title, r.ID), cmp.Or(r.What, "the exchange")
@@ -145,9 +146,9 @@ func (r *Rule) set(line headLine) (err error) {
 	case "reasons":
 		return r.takeCommonReasons(items)
 	case "refusals":
-		r.Refusals, err = parseStatuses(items, 400, 499)
+		r.Refusals, err = parseRefusals(items)
 	case "skipwithout":
-		r.skipWithout, err = parseStatuses(items, 100, 999)
+		r.skipWithout = parseRows(value)
 	case "blindwithout":
 		r.blindWithout = items
 		return checkBlindness(items)
@@ -183,11 +184,11 @@ func (r *Rule) setCode(value string) (err error) {
 	return nil
 }
 
-func parseStatuses(items []string, lowest, highest int) (statuses []int, err error) {
+func parseRefusals(items []string) (statuses []int, err error) {
 	for _, item := range items {
 		status, err := strconv.Atoi(item)
-		if err != nil || status < lowest || status > highest {
-			return nil, fmt.Errorf("%q is not a status from %d to %d", item, lowest, highest)
+		if err != nil || status < 400 || status > 499 {
+			return nil, fmt.Errorf("%q is not a status from 400 to 499", item)
 		}
 		statuses = append(statuses, status)
 	}

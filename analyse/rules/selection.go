@@ -39,6 +39,9 @@ func Select(all []*Rule, items []string, c *catalogue.Catalogue) (*Selection, er
 		on[r] = r.File != ""
 		for _, t := range r.Thresholds {
 			// To SQL, names that differ in case are one.
+			if s.ownVariables()[strings.ToLower(t.Name)] != "" {
+				return nil, fmt.Errorf("%s: the built-in rules read a variable named %s; choose another name", r.at("threshold"), t.Name)
+			}
 			for name, value := range s.Thresholds {
 				if strings.EqualFold(name, t.Name) && (value != t.Value || name != t.Name) {
 					return nil, fmt.Errorf("%s: another rule has a threshold named %s; choose another name", r.at("threshold"), name)

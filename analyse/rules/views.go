@@ -7,14 +7,16 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/rejudge/rejudge/queries"
 )
 
 // sharedView is a query that several rules build on. It is run once, if the head of a chosen rule names it.
 type sharedView struct {
 	name string
 	sql  string
-	// views are the shared views that this one reads.
-	views []string
+	// skipWithout is nil unless the view is empty without certain rows.
+	skipWithout *rows
 }
 
 var sharedViews = sync.OnceValue(func() (views []sharedView) {
@@ -23,8 +25,8 @@ var sharedViews = sync.OnceValue(func() (views []sharedView) {
 		text, _ := files.ReadFile(name)
 		view := sharedView{name: strings.TrimSuffix(path.Base(name), ".sql"), sql: string(text)}
 		for _, line := range readHead(view.sql) {
-			if line.key == "views" {
-				view.views = splitItems([]string{line.value})
+			if line.key == "skipwithout" {
+				view.skipWithout = parseRows(line.value)
 			}
 		}
 		views = append(views, view)
@@ -40,9 +42,15 @@ func findView(name string) (sharedView, bool) {
 	return sharedViews()[at], true
 }
 
+func isSharedView(name string) bool {
+	_, found := findView(name)
+	return found
+}
+
+// checkViews also takes a named query, such as messages.
 func checkViews(names []string) error {
 	for _, name := range names {
-		if _, found := findView(name); found {
+		if _, isNamed := queries.FindNamed(name); isNamed || isSharedView(name) {
 			continue
 		}
 		var known []string

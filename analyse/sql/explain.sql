@@ -1,4 +1,5 @@
 -- Every verdict on one exchange.
+-- views: findings suppressed not_checked
 SELECT id, 'fault', coalesce(summary, ''), to_json(coalesce(evidence, []))::VARCHAR, problem, coalesce(cause, '')
 FROM findings
 WHERE seq = $seq

@@ -1,1 +1,2 @@
+-- views: findings
 SELECT count(DISTINCT seq) FROM findings

@@ -1,1 +1,2 @@
+-- views: replies-by-class
 SELECT status_class, attempts FROM "replies-by-class"

@@ -1,5 +1,6 @@
 -- The findings that a report writes out, at most $in_total. Every problem gets one before any gets a second, and then
 -- every operation of a problem. Beyond those, each kind on each operation has room for $each.
+-- views: findings
 WITH simplest AS (
     SELECT problem, id, severity, operation, min((coalesce(request_size, 0), seq), $each) AS requests
     FROM findings

@@ -1,8 +1,9 @@
 -- The exchanges from $first to $last of some operations, by how they ended: in a problem, a success or a refusal.
+-- views: findings
 WITH chosen AS (
     SELECT seq, operation, status, status < 500 AND outcome = 'answered' AS is_sound
     FROM exchanges
-    WHERE seq BETWEEN $first AND $last AND operation IN (SELECT unnest(from_json($operations, '["VARCHAR"]')))
+    WHERE seq BETWEEN $first AND $last AND operation IN (SELECT unnest($operations))
 )
 SELECT operation, outcome, count(*), to_json(list(seq))::VARCHAR
 FROM (

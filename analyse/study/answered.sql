@@ -1,1 +1,2 @@
+-- views: answered
 SELECT operation, answer, first_seq, coalesce(epoch_us(first_sent_at), 0) FROM answered ORDER BY operation

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/migrate"
-	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )
@@ -41,127 +40,77 @@ func (s *study) evaluateClaim(e *entry, others []*entry) {
 		return
 	}
 	s.notes.add("What is marked \"own claim\" comes from a tool's report, not from traffic: the tool's own oracles judged it, and it has only some of the metrics", e.Path)
-	set := func(id string, n int64, known bool) {
-		if known {
-			e.Values[id] = comparison.Number(n)
-		}
+	if c.Requests > 0 {
+		e.Values[requests] = comparison.Number(c.Requests)
 	}
-	set(requests, c.Requests, c.Requests > 0)
 	if c.Elapsed > 0 {
 		e.Values[duration] = comparison.Number(c.Elapsed.Seconds())
 	}
-	with2xx, told := int64(0), false
-	for _, o := range c.Operations {
-		told = told || len(o.Statuses) > 0 || len(o.Replies.ByClass) > 0
-		if answered2xx(o) {
-			with2xx++
-		}
-	}
-	set(operations2xx, with2xx, told)
-	if told {
-		e.Values[comparison.Share2xx] = shareWith2xx(c.Operations)
-	}
-	if counted := c.ServerErrors; counted != nil && counted.OperationsAnswering500 != nil && counted.OperationsAnsweringAny5xx != nil {
-		set(operations500, int64(*counted.OperationsAnswering500), true)
-		set(operations5xx, int64(*counted.OperationsAnsweringAny5xx), true)
-	}
-	if c.Format == migrate.WFC {
-		s.notes.add("A WFC report gives the statuses of the tests that the tool wrote out, not of all that it sent", e.Path)
-	}
-	if c.ByOperation {
-		s.claimedFaults(e, newMatcher(others))
-	}
+	known := s.matcherFor(e, others)
+	s.claimedStatuses(e, known, others)
+	s.claimedFaults(e, known)
 }
 
-func answered2xx(o report.Operation) bool {
-	is2xx := func(status int) bool { return status/100 == 2 }
-	return o.Replies.ByClass["2xx"] > 0 || slices.ContainsFunc(o.Statuses, is2xx)
-}
-
-// shareWith2xx is of the operations that a report lists with a path. Any other came from no document.
-func shareWith2xx(operations []report.Operation) comparison.Number {
-	var declared, with2xx comparison.Number
-	for _, o := range operations {
-		if o.Path == "" {
-			continue
-		}
-		declared++
-		if answered2xx(o) {
-			with2xx++
-		}
+// claimedStatuses counts a report's operations by what they answered.
+func (s *study) claimedStatuses(e *entry, known matcher, others []*entry) {
+	c := e.claim
+	if errs := c.ServerErrors; errs != nil && errs.OperationsAnswering500 != nil && errs.OperationsAnsweringAny5xx != nil {
+		e.Values[operations500] = comparison.Number(*errs.OperationsAnswering500)
+		e.Values[operations5xx] = comparison.Number(*errs.OperationsAnsweringAny5xx)
 	}
-	if declared == 0 {
-		return comparison.Unknown()
-	}
-	return with2xx / declared
-}
-
-func (s *study) claimedFaults(e *entry, match func(report.Operation) (operation, bool)) {
-	if counted := e.claim.ServerErrors; counted != nil && counted.OperationsAnswering500 == nil {
-		s.notes.add("There is no value for faults: the report was made with no document, and names no operations", e.Path)
+	isTold := func(o report.Operation) bool { return len(o.Statuses) > 0 || len(o.Replies.ByClass) > 0 }
+	if !slices.ContainsFunc(c.Operations, isTold) {
 		return
 	}
-	earlier := e.claim.AsEarlier(e.Path).Faults
-	inseparable := slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.Folded && f.ID == catalogue.OffSchema })
-	if inseparable {
-		s.notes.add("The report counts undeclared statuses and content types as replies off their schema, with nothing to tell them apart, so it has no value for the three", e.Path)
-	} else if e.claim.Folded {
-		s.notes.add("The tool counts undeclared statuses and content types as replies off their schema; they were told apart by each fault's text, which is approximate", e.Path)
+	// Some tools list the undeclared methods and paths that they tried among the API's operations.
+	listed := slices.DeleteFunc(slices.Clone(c.Operations), func(o report.Operation) bool { return !known.has(o) })
+	if len(listed) < len(c.Operations) {
+		s.notes.add("A report lists operations that the document lacks, which are left out", e.Path)
 	}
-	e.found, e.kinds = map[fault]bool{}, []string{}
-	unknown := func(id string) bool {
-		return inseparable && (id == catalogue.OffSchema || id == catalogue.UndeclaredStatus || id == catalogue.UndeclaredContentType)
+	e.Values[operations2xx] = countIf(listed, answered2xx)
+	if c.Format == migrate.WFC {
+		s.notes.add("A WFC report gives the statuses of the tests that the tool wrote out, not of all that it sent", e.Path)
+		e.Values[operations500] = countIf(listed, answered500)
+		e.Values[operations5xx] = countIf(listed, answered5xx)
 	}
-	for _, kind := range s.kinds() {
-		if !unknown(kind.ID) && (e.claim.Measures(kind.ID) || slices.ContainsFunc(earlier, func(f report.EarlierFaults) bool { return f.ID == kind.ID })) {
-			e.kinds = append(e.kinds, kind.ID)
-		}
+	if !known.isDocument && disagreeOnOperations(others) {
+		s.notes.add("There is no value for "+comparison.Share2xx+": the reports differ on how many operations the API has, "+
+			"so some may also count undeclared ones in their other values; give a document with --spec", e.API)
+		return
 	}
-	for _, f := range earlier {
-		o, matched := match(f.Operation)
-		switch {
-		case f.Count == 0 || unknown(f.ID) || s.suppresses(f.ID, o):
-		case !slices.Contains(e.kinds, f.ID):
-			s.notes.add("Claimed faults of the kind "+f.ID+" are left out, since it is not among the chosen checks", e.Path)
-		case o.String() == "":
-			s.notes.add("Claimed faults on requests that fit no operation are left out", e.Path)
-		default:
-			if e.found[fault{o.String(), f.ID}] = true; !matched {
-				s.notes.add("A report names an operation that the document lacks, so no run can share its faults", e.Path)
-			}
-		}
-	}
-	if len(e.kinds) == 0 {
-		e.found, e.kinds = nil, nil
-		s.notes.add("There is no value for faults: the tool looks for none of the chosen kinds", e.Path)
+	// An operation with no path came from no document.
+	if declared := countIf(known.operations, hasPath); declared > 0 {
+		isCovered := func(o report.Operation) bool { return hasPath(o) && answered2xx(o) }
+		e.Values[comparison.Share2xx] = countIf(listed, isCovered) / declared
 	}
 }
 
-// suppresses applies the settings to a claim, as the findings view does to a run.
-func (s *study) suppresses(id string, o operation) bool {
-	return slices.ContainsFunc(s.judge.Suppressions, func(by queries.Suppression) bool {
-		return by.Fits(id, "", o.Name, o.String())
-	})
-}
-
-// newMatcher returns a function that gives a report's operation as the API's runs have it.
-func newMatcher(entries []*entry) func(report.Operation) (o operation, matched bool) {
-	var known []report.Operation
-	var basePath string
+// disagreeOnOperations reports whether the reports among some entries list different numbers of operations.
+func disagreeOnOperations(entries []*entry) bool {
+	sizes := map[comparison.Number]bool{}
 	for _, e := range entries {
-		if e.measures != nil && known == nil {
-			basePath = e.measures.BasePath
-			for _, o := range e.measures.Operations {
-				known = append(known, report.Operation{Name: report.OperationName(o.Name), Method: o.Method, Path: o.Template})
-			}
+		if e.claim != nil {
+			sizes[countIf(e.claim.Operations, hasPath)] = true
 		}
 	}
-	match := report.Matcher(known, basePath)
-	return func(claimed report.Operation) (operation, bool) {
-		o, found := match(claimed)
-		if !found {
-			o = claimed
+	delete(sizes, 0)
+	return len(sizes) > 1
+}
+
+func countIf(operations []report.Operation, counts func(report.Operation) bool) (n comparison.Number) {
+	for _, o := range operations {
+		if counts(o) {
+			n++
 		}
-		return operation{string(o.Name), o.Method, o.Path}, found || known == nil
 	}
+	return n
+}
+
+func hasPath(o report.Operation) bool     { return o.Path != "" }
+func answered500(o report.Operation) bool { return slices.Contains(o.Statuses, 500) }
+func answered2xx(o report.Operation) bool { return o.Replies.ByClass["2xx"] > 0 || answeredClass(o, 2) }
+func answered5xx(o report.Operation) bool { return answeredClass(o, 5) }
+
+func answeredClass(o report.Operation, class int) bool {
+	return slices.ContainsFunc(o.Statuses, func(status int) bool { return status/100 == class })
 }

@@ -1,73 +1,159 @@
 package study
 
 import (
-	"encoding/json"
-	"errors"
-	"os"
+	"cmp"
+	"fmt"
 	"path/filepath"
-	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/migrate"
 	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 
-// reportOn puts rejudge's own report on a sample at path.
-func reportOn(t *testing.T, s sample, path string) {
+// reportOn returns rejudge's own report on a run or a recording.
+func reportOn(t *testing.T, path, format string, o analyse.Options) string {
 	t.Helper()
-	judge, err := analyse.NewJudge(t.Context(), analyse.Options{Checks: []string{"restest,F309"}})
-	if err != nil {
+	judge := must(analyse.NewJudge(t.Context(), o))
+	reports := must(judge.Reports(t.Context(), must(discover.Find(t.Context(), []string{path}, discover.Options{}))))
+	var text strings.Builder
+	if err := report.WriteAll(&text, format, reports, report.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	reports, err := judge.Reports(t.Context(), []analyse.Input{{Path: s.store(t, filepath.Join(t.TempDir(), "run"))}})
-	if err != nil {
-		t.Fatal(err)
+	return text.String()
+}
+
+// harOf has a GET of /v1/a for each reply. An empty reply is a 200 whose body was left out.
+func harOf(replies ...string) string {
+	var entries []string
+	for i, reply := range replies {
+		entries = append(entries, fmt.Sprintf(`{"startedDateTime":"2027-01-01T00:00:0%d.123Z","time":1,
+			"request":{"method":"GET","url":"http://h/v1/a","headers":[]},
+			"response":{"headers":[{"name":"Server","value":"x"}],%s}}`, i, cmp.Or(reply, `"status":200,"content":{"size":9}`)))
 	}
-	text, err := json.Marshal(reports[0])
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, text, 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	return `{"log":{"version":"1.2","entries":[` + strings.Join(entries, ",") + `]}}`
 }
 
 func TestAReportCountsAsItsRunWould(t *testing.T) {
-	settings := filepath.Join(t.TempDir(), "settings.yaml")
-	if err := os.WriteFile(settings, []byte("suppress: [{kind: F100, operation: listA, reason: known}]"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for name, c := range map[string]struct {
-		sample
-		want map[string]string
-	}{
-		"no document": {sample{steps: []string{"0 /c 500"}}, map[string]string{faults: "- -"}},
-		"no bodies":   {usual("0 /a 500 ?"), map[string]string{"faults.SECURITY_LEAKED_STACK_TRACES": "- -"}},
-		"suppressed":  {usual("0 /a 500", "1 /c 500"), map[string]string{"faults.HTTP_STATUS_500": "1 1"}},
+	const (
+		log    = `"status_code","path","method"` + "\n"
+		traces = "faults.SECURITY_LEAKED_STACK_TRACES"
+		failed = `"status":500,"content":{"size":4,"text":"boom"}`
+	)
+	dir := writeFiles(t, map[string]string{
+		"api.yaml":      document,
+		"settings.yaml": "suppress: [{kind: F100, operation: listA, reason: known}]",
+		"500.csv":       log + "500,/v1/a,GET\n500,/v1/c,GET\n500,/c,GET\n",
+		"200.csv":       log + "200,/v1/a,GET\n",
+		"methods.csv":   log + "200,/v1/a,PUT\n200,/v1/a,POST\n200,/v1/b/x,PUT\n200,/v1/b/y,PUT\n200,/v1/z,PUT\n",
+		"bodiless.har":  harOf("", "", `"status":204,"content":{"size":0}`),
+		"lost.har":      harOf(failed, failed, `"status":500,"content":{"size":9}`),
+	})
+	for _, c := range []struct{ name, recording, spec, metric, want string }{
+		{"no document", "500.csv", "", faults, "- -"},
+		{"suppressed", "500.csv", "api.yaml", "faults.HTTP_STATUS_500", "1 1"},
+		{"no bodies", "500.csv", "api.yaml", traces, "- -"},
+		{"no bodies, and none to look at", "200.csv", "api.yaml", traces, "- -"},
+		{"no bodies but a 204's", "bodiless.har", "api.yaml", traces, "- -"},
+		{"one body lost", "lost.har", "api.yaml", traces, "0 0"},
+		{"undeclared methods", "methods.csv", "api.yaml", "faults.SECURITY_HIDDEN_ACCESSIBLE_ENDPOINT", "2 2"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			dir, elsewhere := t.TempDir(), t.TempDir()
-			c.store(t, filepath.Join(dir, "shop/x/1"))
-			reportOn(t, c.sample, filepath.Join(elsewhere, "1/report.json"))
-			if err := os.Symlink(elsewhere, filepath.Join(dir, "shop/y")); err != nil {
-				t.Fatal(err)
-			}
-			got, err := Compare(t.Context(), []string{dir}, Options{Judging: analyse.Options{Checks: []string{"restest,F309"}, Settings: settings}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			expect(t, got, c.want)
+		for _, format := range []string{"json", "wfc"} {
+			t.Run(c.name+" as "+format, func(t *testing.T) {
+				judging := analyse.Options{Checks: []string{"F100,F309,F310"}}
+				if c.spec != "" {
+					judging.Spec = filepath.Join(dir, c.spec)
+				}
+				recording := filepath.Join(dir, c.recording)
+				claimed := writeFiles(t, map[string]string{"report.json": reportOn(t, recording, format, judging)})
+				judging.Settings = filepath.Join(dir, "settings.yaml")
+				paths := []string{recording, filepath.Join(claimed, "report.json")}
+				got := must(Compare(t.Context(), paths, Options{Judging: judging}))
+				expect(t, got, map[string]string{c.metric: c.want})
+				for _, o := range got.Overlaps {
+					if o.ByAll != len(o.Faults) {
+						t.Errorf("the two name different faults: %+v", o.Faults)
+					}
+				}
+			})
+		}
+	}
+}
+
+// evoMaster is a WFC report on an API with the one operation GET /a.
+func evoMaster(statuses, faults string) string {
+	return `{"toolName":"EvoMaster","toolVersion":"6.2.0","schemaVersion":"0.8.0","faults":{"foundFaults":[` + faults + `]},
+		"problemDetails":{"rest":{"endpointIds":["GET:/a"],"coveredHttpStatus":[` + statuses + `]}}}`
+}
+
+func TestAnotherToolsUndeclaredMethodsAreChargedToThePath(t *testing.T) {
+	// CATS names the path's first declared operation, and others name the method that they sent.
+	const hidden = `{"operationId":"GET:/a","faultCategories":[{"code":310}]},
+		{"operationId":"POST:/a","faultCategories":[{"code":310}]}`
+	dir := writeFiles(t, map[string]string{"report.json": evoMaster("", hidden)})
+	paths := []string{usual("0 PUT:/a 200").store(t, filepath.Join(dir, "run")), filepath.Join(dir, "report.json")}
+	c := must(Compare(t.Context(), paths, Options{Judging: analyse.Options{Checks: []string{"F310"}}}))
+	expect(t, c, map[string]string{faults: "1 1", operations500: "0 -"})
+	if c.Overlaps[0].ByAll != 1 {
+		t.Errorf("got %+v", c.Overlaps[0].Faults)
+	}
+}
+
+func TestReportsAreHeldToTheDocument(t *testing.T) {
+	const prober = `{"toolName":"New","toolVersion":"1","schemaVersion":"0.8.0","faults":{"foundFaults":[
+			{"operationId":"GET:/v1/c","faultCategories":[{"code":100}]},
+			{"operationId":"TRACE:/v1/a","faultCategories":[{"code":100}]}]},
+		"problemDetails":{"rest":{"endpointIds":["GET:/v1/a","GET:/v1/c","TRACE:/v1/a","HEAD:/v1/a"],"coveredHttpStatus":[
+			{"endpointId":"GET:/v1/a","httpStatus":[200]},{"endpointId":"HEAD:/v1/a","httpStatus":[200]},
+			{"endpointId":"GET:/v1/c","httpStatus":[500]},{"endpointId":"TRACE:/v1/a","httpStatus":[500]}]}}}`
+	dir := writeFiles(t, map[string]string{
+		"s/shop/a/1/report.json": prober,
+		"s/shop/b/1/report.json": evoMaster(`{"endpointId":"GET:/a","httpStatus":[200]}`, ""),
+		"documents/shop.yaml":    document,
+		"other.yaml":             strings.NewReplacer("/a:", "/x:", "/c:", "/y:").Replace(document),
+	})
+	unheld := map[string]string{operations2xx: "2 1", operations500: "2 0", faults: "2 0", comparison.Share2xx: "- -"}
+	held := map[string]string{
+		operations2xx: "1 1", operations500: "1 0", faults: "1 0", comparison.Share2xx: "0.3333 0.3333",
+	}
+	for spec, want := range map[string]map[string]string{
+		"": unheld, filepath.Join(dir, "other.yaml"): unheld, filepath.Join(dir, "documents"): held,
+	} {
+		expect(t, compare(t, Options{Judging: analyse.Options{Spec: spec}}, filepath.Join(dir, "s")), want)
+	}
+}
+
+func TestFoldingDoesNotDependOnWhatWasFound(t *testing.T) {
+	judging := analyse.Options{Checks: []string{"F100,F200,F920"}}
+	ours := func(step string) string {
+		return reportOn(t, usual(step).store(t, filepath.Join(t.TempDir(), "run")), "json", judging)
+	}
+	const undeclared = `{"operationId":"GET:/a","faultCategories":[{"code":200,"context":"validation.response.status.unknown"}]}`
+	for _, c := range []struct{ found, clean, offSchema, status string }{
+		{ours("0 /a 418"), ours("0 /a 200"), "- -", "- -"},
+		{evoMaster("", undeclared), evoMaster("", ""), "0 0", "1 0"},
+	} {
+		dir := writeFiles(t, map[string]string{"a.json": folded(t, c.found), "b.json": folded(t, c.clean)})
+		got := must(Compare(t.Context(), []string{filepath.Join(dir, "*.json")}, Options{Judging: judging}))
+		expect(t, got, map[string]string{
+			"faults." + catalogue.OffSchema: c.offSchema, "faults." + catalogue.UndeclaredStatus: c.status,
 		})
 	}
 }
 
-func TestAFoldedReportHasNoValueForWhatItFolds(t *testing.T) {
-	s := &study{judge: must(analyse.NewJudge(t.Context(), analyse.Options{Checks: []string{"restest,F309"}}))}
-	e := &entry{claim: &claim{Folded: true, Measured: []string{"HTTP_STATUS_500", catalogue.OffSchema, catalogue.UndeclaredStatus},
-		Faults: []migrate.Fault{{Operation: report.Operation{Name: "listA"}, ID: catalogue.OffSchema, Count: 1}}}}
-	if s.claimedFaults(e, newMatcher(nil)); len(e.found) != 0 || !slices.Equal(e.kinds, []string{"HTTP_STATUS_500"}) {
-		t.Errorf("%v of %v", e.found, e.kinds)
+func folded(t *testing.T, text string) string {
+	t.Helper()
+	o := migrate.Options{To: must(catalogue.Load("0.10.0")), Fold: true}
+	translation := must(migrate.Translate(must(migrate.Parse([]byte(text), nil))[0], o))
+	var out strings.Builder
+	if err := migrate.WriteJSON(&out, []*migrate.Translation{translation}); err != nil {
+		t.Fatal(err)
 	}
+	return out.String()
 }
 
 func must[T any](value T, err error) T {

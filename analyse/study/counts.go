@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/rejudge/rejudge/analyse"
+	"github.com/rejudge/rejudge/analyse/internal/facts"
+	"github.com/rejudge/rejudge/queries"
 	"github.com/rejudge/rejudge/report"
 )
 
@@ -42,33 +44,32 @@ type firstAnswer struct {
 func (s *study) count(ctx context.Context, r *analyse.Judged) (c *counts, err error) {
 	s.judging <- struct{}{}
 	defer func() { err = errors.Join(err, r.Release()); <-s.judging }()
-	session, err := r.SQL(ctx)
+	w, err := r.Workspace(ctx, facts.Usual)
 	if err != nil {
 		return nil, err
 	}
 	c = &counts{}
-	// The faults come first, since they need the most facts, and those serve the other queries too.
-	c.findings, err = analyse.Select(ctx, session, faultsSQL, func(f *firstFinding) []any {
+	c.findings, err = queries.Read(ctx, w, faultsSQL, func(f *firstFinding) []any {
 		return []any{&f.operation, &f.path, &f.id, &f.problem, &f.seq, &f.micros}
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.answered, err = analyse.Select(ctx, session, answeredSQL, func(a *firstAnswer) []any {
+	c.answered, err = queries.Read(ctx, w, answeredSQL, func(a *firstAnswer) []any {
 		return []any{&a.operation, &a.answer, &a.seq, &a.micros}
 	})
 	if err != nil {
 		return nil, err
 	}
-	c.messages, err = analyse.Select(ctx, session, messagesSQL, func(m *sighting) []any {
+	c.messages, err = queries.Read(ctx, w, messagesSQL, func(m *sighting) []any {
 		return []any{&m.seq, &m.micros}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if c.replies, err = session.RepliesByClass(ctx); err != nil {
+	if c.replies, err = analyse.RepliesByClass(ctx, w); err != nil {
 		return nil, err
 	}
-	c.start, c.length, err = session.Length(ctx)
+	c.start, c.length, err = analyse.Length(ctx, w)
 	return c, err
 }

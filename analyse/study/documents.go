@@ -66,7 +66,8 @@ func documentOf(api string, files []os.DirEntry) (string, error) {
 	}
 	switch len(found) {
 	case 0:
-		return "", fmt.Errorf("has no document for the API %q: add %[1]s.json or %[1]s.yaml", api)
+		return "", fmt.Errorf("has no document for the API %q: if that is a tool, give --layout tool/api/repetition; "+
+			"else add %[1]s.json or %[1]s.yaml", api)
 	case 1:
 		return found[0], nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/capture/run"
+	"github.com/rejudge/rejudge/report/comparison"
 )
 
 // writeFiles makes a folder of files, and returns it.
@@ -70,6 +71,26 @@ func TestProblemsPathsAndSilence(t *testing.T) {
 	})
 }
 
+func TestAPathCountsOnceWhetherOrNotTheMethodIsDeclared(t *testing.T) {
+	dir := t.TempDir()
+	a := usual("0 /a 405", "1 PUT:/a 405").store(t, filepath.Join(dir, "a"))
+	b := usual("0 /a 405").store(t, filepath.Join(dir, "b"))
+	c := must(Compare(t.Context(), []string{a, b}, Options{Judging: analyse.Options{Checks: []string{"F110"}}}))
+	expect(t, c, map[string]string{faults: "1 1"})
+}
+
+func TestARunThatCouldNotShowAFaultDidNotMissIt(t *testing.T) {
+	dir := t.TempDir()
+	for name, step := range map[string]string{"1": "0 /a 204 text", "2": "1 /a 200 text", "3": "2 /a 200 ?"} {
+		usual(step).store(t, filepath.Join(dir, "shop/a", name))
+	}
+	c := must(Compare(t.Context(), []string{dir}, Options{Judging: analyse.Options{Checks: []string{"F105"}}}))
+	var text strings.Builder
+	if err := c.Write(&text, comparison.Options{Format: "text"}); err != nil || !strings.Contains(text.String(), " 1/2") {
+		t.Errorf("%v\n%s", err, &text)
+	}
+}
+
 func TestAToolPaysForItsStartUp(t *testing.T) {
 	dir := t.TempDir()
 	slow, prompt := usual("4 /a 500", "5 /a 200"), usual("0 /a 500", "3 /a 200")
@@ -99,6 +120,14 @@ func TestATableOfValuesIsAStudy(t *testing.T) {
 		if pair := c.Metric("lines").Pairs[0]; pair.Higher != want || pair.P > 0.03 {
 			t.Errorf("%s: got %+v", file, pair)
 		}
+	}
+}
+
+func TestANumericColumnCanTellGroupsApart(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"t.csv": "api,tool,Minutes,lines\ns,base,10,1\ns,base,10,2\ns,base,60,5\n"})
+	c := compare(t, Options{Values: filepath.Join(dir, "t.csv"), By: []string{"tool", "minutes"}})
+	if got := strings.Join(c.Tools, "; "); got != "base, 10; base, 60" || len(c.Metrics) != 1 {
+		t.Errorf("%s, with %d metrics", got, len(c.Metrics))
 	}
 }
 

@@ -1,5 +1,6 @@
 -- When each problem was first shown on each operation or, for a request that fits none, on each declared path. A
 -- fault that takes several exchanges to prove is not shown until the last of them.
+-- views: findings
 SELECT
     coalesce(f.operation, ''),
     coalesce(charged.path_template, ''),

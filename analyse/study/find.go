@@ -46,7 +46,7 @@ func toolOfReport(path string) (tool string, isReport bool) {
 		return "", false
 	}
 	reports, _ := migrate.Read(path, nil)
-	if len(reports) == 1 && reports[0].Tool.Name != "rejudge" {
+	if len(reports) == 1 && !reports[0].IsOurs() {
 		tool = reports[0].Tool.Name
 	}
 	return tool, true

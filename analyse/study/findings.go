@@ -23,10 +23,13 @@ type firstProblem struct {
 	At curve.Moment
 }
 
-// rule returns the chosen rule for a kind.
+// rule returns the chosen rule for a kind, or nil.
 func (s *study) rule(id string) *rules.Rule {
 	chosen := s.judge.Selection.Chosen
-	return chosen[slices.IndexFunc(chosen, func(r *rules.Rule) bool { return r.ID == id })]
+	if i := slices.IndexFunc(chosen, func(r *rules.Rule) bool { return r.ID == id }); i >= 0 {
+		return chosen[i]
+	}
+	return nil
 }
 
 // addFindings fills in a run's distinct faults and its problems.
@@ -40,9 +43,10 @@ func (s *study) addFindings(p *pass) {
 		problem.At.See(at)
 		problems[f.problem] = problem
 
-		place := p.operations[f.operation].String()
-		if place == "" && s.rule(f.id).AboutPath {
-			place = f.path
+		o := p.operations[f.operation]
+		place := o.String()
+		if s.rule(f.id).AboutPath {
+			place = cmp.Or(f.path, o.Template, place)
 		}
 		if place == "" {
 			p.HasUnplaced = true
@@ -86,7 +90,7 @@ func (s *study) firstProblems(m *measures, kinds []string, onlyErrors bool) (fir
 // since another tool's WFC report does not say. Otherwise a run that found nothing would seem not to have looked.
 func (s *study) poolMeasured() {
 	isSilent := func(e *entry) bool {
-		return e.claim != nil && e.claim.Format == migrate.WFC && e.claim.Tool.Name != "rejudge"
+		return e.claim != nil && e.claim.Format == migrate.WFC && !e.claim.IsOurs()
 	}
 	measured := map[report.Release][]string{}
 	for _, e := range s.entries {

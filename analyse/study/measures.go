@@ -81,7 +81,7 @@ func (s *study) measure(ctx context.Context, r *analyse.Judged) (*measures, time
 	m := p.measures
 	s.addFindings(p)
 	source := r.Run.Manifest.Source
-	sight := rules.Sight{Headers: p.sawHeaders, Bodies: p.sawBody, ClockStep: source.ClockStep}
+	sight := rules.Sight{Headers: p.sawHeaders, Bodies: p.hasBodies(), ClockStep: source.ClockStep}
 	m.Kinds = slices.DeleteFunc(p.scope.Ran, func(id string) bool { return !s.rule(id).CanShow(sight) })
 	m.startWithTool(source.ToolRun)
 	if len(m.Kinds) == 0 && m.Unknown[faults] == "" {

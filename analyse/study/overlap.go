@@ -41,19 +41,22 @@ func (s *study) overlap(api string, tools []string, entries []*entry) (o compari
 // tally counts one fault for each tool that found it.
 func tally(o *comparison.Overlap, row *comparison.Fault, runs map[string][]*entry) {
 	row.FoundIn, row.Fisher = map[string]comparison.Number{}, comparison.Unknown()
+	row.OutOf = map[string]int{}
 	var finders []string
 	var last *comparison.Finder
 	hits, tries := make([]int, len(o.Finders)), make([]int, len(o.Finders))
 	for i := range o.Finders {
 		finder := &o.Finders[i]
 		for _, e := range runs[finder.Tool] {
-			if slices.Contains(e.kinds, row.ID) {
+			found := e.found[fault{row.Operation, row.ID}]
+			if found || slices.Contains(e.kinds, row.ID) {
 				tries[i]++
 			}
-			if e.found[fault{row.Operation, row.ID}] {
+			if found {
 				hits[i]++
 			}
 		}
+		row.OutOf[finder.Tool] = tries[i]
 		if row.FoundIn[finder.Tool] = comparison.Number(hits[i]); tries[i] == 0 {
 			row.FoundIn[finder.Tool] = comparison.Unknown()
 		}

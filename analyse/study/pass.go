@@ -31,9 +31,10 @@ type pass struct {
 	keyed      unique.Keyed
 
 	// setAside lists the Seq of each exchange that does not count.
-	setAside                           []int64
-	last                               curve.Moment
-	sawBody, sawHeaders, errorsUnheard bool
+	setAside []int64
+	last     curve.Moment
+
+	sawBody, missedBody, sawHeaders, errorsUnheard bool
 }
 
 func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pass, error) {
@@ -55,9 +56,7 @@ func (s *study) newPass(ctx context.Context, r *analyse.Judged, c *counts) (*pas
 	if document != nil {
 		p.plan = s.plan(r.DocumentHash, document)
 		p.tally, p.credited = usage.NewTally(document, usage.OnlyCriteria), make([]curve.Moment, len(document.Operations))
-		for _, o := range document.Operations {
-			p.Operations = append(p.Operations, operation{o.Name, o.Method, o.Template})
-		}
+		p.Operations = operationsOf(document)
 	}
 	return p, err
 }
@@ -107,7 +106,7 @@ func (p *pass) add(x *run.Exchange) error {
 	if p.tally != nil {
 		p.tally.Add(x, path, declared, usage.Moment(at))
 	}
-	if x.Status/100 == 2 {
+	if x.Succeeded() {
 		p.credit(x, at)
 	}
 	if unique.IsError(x) {
@@ -131,10 +130,14 @@ func (p *pass) advance(x *run.Exchange) curve.Moment {
 		p.Checkpoints = append(p.Checkpoints, checkpoint{at.Micros, at.Micros + x.Elapsed.Microseconds()/2})
 	}
 	p.Answered = p.Answered || x.Status != 0
-	p.sawBody = p.sawBody || x.Reply.BodyState != run.NotRecorded
+	p.sawBody = p.sawBody || len(x.Reply.Body) > 0
+	p.missedBody = p.missedBody || x.Status != 0 && x.Reply.BodyState == run.NotRecorded
 	p.sawHeaders = p.sawHeaders || x.Reply.HeadersState != run.NotRecorded
 	return at
 }
+
+// hasBodies takes no empty body for a sign that the recording holds bodies, since a 204 has one in any recording.
+func (p *pass) hasBodies() bool { return p.sawBody || p.Answered && !p.missedBody }
 
 func (p *pass) credit(x *run.Exchange, at curve.Moment) {
 	if p.plan == nil || p.plan.restgym == nil {

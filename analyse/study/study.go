@@ -89,6 +89,8 @@ type entry struct {
 	timeline timeline
 	claim    *claim
 	row      *sheet.Row
+	// declared has the operations of the document that was named for a report's API, if one was.
+	declared matcher
 
 	// The rest is known once the budget is.
 	extent extent
@@ -134,7 +136,7 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 		return nil, err
 	}
 	if o.Values != "" {
-		if s.table, err = sheet.Read(o.Values); err != nil {
+		if s.table, err = sheet.Read(o.Values, o.By...); err != nil {
 			return nil, err
 		}
 		if len(paths) == 0 {
@@ -155,6 +157,9 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 		return nil, err
 	}
 	if err := s.findDocuments(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.loadForReports(ctx); err != nil {
 		return nil, err
 	}
 	s.poolMeasured()

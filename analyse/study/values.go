@@ -46,7 +46,7 @@ func (s *study) compareTable() (*comparison.Comparison, error) {
 		return nil, err
 	}
 	if len(s.table.Rows) < 2 {
-		return nil, fmt.Errorf("%s has a single row, and a comparison takes two or more", s.Values)
+		return nil, fmt.Errorf("%s has fewer than two runs, and a comparison takes two or more", s.Values)
 	}
 	for i, row := range s.table.Rows {
 		e := &entry{labels: row.Labels, row: &s.table.Rows[i]}

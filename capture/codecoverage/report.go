@@ -71,13 +71,16 @@ func Parse(report io.Reader) (Sample, error) {
 func readJaCoCoCSV(text *bufio.Reader, t totals) error {
 	start, _ := text.Peek(text.Size())
 	rows := csv.NewReader(text)
-	if bytes.Contains(start, []byte("LINE_MISSED;")) {
-		rows.Comma = ';'
+	// A spreadsheet may have saved it with another separator, and with empty rows.
+	for _, separator := range ";\t" {
+		if bytes.Contains(start, []byte("LINE_MISSED"+string(separator))) {
+			rows.Comma = separator
+		}
 	}
 	head, err := rows.Read()
 	for err == nil {
 		var row []string
-		if row, err = rows.Read(); err == nil {
+		if row, err = rows.Read(); err == nil && strings.Join(row, "") != "" {
 			line, _ := rows.FieldPos(0)
 			err = addClass(t, head, row, line)
 		}
@@ -132,8 +135,13 @@ func readJaCoCoXML(text *bufio.Reader, t totals) error {
 // readLCOV goes by the records of single lines, branches and functions. A file that is in the report twice,
 // as when the reports of two processes were joined, then counts once.
 func readLCOV(text *bufio.Reader, t totals) error {
-	type item struct{ counter, file, place string }
+	type item struct {
+		counter, file, place string
+		// nth tells apart functions of one name in a file, such as the constructors of two classes.
+		nth int
+	}
 	executed := map[item]bool{}
+	functions := map[[2]string]int{}
 	file := ""
 	lines := bufio.NewScanner(text)
 	for lines.Scan() {
@@ -142,10 +150,15 @@ func readLCOV(text *bufio.Reader, t totals) error {
 		switch {
 		case key == "SF":
 			file = value
+			clear(functions)
 		case key == "end_of_record":
 			file = ""
 		case name != "":
-			it := item{name, file, place}
+			it := item{counter: name, file: file, place: place}
+			if key == "FN" || key == "FNDA" {
+				it.nth = functions[[2]string{key, place}]
+				functions[[2]string{key, place}]++
+			}
 			executed[it] = executed[it] || strings.Trim(times, "0-") != ""
 		}
 	}

@@ -19,10 +19,20 @@ const (
 
 func TestEachFormatGivesTheSameShares(t *testing.T) {
 	saved := "\ufeff" + strings.NewReplacer(",", ";", "\n", "\r\n").Replace(jacocoCSV)
-	for _, report := range []string{jacocoCSV, saved, jacocoXML, lcov} {
+	tabs := strings.ReplaceAll(jacocoCSV+",,,,,,,\n", ",", "\t")
+	for _, report := range []string{jacocoCSV, saved, tabs, jacocoXML, lcov} {
 		got, err := codecoverage.Parse(strings.NewReader(report))
 		if want := (codecoverage.Sample{Branch: 0.5, Line: 0.75, Method: 1}); err != nil || got != want {
 			t.Errorf("%.30q: got %+v, %v", report, got, err)
+		}
+	}
+}
+
+func TestFunctionsOfOneNameCountApart(t *testing.T) {
+	const record = "SF:a.js\nFN:2,get\nFN:9,get\nFNDA:0,get\nFNDA:3,get\nend_of_record\n"
+	for _, report := range []string{record, record + record} {
+		if got, err := codecoverage.Parse(strings.NewReader(report)); err != nil || got.Method != 0.5 {
+			t.Errorf("got %+v, %v", got, err)
 		}
 	}
 }

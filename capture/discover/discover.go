@@ -160,7 +160,7 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 		return nil, err
 	}
 	incidental := found.dropIncidental()
-	if err := found.checkDistinct(); err != nil {
+	if err := found.checkDistinct(o.Layout); err != nil {
 		return nil, err
 	}
 	var inputs []Input

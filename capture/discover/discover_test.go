@@ -111,6 +111,22 @@ func TestLabels(t *testing.T) {
 	}
 }
 
+func TestFilesThatShareAFolder(t *testing.T) {
+	const refused = "holds several recordings"
+	for _, c := range []struct{ files, layout, want string }{
+		{"s/p/a/1.har s/p/a/run-2.har", "", "p:a:1 p:a:run-2"},
+		{"s/p/a.har s/p/b.har", "api/tool.har", "p:a: p:b:"},
+		{"s/p/a/1.har s/p/a/1.json", "", refused},
+		{"s/p/a/1.har s/p/a/all.har", "", refused},
+		{"s/p/a/1/x.har s/p/a/1/y.har", "api/tool/repetition/*", refused},
+	} {
+		layOut(t, c.files)
+		if got := labelsOf(t, c.layout, "s"); !strings.Contains(got, c.want) {
+			t.Errorf("%s as %q: got %s, want %s", c.files, c.layout, got, c.want)
+		}
+	}
+}
+
 func TestImportingBesideARecordingChangesNoLabel(t *testing.T) {
 	for _, files := range []string{
 		"s/p/a/1/t.har s/p/a/2/t.har s/p/b/1/t.har",

@@ -201,9 +201,9 @@ func foldersAbove(paths []string) map[string]bool {
 
 // checkDistinct refuses what may be of the same traffic: several recordings in one folder, or a run
 // within a folder that is itself a recording.
-func (f *contents) checkDistinct() error {
+func (f *contents) checkDistinct(layout Layout) error {
 	type place struct{ dir, labels string }
-	var crowded place
+	var places []place
 	files := map[place][]string{}
 	folders := map[string]importer.Recording{}
 	for _, r := range f.recordings {
@@ -214,13 +214,15 @@ func (f *contents) checkDistinct() error {
 		// Files whose names give them different labels are different runs.
 		at := place{filepath.Dir(r.Path), fmt.Sprint(NamedLabels(r.Path))}
 		files[at] = append(files[at], filepath.Base(r.Path))
-		if len(files[at]) > 1 && crowded.dir == "" {
-			crowded = at
+		if len(files[at]) == 2 {
+			places = append(places, at)
 		}
 	}
-	if crowded.dir != "" {
-		return fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; "+
-			"name the files, or use a glob", crowded.dir, strings.Join(files[crowded], ", "))
+	for _, at := range places {
+		if !layout.tellsApart(files[at]) {
+			return fmt.Errorf("%s holds several recordings (%s), which may be of the same traffic; "+
+				"name the files, or use a glob", at.dir, strings.Join(files[at], ", "))
+		}
 	}
 	for _, path := range f.runs {
 		for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -54,6 +54,21 @@ func (*Layout) Type() string { return "layout" }
 // Given is false for the zero value.
 func (l *Layout) Given() bool { return l.text != "" }
 
+// tellsApart reports whether the names of a folder's files show each to be a run of its own: they are numbered,
+// as run-1.har and run-2.har are, or the layout reads a label from them.
+func (l *Layout) tellsApart(files []string) bool {
+	givesLabel := l.toOwnName && l.labels[len(l.labels)-1] != passOver
+	seen := map[string]bool{}
+	for _, file := range files {
+		name := extensions.ReplaceAllString(file, "")
+		if seen[name] || !givesLabel && !repetitionName.MatchString(name) {
+			return false
+		}
+		seen[name] = true
+	}
+	return true
+}
+
 // read gives an input the labels of a path.
 func (l *Layout) read(in *Input, path string) {
 	in.Labels = map[string]string{}

@@ -63,11 +63,12 @@ func (w *walk) folder(dir, real string) error {
 	var remains []string
 	for _, name := range names {
 		path := filepath.Join(dir, name)
-		target := disk.RealPath(path)
-		switch info, err := os.Stat(path); {
+		direct := filepath.Join(real, name)
+		target, info, err := follow(path, direct)
+		switch {
 		case err != nil:
 			return err
-		case w.reachedDirectly(target, filepath.Join(real, name)):
+		case w.reachedDirectly(target, direct):
 		case name == importer.WireMockBodies:
 		case info.IsDir():
 			if err := w.folder(path, target); err != nil {
@@ -103,6 +104,17 @@ func (w *walk) folder(dir, real string) error {
 	}
 	w.remains = append(w.remains, remains...)
 	return nil
+}
+
+// follow says where an entry of a folder really is, and what it is. direct is where it would be if it were no
+// link. A suite has thousands of plain files, and RealPath asks the system about every folder above each.
+func follow(path, direct string) (target string, info fs.FileInfo, err error) {
+	info, err = os.Lstat(path)
+	if err == nil && info.Mode().IsRegular() {
+		return direct, info, nil
+	}
+	info, err = os.Stat(path)
+	return disk.RealPath(path), info, err
 }
 
 // joinSuite makes one recording of those from an index on, if they are the files of a test suite. With runs

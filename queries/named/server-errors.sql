@@ -1,4 +1,5 @@
 -- The report's serverErrors: operations that answered 500, and any 5xx, whichever rules ran.
+-- views: answered
 WITH counted AS (
     SELECT run, count(*) FILTER (answer = '500') AS answering_500, count(*) FILTER (answer = '5xx') AS answering_5xx
     FROM answered

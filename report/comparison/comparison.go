@@ -224,6 +224,8 @@ type Fault struct {
 	Title     string      `json:"title"`
 	// FoundIn counts, by tool, the repetitions that showed it. It is unknown for one that could not have.
 	FoundIn map[string]Number `json:"foundIn"`
+	// OutOf counts, by tool, the repetitions that could have shown it.
+	OutOf map[string]int `json:"outOf"`
 	// Fisher is the p-value of Fisher's exact test on those counts, where there are two tools.
 	Fisher Number `json:"pFisher"`
 }

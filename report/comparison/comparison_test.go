@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -99,9 +98,7 @@ func TestEveryFormatHasTheTablesOverAllAPIs(t *testing.T) {
 }
 
 func TestLaTeXCompiles(t *testing.T) {
-	if _, err := exec.LookPath("pdflatex"); err != nil {
-		t.Skip("pdflatex is not installed")
-	}
+	needLaTeX(t)
 	c := example(strings.Repeat(hostile, 40), hostile)
 	var letters []rune
 	for letter := rune(1); letter < 0x250; letter++ {

@@ -160,7 +160,7 @@ func faultRows(c *Comparison, row rowWriter) {
 		for _, f := range o.Faults {
 			code := codeNumber(f.Code)
 			for _, finder := range o.Finders {
-				row([]string{o.API, f.Operation, f.ID, finder.Tool}, code, f.FoundIn[finder.Tool], Number(finder.Runs))
+				row([]string{o.API, f.Operation, f.ID, finder.Tool}, code, f.FoundIn[finder.Tool], Number(f.OutOf[finder.Tool]))
 			}
 		}
 	}

@@ -74,6 +74,19 @@ func TestEmptyPlotsAreLeftOutAndBandsExplained(t *testing.T) {
 	}
 }
 
+// needLaTeX skips a test unless the packages that the tables need are installed. Debian ships them apart from pdflatex.
+func needLaTeX(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("pdflatex"); err != nil {
+		t.Skip("pdflatex is not installed")
+	}
+	for _, name := range []string{"lmodern", "booktabs", "float", "geometry", "graphicx"} {
+		if err := exec.CommandContext(t.Context(), "kpsewhich", name+".sty").Run(); err != nil {
+			t.Skipf("LaTeX's package %s is not installed", name)
+		}
+	}
+}
+
 func pdfLaTeX(t *testing.T, dir, name string) (log string) {
 	t.Helper()
 	arguments := []string{"-no-shell-escape", "-halt-on-error", "-interaction=nonstopmode", name}
@@ -87,9 +100,7 @@ func pdfLaTeX(t *testing.T, dir, name string) (log string) {
 }
 
 func TestAPaperCompilesFromTheFiles(t *testing.T) {
-	if _, err := exec.LookPath("pdflatex"); err != nil {
-		t.Skip("pdflatex is not installed")
-	}
+	needLaTeX(t)
 	files := filesOf(t, example(hostile, hostile))
 	paper := `\documentclass[twocolumn]{article}\usepackage{lmodern}\usepackage[T1]{fontenc}` +
 		`\usepackage{booktabs,graphicx}\begin{document}`

@@ -79,7 +79,7 @@ func (c *Comparison) foundBy(f Fault, finder Finder) entry {
 	if !runs.Known() {
 		return entry{Text: none}
 	}
-	text := fmt.Sprintf("%d/%d", int(runs), finder.Runs)
+	text := fmt.Sprintf("%d/%d", int(runs), f.OutOf[finder.Tool])
 	if c.SideBySide {
 		text = []string{"no", "yes"}[int(runs)]
 	}

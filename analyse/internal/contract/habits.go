@@ -79,7 +79,7 @@ func (d *Document) SurveyHabits(basePath *string) *HabitSurvey {
 
 // Add takes an exchange with its reply's headers and body.
 func (s *HabitSurvey) Add(x *run.Exchange) {
-	if x.Status/100 != 2 {
+	if !x.Succeeded() {
 		return
 	}
 	strict := s.strict.Route(x.Method, x.Target)

@@ -33,27 +33,31 @@ func (p *places) resourceOf(s *subject, path string) string {
 
 // address is exact, but for percent-encoding, the order of the query and credentials in it.
 func (p *places) address(s *subject, target string) int64 {
+	address, _ := p.addressAndManner(s, target)
+	return address
+}
+
+// addressAndManner also returns what is the same for steps that differ only in their item. A write's query often
+// holds the item's revision, so its manner takes only the names.
+func (p *places) addressAndManner(s *subject, target string) (address, manner int64) {
 	path, query, _ := strings.Cut(target, "?")
-	return p.hash(s, path, query, true)
-}
-
-// manner is the same for steps that differ only in their item. A write's query often holds the item's revision.
-func (p *places) manner(s *subject) int64 {
-	_, query, _ := strings.Cut(s.Target, "?")
-	return p.hash(s, "", query, s.step == reading)
-}
-
-func (p *places) hash(s *subject, path, query string, withValues bool) int64 {
-	var parameters int64
+	var names, fields int64
 	for field := range httptext.Fields(query) {
-		switch {
-		case mask.Holds(field.Value) || mask.Holds(field.Name):
-		case withValues:
-			parameters += key([]byte(httptext.Decoded(field.Name + "=" + field.Value)))
-		default:
-			parameters += key([]byte(httptext.Decoded(field.Name)))
+		if mask.Holds(field.Value) || mask.Holds(field.Name) {
+			continue
 		}
+		p.buffer = httptext.AppendDecoded(p.buffer[:0], field.Name)
+		names += key(p.buffer)
+		p.buffer = httptext.AppendDecoded(append(p.buffer, '='), field.Value)
+		fields += key(p.buffer)
 	}
+	if s.step == reading {
+		return p.hash(s, path, fields), p.hash(s, "", fields)
+	}
+	return p.hash(s, path, fields), p.hash(s, "", names)
+}
+
+func (p *places) hash(s *subject, path string, parameters int64) int64 {
 	p.buffer = append(p.buffer[:0], s.SourceFile...)
 	p.buffer = httptext.AppendDecoded(append(p.buffer, s.Origin...), path)
 	p.buffer = binary.LittleEndian.AppendUint64(p.buffer, uint64(parameters))

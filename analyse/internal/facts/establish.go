@@ -21,7 +21,7 @@ type Request struct {
 	// Origins, if there are any, are the only ones whose traffic counts.
 	Origins []string
 	Tier    Tier
-	// Secrets has studied a run that may hold some, and is nil for any other.
+	// Secrets has studied a run that may hold some. It is nil for one that was masked to its end under Document.
 	Secrets *mask.Masker
 	// Progress is told how many exchanges are done.
 	Progress func(done int64)
@@ -32,38 +32,61 @@ type Overview struct {
 	Routing
 	// HasNames means that some exchange has an operation, and HasIntent that one has the tool's intent.
 	HasNames, HasIntent bool
-	// Statuses are those below 1000 that occur, rising.
-	Statuses []int
+	// TextBytes is the size of all the texts among the facts, before they are compressed.
+	TextBytes int64
 }
 
 // Write puts a run's facts in a Parquet file.
 func Write(ctx context.Context, request Request, path string) (Overview, error) {
+	write := func(routing Routing) (tally, error) { return writeRouted(ctx, request, routing, path) }
+	routing, total, err := settleRouting(ctx, request, write)
+	return Overview{Routing: routing, HasNames: total.named, HasIntent: total.intent, TextBytes: total.textBytes}, err
+}
+
+// Route works out the Routing that Write would, and no facts.
+func Route(ctx context.Context, request Request) (Routing, error) {
+	count := func(routing Routing) (total tally, err error) {
+		if request.Document == nil {
+			return total, nil
+		}
+		var p pass
+		p.routeUnder(request, routing)
+		reader := routeLearner{routing, request}
+		err = reader.each(ctx, func(x *run.Exchange) { p.count(&total, x, p.router.RouteExchange(x)) }, "status")
+		return total, err
+	}
+	routing, _, err := settleRouting(ctx, request, count)
+	return routing, err
+}
+
+// settleRouting makes a pass over the run, and another whenever one shows that the routing must change.
+func settleRouting(ctx context.Context, request Request, pass func(Routing) (tally, error)) (Routing, tally, error) {
 	learner, err := newRouteLearner(ctx, request)
 	if err != nil {
-		return Overview{}, err
+		return Routing{}, tally{}, err
 	}
-	total, err := writeRouted(ctx, request, learner.Routing, path)
+	total, err := pass(learner.Routing)
 	// Most runs fit their document as it is written, and are spared the surveys and the second pass.
 	fitsPoorly := request.Document != nil && total.routed*2 < total.exchanges
 	if err == nil && fitsPoorly && !learner.Inferred {
 		err = learner.inferBasePath(ctx)
 		if err == nil && learner.Inferred {
-			total, err = writeRouted(ctx, request, learner.Routing, path)
+			total, err = pass(learner.Routing)
 		}
 	}
 	if err == nil && total.fitsLoosely {
 		err = learner.learnHabits(ctx)
 		if err == nil && learner.Habits.Any() {
-			total, err = writeRouted(ctx, request, learner.Routing, path)
+			total, err = pass(learner.Routing)
 		}
 	}
-	o := Overview{Routing: learner.Routing, HasNames: total.named, HasIntent: total.intent}
-	for status, occurs := range total.statuses {
-		if occurs {
-			o.Statuses = append(o.Statuses, status)
-		}
-	}
-	return o, err
+	return learner.Routing, total, err
+}
+
+func (p *pass) routeUnder(request Request, routing Routing) {
+	document := request.Document
+	p.router = routing.Router(document, request.BasePath)
+	p.loose = sync.OnceValue(func() *contract.Router { return document.LooseRouter(routing.base(request.BasePath)) })
 }
 
 // writeRouted makes one pass over the run.
@@ -81,9 +104,8 @@ func writeRouted(ctx context.Context, request Request, routing Routing, path str
 		secrets:    request.Secrets,
 	}
 	if document != nil {
-		p.maskedUnder = document.Source.Hash() == r.DocumentHash()
-		p.router = routing.Router(document, request.BasePath)
-		p.loose = sync.OnceValue(func() *contract.Router { return document.LooseRouter(routing.base(request.BasePath)) })
+		p.maskedUnder = request.Secrets == nil || document.Source.Hash() == r.DocumentHash()
+		p.routeUnder(request, routing)
 	}
 	if p.tier > Core {
 		var err error
@@ -130,8 +152,8 @@ func (o *operations) of(x *run.Exchange, route contract.Route) (*contract.Operat
 
 // Locator returns a function that gives an exchange the operation and name that its facts have, and
 // its path if it fits one. The document and basePath are those that the facts were written with.
-func (o Overview) Locator(document *contract.Document, basePath *string) func(*run.Exchange) (*contract.Path, *contract.Operation, string) {
-	operations, router := newOperations(document), o.Router(document, basePath)
+func (r Routing) Locator(document *contract.Document, basePath *string) func(*run.Exchange) (*contract.Path, *contract.Operation, string) {
+	operations, router := newOperations(document), r.Router(document, basePath)
 	return func(x *run.Exchange) (*contract.Path, *contract.Operation, string) {
 		route := router.RouteExchange(x)
 		operation, name := operations.of(x, route)

@@ -54,7 +54,7 @@ func exchangeProbe(setting *setting) ([]column, func(*subject)) {
 // isUnaskedPage reports whether a request that admitted no HTML was served a page, as it would be at the
 // end of a redirect to a login.
 func isUnaskedPage(x *run.Exchange) bool {
-	if x.Status/100 != 2 || httptext.Essence(string(x.Reply.Headers.Get("Content-Type"))) != "text/html" {
+	if !x.Succeeded() || httptext.Essence(string(x.Reply.Headers.Get("Content-Type"))) != "text/html" {
 		return false
 	}
 	accept := strings.ToLower(string(x.Request.Headers.Get("Accept")))

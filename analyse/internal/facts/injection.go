@@ -32,7 +32,7 @@ func injectionProbe(*setting) ([]column, func(*subject)) {
 			if sleep, sent, returned = sleepSeconds(request), "", ""; bytes.IndexByte(request, '<') >= 0 || bytes.Contains(request, []byte(`\u003`)) {
 				sent = markup(requestEscapes.Replace(string(request)))
 			}
-			if s.Status/100 == 2 && mayHoldMarkup(s.Reply.Body) {
+			if s.Succeeded() && mayHoldMarkup(s.Reply.Body) {
 				returned = markup(quoteEscapes.Replace(string(s.Reply.Body)))
 			}
 		}

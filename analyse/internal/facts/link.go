@@ -31,10 +31,10 @@ func linkProbe(setting *setting) ([]column, func(*subject)) {
 
 func (l *linker) observe(s *subject) {
 	l.location, l.declared = 0, unknown
-	if s.Status/100 == 2 || s.Method == "POST" && (s.Status == 302 || s.Status == 303) {
+	if s.Succeeded() || s.Method == "POST" && (s.Status == 302 || s.Status == 303) {
 		s.location = ownTarget(s)
 	}
-	if s.location == "" || s.Status/100 != 2 {
+	if s.location == "" || !s.Succeeded() {
 		return
 	}
 	l.location = l.address(s, s.location)

@@ -25,7 +25,7 @@ func (r *bodyReader) sent(s *subject) resource.Body {
 
 func (r *bodyReader) shown(s *subject) resource.Body {
 	switch {
-	case s.Status/100 != 2 || s.Method == "DELETE":
+	case !s.Succeeded() || s.Method == "DELETE":
 		return resource.Body{}
 	case !s.Reply.BodyState.Complete():
 		return resource.Body{Doubt: "bodyNotRecorded"}
@@ -75,7 +75,7 @@ func memberProbe(*setting) ([]column, func(*subject)) {
 func (r *memberReader) observe(s *subject) {
 	r.memberFacts = memberFacts{}
 	switch {
-	case s.step == reading && s.Status/100 == 2:
+	case s.step == reading && s.Succeeded():
 		r.observeRead(s)
 	case s.step == reading, s.step == "", s.step == pending, s.action == "", s.Method == "DELETE":
 	case s.Status < 400 || s.isAboutOneItem():
@@ -124,7 +124,7 @@ func (r *memberReader) observeWrite(s *subject) {
 	if s.action != resource.Create {
 		r.writable = write.Writable
 	}
-	if s.Status/100 != 2 {
+	if !s.Succeeded() {
 		return
 	}
 	r.shown = r.values(s.shown, func(m resource.Placed) bool {

@@ -37,17 +37,15 @@ func read(tier Tier) []string {
 type tally struct {
 	exchanges, routed int64
 	named, intent     bool
-	statuses          [1000]bool
+	textBytes         int64
 	// fitsLoosely means that the server took a request that fits the document only under some habit.
 	fitsLoosely bool
 }
 
 func (t *tally) add(other *tally) {
 	t.exchanges, t.routed, t.named, t.intent = t.exchanges+other.exchanges, t.routed+other.routed, t.named || other.named, t.intent || other.intent
+	t.textBytes += other.textBytes
 	t.fitsLoosely = t.fitsLoosely || other.fitsLoosely
-	for status, occurs := range other.statuses {
-		t.statuses[status] = t.statuses[status] || occurs
-	}
 }
 
 // pass is one reading of a run.
@@ -138,6 +136,7 @@ func (p *pass) writeParts(ctx context.Context, parts []run.Part, most int64, idl
 				<-mine
 				return err
 			}
+			w.textBytes += int64(w.group.Bytes())
 			<-mine
 			p.progress(done.Add(read))
 			return out.Write(w.group)
@@ -156,6 +155,18 @@ func (p *pass) subjectOf(x *run.Exchange) subject {
 	return s
 }
 
+// count notes how well an exchange fits the document.
+func (p *pass) count(t *tally, x *run.Exchange, route contract.Route) {
+	t.exchanges++
+	if route.Operation != nil {
+		t.routed++
+	}
+	if p.router != nil && (route.Path == nil || route.Spans()) && x.Succeeded() && !t.fitsLoosely {
+		loosely := p.loose().RouteExchange(x).Operation
+		t.fitsLoosely = loosely != nil && loosely != route.Operation
+	}
+}
+
 func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 	var s subject
 	if err := ctx.Err(); err != nil {
@@ -172,21 +183,11 @@ func (p *pass) look(ctx context.Context, w *worker, part run.Part) error {
 			continue
 		}
 		s = p.subjectOf(x)
-		if p.router != nil && (s.route.Path == nil || s.route.Spans()) && x.Status/100 == 2 && !w.fitsLoosely {
-			loosely := p.loose().RouteExchange(x).Operation
-			w.fitsLoosely = loosely != nil && loosely != s.route.Operation
-		}
+		p.count(&w.tally, x, s.route)
 		for _, observe := range w.observers {
 			observe(&s)
 		}
 		w.group.Add(&row{})
-		w.exchanges++
-		if s.route.Operation != nil {
-			w.routed++
-		}
-		if uint(x.Status) < uint(len(w.statuses)) {
-			w.statuses[x.Status] = true
-		}
 		w.named, w.intent = w.named || s.name != "", w.intent || x.Intent != ""
 	}
 	return nil

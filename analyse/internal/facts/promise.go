@@ -68,6 +68,10 @@ func mayCarryBody(x *run.Exchange) bool {
 	if x.Method == "HEAD" || x.Status < 200 || x.Status == 204 || x.Status == 205 || x.Status/100 == 3 {
 		return false
 	}
-	preference, _ := httptext.Parameter(";"+string(x.Request.Headers.Get("Prefer")), "return")
+	preferences := x.Request.Headers.Get("Prefer")
+	if preferences == nil {
+		return true
+	}
+	preference, _ := httptext.Parameter(";"+string(preferences), "return")
 	return preference != "minimal"
 }

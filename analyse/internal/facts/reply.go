@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ type replyFacts struct {
 type replyReader struct {
 	replyFacts
 	replyTypes, requestTypes lastText
-	replyType                mediaType
+	lastTypes                mediaTypes
 	statuses                 map[*contract.Operation]string
 	types                    map[*contract.Response]string
 	validator                schema.Validator
@@ -29,7 +28,11 @@ type replyReader struct {
 }
 
 func replyProbe(*setting) ([]column, func(*subject)) {
-	r := &replyReader{statuses: map[*contract.Operation]string{}, types: map[*contract.Response]string{}}
+	r := &replyReader{
+		lastTypes: mediaTypes{},
+		statuses:  map[*contract.Operation]string{},
+		types:     map[*contract.Response]string{},
+	}
 	return []column{
 		flag("response_has_body", "Whether the reply had a byte of body; NULL if the recording does not show.", &r.hasBody),
 		text("content_type", "The reply's first Content-Type.", &r.contentType),
@@ -53,7 +56,7 @@ func (r *replyReader) observe(s *subject) {
 	}
 	r.hasBody, r.contentType = replyHasBody(s.Exchange), r.replyTypes.of(s.Reply.Headers.Get("Content-Type"))
 	if s.Status == 400 {
-		r.brokeHTTP = known(bytes.ContainsFunc(s.Request.Headers, isForbiddenInHeaders))
+		r.brokeHTTP = known(slices.ContainsFunc(s.Request.Headers, isForbiddenInHeaders))
 	}
 	if s.operation == nil {
 		return
@@ -124,6 +127,6 @@ func (r *replyReader) accepted(s *subject) truth {
 	return no
 }
 
-func isForbiddenInHeaders(c rune) bool {
+func isForbiddenInHeaders(c byte) bool {
 	return c < ' ' && c != '\t' && c != '\r' && c != '\n' || c == 0x7f
 }

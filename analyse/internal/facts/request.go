@@ -44,7 +44,7 @@ func servedProbe(setting *setting) ([]column, func(*subject)) {
 			text("served_cause", "The input of that flaw and what it breaks, without positions and made-up names.", &j.cause),
 			flag("accepts_declared", "For a 406, whether the request's Accept admits a type that the operation declares.", &accepts),
 		}, func(s *subject) {
-			j.judge(s, s.Status/100 == 2 || s.Status == 406)
+			j.judge(s, s.Succeeded() || s.Status == 406)
 			accepts = unknown
 			if s.Status != 406 || s.operation == nil {
 				return

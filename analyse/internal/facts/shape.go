@@ -14,7 +14,7 @@ import (
 
 // judgeBody validates a reply's body against the entry that covers its media type.
 func (r *replyReader) judgeBody(s *subject, response *contract.Response, media *contract.Media) shapeVerdict {
-	sent := r.replyType.of(media, r.contentType)
+	sent := r.lastTypes.of(media, r.contentType)
 	if why := whyUnvalidated(media, sent, s.Exchange); why != "" {
 		return shapeVerdict{word: why}
 	}
@@ -67,22 +67,26 @@ func isByteRange(reply *run.Message) bool {
 	return len(unit) == 0 || bytes.HasPrefix(unit, []byte("bytes"))
 }
 
-// mediaType is what was read from the last Content-Type, which the next reply nearly always repeats.
+// mediaType is what was read from a Content-Type.
 type mediaType struct {
 	text                     string
-	media                    *contract.Media
 	isJSON, isUTF8, isStream bool
 }
 
-func (m *mediaType) of(media *contract.Media, contentType string) *mediaType {
-	if m.text != contentType {
-		*m = mediaType{text: contentType, isJSON: httptext.IsJSON(httptext.Essence(contentType)), isUTF8: httptext.IsUTF8(contentType)}
+// mediaTypes holds the last that was sent under each entry of the document, which the next nearly always repeats.
+type mediaTypes map[*contract.Media]*mediaType
+
+func (last mediaTypes) of(media *contract.Media, contentType string) *mediaType {
+	if m := last[media]; m != nil && m.text == contentType {
+		return m
 	}
-	if m.media != media {
-		m.media = media
-		m.isStream = media.IsStream(contentType)
+	last[media] = &mediaType{
+		text:     contentType,
+		isJSON:   httptext.IsJSON(httptext.Essence(contentType)),
+		isUTF8:   httptext.IsUTF8(contentType),
+		isStream: media.IsStream(contentType),
 	}
-	return m
+	return last[media]
 }
 
 // shapeVerdict quotes no value from the body, since findings are not masked until they are shown.

@@ -34,7 +34,7 @@ func stepOf(x *subject) step {
 	isAbsent := x.Status == 404 || x.Status == 410
 	switch x.Method {
 	case "GET":
-		shows := x.Status/100 == 2 && x.Status != 202 && x.Status != 206
+		shows := x.Succeeded() && x.Status != 202 && x.Status != 206
 		fails := isAbsent || x.Status == 405 || x.Status/100 == 5
 		if (shows || fails) && answered && !fromCache(x.Reply.Headers) {
 			return reading
@@ -97,20 +97,20 @@ func stepProbe(setting *setting) ([]column, func(*subject)) {
 		s.locate(setting)
 		s.step = stepOf(s)
 		f = stepFacts{step: s.step}
-		if s.step == "" && s.Status/100 != 2 && s.Status != 401 && s.Status != 403 {
+		if s.step == "" && !s.Succeeded() && s.Status != 401 && s.Status != 403 {
 			return
 		}
 		s.audience = audienceOf(s.Exchange)
-		f.address = p.address(s, s.Target)
 		if s.step == "" {
+			f.address = p.address(s, s.Target)
 			return
 		}
-		f.manner = p.manner(s)
+		f.address, f.manner = p.addressAndManner(s, s.Target)
 		if standsApart(s) {
 			f.address = key(binary.AppendVarint(p.buffer[:0], s.Seq))
 			f.manner = f.address
 		}
-		if s.Status/100 != 2 {
+		if !s.Succeeded() {
 			return
 		}
 		f.etag = tagKey(s.Reply.Headers.Get("ETag"))

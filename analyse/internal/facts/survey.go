@@ -122,7 +122,7 @@ func (p *pass) pickFrom(ctx context.Context, part run.Part, into *picks) error {
 		if err != nil {
 			return err
 		}
-		succeeded := x.Status/100 == 2
+		succeeded := x.Succeeded()
 		showsItem := x.Method == "GET" && succeeded
 		sendsItem := x.Method == "PUT" || x.Method == "PATCH" || x.Method == "POST" && succeeded
 		sendsItem = sendsItem && (succeeded || x.Seq <= shortRun)

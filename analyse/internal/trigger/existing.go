@@ -77,7 +77,7 @@ func newExisting(collections map[string]bool) *existing {
 
 // learn takes any exchange. It is safe for concurrent use.
 func (e *existing) learn(x *run.Exchange) {
-	if x.Status/100 == 2 && len(e.collections) > 0 {
+	if x.Succeeded() && len(e.collections) > 0 {
 		e.note(e.shown(x), x.Seq)
 	}
 }
@@ -100,10 +100,13 @@ func (e *existing) note(things []uint64, seq int64) {
 	}
 }
 
-// ownNames are the members by which a reply usually identifies the thing that it is about.
-var ownNames = map[string]bool{
-	"id": true, "_id": true, "ID": true, "uid": true, "uuid": true, "key": true, "number": true, "index": true,
-	"name": true, "slug": true, "login": true, "username": true, "code": true, "sku": true,
+// isOwnName finds the members by which a reply usually identifies the thing that it is about.
+func isOwnName(name []byte) bool {
+	switch string(name) {
+	case "id", "_id", "ID", "uid", "uuid", "key", "number", "index", "name", "slug", "login", "username", "code", "sku":
+		return true
+	}
+	return false
 }
 
 func (e *existing) shown(x *run.Exchange) []uint64 {
@@ -129,7 +132,7 @@ func (e *existing) shown(x *run.Exchange) []uint64 {
 		for s := range httptext.JSONScalars(body) {
 			switch {
 			case s.IsName:
-			case ownNames[string(s.Name)]:
+			case isOwnName(s.Name):
 				show(last, string(s.Text(body)))
 			default:
 				if collection := referredTo(string(s.Name)); collection != "" {

@@ -32,6 +32,8 @@ type inputs struct {
 	declared   []*contract.Parameter
 	parameters []*input
 	bodies     map[*contract.Media]*input
+	// body is the body as a whole, under its first media type. It is nil if there is none to read.
+	body *input
 	// all has each input by its name, so that a member is one input in whichever media type it comes.
 	all map[string]*input
 }
@@ -61,6 +63,7 @@ func declare(o *contract.Operation) *inputs {
 			d.bodies[media] = d.add("body", "body", media.Schema)
 			level = append(level, d.bodies[media])
 		}
+		d.body = d.all["body"]
 	}
 	for range deepestInput {
 		var next []*input
@@ -70,6 +73,25 @@ func declare(o *contract.Operation) *inputs {
 		level = next
 	}
 	return d
+}
+
+// deciding returns only those inputs that must be read to tell which of some conditions a request meets.
+func (d *inputs) deciding(conditions []condition) *inputs {
+	isAsked := func(whole string) bool {
+		return slices.ContainsFunc(conditions, func(c condition) bool { return isWithin(c.input, whole) })
+	}
+	few := &inputs{operation: d.operation, bodies: d.bodies}
+	for i, p := range d.declared {
+		// Whether a value in the path counts as unknown depends on those before it.
+		if p.In == "path" || isAsked(d.parameters[i].name) {
+			few.declared = append(few.declared, p)
+			few.parameters = append(few.parameters, d.parameters[i])
+		}
+	}
+	if isAsked("body") {
+		few.body = d.body
+	}
+	return few
 }
 
 // add returns a new input, or the one that has this name and schema already.

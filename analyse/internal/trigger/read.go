@@ -15,13 +15,16 @@ import (
 	"github.com/rejudge/rejudge/capture/run"
 )
 
-var columns = []string{
-	"seq", "method", "target", "status", "request_headers", "request_headers_state", "request_body",
-	"request_body_state", "response_headers", "response_body",
-}
+var (
+	requestColumns = []string{
+		"seq", "method", "target", "status", "request_headers", "request_headers_state", "request_body", "request_body_state",
+	}
+	// Replies show which things exist and which inputs are echoed. Only the search asks that.
+	replyColumns = []string{"response_headers", "response_body"}
+)
 
 // read shows use the requests of some groups, one at a time and in no set order. Unless every is nil, it is shown every
-// exchange of the run on the way, from several goroutines.
+// exchange of the run on the way, from several goroutines. If it is nil, no reply is read.
 func (f *finder) read(ctx context.Context, groups []Group, every func(*run.Exchange), use func(Key, request)) error {
 	// An exchange with two problems is in two groups.
 	wanted := map[int64][]*Group{}
@@ -50,16 +53,16 @@ func (f *finder) read(ctx context.Context, groups []Group, every func(*run.Excha
 		}
 	}
 	if every != nil {
-		return f.scan(ctx, run.Part.All, visit)
+		return f.scan(ctx, slices.Concat(requestColumns, replyColumns), run.Part.All, visit)
 	}
 	seqs := slices.Sorted(maps.Keys(wanted))
-	return f.scan(ctx, func(p run.Part) exchanges { return p.Among(seqs) }, visit)
+	return f.scan(ctx, requestColumns, func(p run.Part) exchanges { return p.Among(seqs) }, visit)
 }
 
 type exchanges = iter.Seq2[*run.Exchange, error]
 
 // scan visits some exchanges of each part of the run, several parts at once.
-func (f *finder) scan(ctx context.Context, of func(run.Part) exchanges, visit func(*run.Exchange)) error {
+func (f *finder) scan(ctx context.Context, columns []string, of func(run.Part) exchanges, visit func(*run.Exchange)) error {
 	for parts, err := range f.Run.Parts(columns...) {
 		if err != nil {
 			return err

@@ -65,7 +65,7 @@ func (d *inputs) read(x *run.Exchange, route contract.Route) []value {
 			}
 		}
 	}
-	if d.operation.Body != nil {
+	if d.body != nil {
 		r.body(d, &x.Request)
 	}
 	return r
@@ -173,8 +173,8 @@ func (r *reading) scalar(in *input, kind schema.Type, s traits, text string) {
 }
 
 func (r *reading) body(d *inputs, m *run.Message) {
-	whole, contentType := d.all["body"], string(m.Headers.Get("Content-Type"))
-	if whole == nil || !m.BodyState.Complete() && m.BodyState != run.Lossy {
+	whole, contentType := d.body, string(m.Headers.Get("Content-Type"))
+	if !m.BodyState.Complete() && m.BodyState != run.Lossy {
 		return
 	}
 	in, essence := d.bodies[d.operation.Body.Media(contentType)], httptext.Essence(contentType)

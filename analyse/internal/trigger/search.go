@@ -65,7 +65,19 @@ func suspects(faults, successes *sample) (found []suspect) {
 		s.left.faults.AndNot(s.left.faults, best.faults)
 		s.left.successes.AndNot(s.left.successes, best.successes)
 	}
+	// Tools send their requests in phases, so those that meet an outage have much in common. The outage accounts for
+	// every fault, and so the inputs must too.
+	if count(s.left.faults) > 0 && s.mayBeOutage() {
+		return nil
+	}
 	return found
+}
+
+// mayBeOutage reports whether nothing succeeded between the first fault and the last.
+func (s *search) mayBeOutage() bool {
+	bySeq := func(a, b request) int { return cmp.Compare(a.seq, b.seq) }
+	first, last := slices.MinFunc(s.faults.requests, bySeq), slices.MaxFunc(s.faults.requests, bySeq)
+	return !slices.ContainsFunc(s.successes.requests, func(r request) bool { return first.seq < r.seq && r.seq < last.seq })
 }
 
 // rank lists the suspects under which most requests fail, the best fit first.

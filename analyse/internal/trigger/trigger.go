@@ -108,8 +108,15 @@ const page = 250_000
 
 func (f *finder) countAll(ctx context.Context, inquiries map[Key]*inquiry) error {
 	byOperation := map[string][]*inquiry{}
+	suspected := map[string][]condition{}
 	for key, q := range inquiries {
 		byOperation[key.Operation] = append(byOperation[key.Operation], q)
+		for _, s := range q.suspects {
+			suspected[key.Operation] = append(suspected[key.Operation], s.conditions...)
+		}
+	}
+	for operation, conditions := range suspected {
+		f.inputs[operation] = f.inputs[operation].deciding(conditions)
 	}
 	count := func(key Key, r request) {
 		met := slices.Concat(r.met, f.existing.unknown(r.references, r.seq))

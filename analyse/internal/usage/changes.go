@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
-	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/analyse/internal/validity"
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -22,6 +22,7 @@ import (
 type Changes struct {
 	before, after *version
 	checker       validity.Checker
+	containers    containers
 	// unbased routes to the new document's paths whatever their base path.
 	unbased  *contract.Router
 	indexes  *regexp.Regexp
@@ -58,7 +59,7 @@ func NewChanges(
 	return &Changes{
 		before: newVersion(before, routeBefore), after: newVersion(after, routeAfter), unbased: after.Router(new("")),
 		checker: validity.Checker{Source: source}, touched: map[change]*Count{},
-		indexes: regexp.MustCompile(`\[\d+\]`),
+		indexes: regexp.MustCompile(`\[\d+\]`), containers: containers{},
 	}
 }
 
@@ -90,9 +91,15 @@ func keyOf(item *Item) Thing {
 		return Thing{Kind: item.Kind, Name: strings.ToLower(item.Name), Value: item.Value}
 	case item.Kind == Parameter && item.Location == InForm:
 		return Thing{Kind: RequestMember, Name: item.Name}
+	case item.Kind == RequestMember && strings.Contains(item.Name, "("):
+		plain := alternativeName().ReplaceAllString(item.Name, "")
+		return Thing{Kind: RequestMember, Name: strings.TrimPrefix(plain, ".")}
 	}
 	return item.Thing
 }
+
+// alternativeName matches the (Cat) of pet(Cat).claws. A document may rename or reorder its alternatives freely.
+var alternativeName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\([^()]*\)`) })
 
 func (v *version) read(x *run.Exchange, o *contract.Operation) {
 	v.used = v.used[:0]
@@ -104,7 +111,7 @@ func (v *version) read(x *run.Exchange, o *contract.Operation) {
 
 // Add takes one exchange.
 func (c *Changes) Add(x *run.Exchange) {
-	if !succeeded(x) {
+	if !x.Succeeded() {
 		return
 	}
 	was, now := c.before.router.RouteExchange(x), c.after.router.RouteExchange(x)
@@ -174,9 +181,20 @@ func (c *Changes) compareReply(x *run.Exchange, was, now *contract.Operation) bo
 		return false
 	}
 	contentType := string(x.Reply.Headers.Get("Content-Type"))
-	if len(x.Reply.Body) > 0 && before.Media(contentType) != nil && after.Media(contentType) == nil {
+	promised, promisedNow := before.Media(contentType), after.Media(contentType)
+	if len(x.Reply.Body) > 0 && promised != nil && promisedNow == nil {
 		c.note(was, "A reply of %s is no longer promised for the %d.", httptext.Essence(contentType), x.Status)
 		return false
+	}
+	if !IsHeldToSchema(&x.Reply, promised) || !IsHeldToSchema(&x.Reply, promisedNow) {
+		return true
+	}
+	if changesType(x.Reply.Body, promised.Schema.Types(), promisedNow.Schema.Types()) {
+		c.note(was, "The body of the %d changes its type.", x.Status)
+		return false
+	}
+	if c.containers.changesWithin(x.Reply.Body, promised.Schema, promisedNow.Schema, 0) {
+		c.note(was, "What is in the body of the %d changes its type.", x.Status)
 	}
 	return true
 }
@@ -205,20 +223,13 @@ func (c *Changes) compareUses(o *contract.Operation, kinds ...Kind) {
 			c.note(o, "The %s is dropped.", u.words())
 		case isReply && u.Required && !now.Required:
 			c.note(o, "The %s is no longer required, so it may be missing.", u.words())
-		case u.Kind == ReplyMember && changesType(u, now):
+		case u.Kind == ReplyMember && changesType(u.value, u.types, now.types):
 			dropped[u.Item] = true
 			c.note(o, "The %s changes its type.", u.words())
+		case u.Kind == ReplyMember && c.containers.changesWithin(u.value, u.schema, now.schema, 0):
+			c.note(o, "What is in the %s changes its type.", u.words())
 		}
 	}
-}
-
-func changesType(u use, now *Item) bool {
-	t := schema.TypeOf(u.value)
-	// A null that is no longer allowed is a promise more, and a mask shows no type.
-	if t == schema.Null || t == schema.String && mask.Holds(u.value) {
-		return false
-	}
-	return u.types&t != 0 && now.types&t == 0
 }
 
 func (item *Item) isWithin(others map[*Item]bool) bool {

@@ -106,6 +106,7 @@ func TestALogWithoutHeadersLeavesSomeUnknown(t *testing.T) {
 func TestSwaggersFormFieldsAreParameters(t *testing.T) {
 	x := exchange("POST", "/a", "Content-Type: application/x-www-form-urlencoded\n", 200, "text/plain")
 	x.Request.Body = []byte("public=false")
+	x.Request.BodyState = run.Whole
 	got := shares(`
 swagger: "2.0"
 paths:

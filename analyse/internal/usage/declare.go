@@ -9,6 +9,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/analyse/internal/tree"
+	"github.com/rejudge/rejudge/capture/httptext"
 )
 
 // Depth says how much of the model is wanted.
@@ -77,6 +78,10 @@ type parameter struct {
 	// members are the names that an exploded object is sent under. takesAll marks one that any name belongs to.
 	members  []string
 	takesAll bool
+	// hasParts means that it may be a list or an object, and so be sent as name[part].
+	hasParts bool
+	// isJSON means that its value is written in JSON, where a string has quotes.
+	isJSON bool
 	// separator divides the elements of a list; it is empty for a single value.
 	separator string
 	values    []value
@@ -175,13 +180,20 @@ func (c *declarer) declareParameters(o *operation) {
 
 func (o *operation) declareParameter(declared *contract.Parameter) {
 	thing := Thing{Kind: Parameter, Location: declared.In, Name: declared.Name}
-	p := &parameter{takesAll: declared.In == "querystring"}
+	p := &parameter{
+		takesAll: declared.In == "querystring",
+		hasParts: declared.Schema.Types()&(schema.Array|schema.Object) != 0,
+		isJSON:   httptext.IsJSON(httptext.Essence(declared.ContentType)),
+	}
 	if p.takesAll {
 		thing.Location = "query"
 	}
 	shownBy := requestHeaders
-	if thing.Location == "query" {
+	switch thing.Location {
+	case "query":
 		shownBy = 0
+	case InForm:
+		shownBy = requestBody
 	}
 	p.Item = o.add(thing, shownBy)
 	p.Required = declared.Required
@@ -225,8 +237,13 @@ func (p *parameter) isNamed(name string) bool {
 	if p.Location == "header" {
 		return strings.EqualFold(p.Name, name)
 	}
+	return name == p.Name || p.takesAll
+}
+
+// hasPart reports whether a field holds a member or an item of the parameter.
+func (p *parameter) hasPart(name string) bool {
 	rest, begins := strings.CutPrefix(name, p.Name)
-	return begins && (rest == "" || rest[0] == '[') || p.takesAll || slices.Contains(p.members, name)
+	return p.hasParts && begins && strings.HasPrefix(rest, "[") || slices.Contains(p.members, name)
 }
 
 func (v value) is(text string) bool {

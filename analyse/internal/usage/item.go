@@ -81,9 +81,12 @@ type Item struct {
 	Count
 	First Moment
 
-	// types are those that a member may have.
+	// types are those that a member may have, and schema is its nearest declaration.
 	types   schema.Type
+	schema  *schema.Schema
 	shownBy part
+	// masked means that a mask stands where some call may have sent this value.
+	masked bool
 }
 
 // part is a set of the parts of an exchange that a recording may leave out.

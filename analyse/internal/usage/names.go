@@ -97,5 +97,28 @@ func isValue(name string) bool {
 	return digits > 4 && httptext.IsIdentifier(name) || IsSecret(name)
 }
 
-// IsSecret reports whether recorded text is masked, or would be in an output.
-func IsSecret(text string) bool { return mask.Holds(text) || mask.ShareText(text) != text }
+// IsSecret reports whether recorded text is masked, would be in an output, or looks like a short token.
+func IsSecret(text string) bool {
+	return mask.Holds(text) || isShortToken(text) || mask.ShareText(text) != text
+}
+
+// shortestToken is about the least that holds 120 random bits. An output masks only longer ones, since its reader
+// needs the identifiers, but a document needs none.
+const shortestToken = 20
+
+// isShortToken tells random letters and digits from a name in camel case by the length of their words. A word is a
+// number, or capitals and then small letters. Random ones average little over two characters.
+func isShortToken(text string) bool {
+	if len(text) < shortestToken || !strings.ContainsFunc(text, unicode.IsDigit) {
+		return false
+	}
+	words, last := 1, rune(text[0])
+	for _, c := range text {
+		switches := unicode.IsLetter(last) && unicode.IsDigit(c) || unicode.IsDigit(last) && unicode.IsLetter(c)
+		if switches || unicode.IsLower(last) && unicode.IsUpper(c) {
+			words++
+		}
+		last = c
+	}
+	return strings.ContainsFunc(text, unicode.IsUpper) && 3*words > len(text)
+}

@@ -35,6 +35,10 @@ type member struct {
 	// item is nil for a member that travels only the other way, or that only an alternative declares.
 	item   *Item
 	places []*place
+	// otherWay means that it is readOnly in a request, or writeOnly in a reply.
+	otherWay bool
+	// types are those that any of its declarations allows.
+	types schema.Type
 }
 
 type choice struct {
@@ -165,6 +169,14 @@ func (e *expansion) fill(s *step) {
 	below := step{within: s.within, above: s}
 	for _, part := range s.parts {
 		for _, m := range part.Members {
+			// One part of an allOf may say readOnly of a member that another declares.
+			if m.ReadOnly && e.direction == schema.Request || m.WriteOnly && e.direction == schema.Reply {
+				p.member(m.Name).otherWay = true
+			}
+		}
+	}
+	for _, part := range s.parts {
+		for _, m := range part.Members {
 			e.addMember(s, m)
 		}
 		p.items = appendPlace(p.items, e.placeOf(part.Items, p.name+"[]", below))
@@ -204,11 +216,13 @@ func (p *place) member(name string) *member {
 
 func (e *expansion) addMember(s *step, declared schema.Member) {
 	m := s.place.member(declared.Name)
-	if declared.ReadOnly && e.direction == schema.Request || declared.WriteOnly && e.direction == schema.Reply {
+	m.types |= declared.Schema.Types()
+	if m.otherWay {
 		return
 	}
 	m.item = e.item(e.memberKind, MemberName(s.place.name, declared.Name), s.within)
 	m.item.types &= declared.Schema.Types()
+	m.item.schema = cmp.Or(m.item.schema, declared.Schema)
 	m.places = appendPlace(m.places, e.placeOf(declared.Schema, m.item.Name, step{within: m.item, above: s}))
 }
 
@@ -229,7 +243,7 @@ func (e *expansion) addChoice(s *step, declared schema.Choice) {
 		c.items = append(c.items, item)
 		c.places = append(c.places, e.placeOf(alternative, name, next))
 		for _, m := range alternative.Members() {
-			s.place.member(m.Name)
+			s.place.member(m.Name).types |= m.Schema.Types()
 		}
 	}
 	s.place.choices = append(s.place.choices, c)

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
 	"github.com/rejudge/rejudge/capture/httptext"
+	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
 )
 
@@ -19,11 +21,11 @@ type reader struct {
 	miss func(key gapKey, value sample)
 	// credentials and headers hold, in lower case, the names of the document's credentials and header parameters.
 	credentials, headers map[string]bool
+	// ownHeaders holds what mayBeOwnHeader has answered.
+	ownHeaders map[string]bool
 
 	walker
 }
-
-func succeeded(x *run.Exchange) bool { return x.Status/100 == 2 }
 
 func (r *reader) read(x *run.Exchange, o *operation) {
 	r.see(o.self, nil)
@@ -46,12 +48,12 @@ func (o *operation) note(m *run.Message, headers, body part) {
 
 // showsIntendedInput reports whether the API served a request that its sender meant to be served.
 func showsIntendedInput(x *run.Exchange) bool {
-	return succeeded(x) && x.Intent != run.RefusalExpected && x.Intent != run.Pushing
+	return x.Succeeded() && x.Intent != run.RefusalExpected && x.Intent != run.Pushing
 }
 
 func (r *reader) readRequest(x *run.Exchange, o *operation) {
 	o.note(&x.Request, requestHeaders, requestBody)
-	r.start(schema.Request, "", r.miss != nil && succeeded(x) && !o.RequestInPart)
+	r.start(schema.Request, "", r.miss != nil && x.Succeeded() && !o.RequestInPart)
 	contentType := string(x.Request.Headers.Get("Content-Type"))
 	if item := o.requestTypes.find(contentType); item != nil {
 		r.see(item, nil)
@@ -91,12 +93,14 @@ func (r *reader) readParameters(x *run.Exchange, o *operation) {
 	for name, value := range httptext.DecodedFields(query) {
 		r.readField(o, "query", name, value)
 	}
-	takesCookies := o.takes("cookie")
-	if !r.wantsGaps && !takesCookies && !o.takes("header") {
+	takesCookies, takesHeaders := o.takes("cookie"), o.takes("header")
+	if !r.wantsGaps && !takesCookies && !takesHeaders {
 		return
 	}
 	for name, value := range x.Request.Headers.All() {
-		r.readField(o, "header", string(name), string(value))
+		if takesHeaders || r.wantsGaps && r.mayBeOwnHeader(name) {
+			r.readField(o, "header", string(name), string(value))
+		}
 		if takesCookies && run.SameName(name, "Cookie") {
 			for cookie := range httptext.Cookies(string(value)) {
 				r.readField(o, "cookie", cookie.Name, cookie.Value)
@@ -106,14 +110,9 @@ func (r *reader) readParameters(x *run.Exchange, o *operation) {
 }
 
 func (r *reader) readField(o *operation, location, name, text string) {
-	declared := false
-	for _, p := range o.parameters {
-		if p.Location == location && p.isNamed(name) {
-			declared = true
-			r.see(p.Item, nil)
-			r.readValues(p, text)
-		}
-	}
+	// The field page[size] belongs to page only if it is no parameter itself.
+	declared := r.readInto(o, location, name, text, (*parameter).isNamed) ||
+		r.readInto(o, location, name, text, (*parameter).hasPart)
 	if declared || !r.wantsGaps || !r.mayBeParameter(o, location, name) {
 		return
 	}
@@ -123,18 +122,48 @@ func (r *reader) readField(o *operation, location, name, text string) {
 	r.miss(gapKey{Thing: Thing{Kind: Parameter, Location: location, Name: name}}, sample{text: text, isText: true})
 }
 
+// readInto counts a field for each parameter that owns it, and reports whether any does.
+func (r *reader) readInto(o *operation, location, name, text string, owns func(*parameter, string) bool) (found bool) {
+	for _, p := range o.parameters {
+		if p.Location == location && owns(p, name) {
+			found = true
+			r.see(p.Item, nil)
+			r.readValues(p, text)
+		}
+	}
+	return found
+}
+
 func (r *reader) readValues(p *parameter, text string) {
+	switch {
+	case p.values == nil:
+	case p.isJSON:
+		r.readJSONValue(p, []byte(text))
+		httptext.JSONChildren([]byte(text), func(_, element []byte) { r.readJSONValue(p, element) })
+	case p.separator != "":
+		r.readValue(p, text)
+		for element := range strings.SplitSeq(text, p.separator) {
+			r.readValue(p, strings.TrimSpace(element))
+		}
+	default:
+		r.readValue(p, text)
+	}
+}
+
+func (r *reader) readJSONValue(p *parameter, value []byte) {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		text = string(value)
+	}
+	r.readValue(p, text)
+}
+
+func (r *reader) readValue(p *parameter, text string) {
+	isMasked := mask.Holds(text)
 	for _, v := range p.values {
+		v.masked = v.masked || isMasked
 		if v.is(text) {
 			r.see(v.Item, nil)
-		}
-		if p.separator == "" {
-			continue
-		}
-		for element := range strings.SplitSeq(text, p.separator) {
-			if v.is(strings.TrimSpace(element)) {
-				r.see(v.Item, nil)
-			}
 		}
 	}
 }
@@ -145,15 +174,29 @@ var transportHeaders = []string{
 	"x-cloud-trace-context", "x-envoy-", "x-csrf", "x-xsrf",
 }
 
+// mayBeOwnHeader is mayBeParameter for a header. Every request has much the same names, so the answers are kept.
+func (r *reader) mayBeOwnHeader(name []byte) bool {
+	isOwn, known := r.ownHeaders[string(name)]
+	if known {
+		return isOwn
+	}
+	lower := strings.ToLower(string(name))
+	begins := func(prefix string) bool { return strings.HasPrefix(lower, prefix) }
+	isCustom := begins("x-") && !slices.ContainsFunc(transportHeaders, begins)
+	isOwn = !r.credentials[lower] && (r.headers[lower] || isCustom)
+	if len(r.ownHeaders) < mostNames && len(name) <= longestName {
+		r.ownHeaders[string(name)] = isOwn
+	}
+	return isOwn
+}
+
 // mayBeParameter reports whether a field that the operation does not list could be one of its own.
 func (r *reader) mayBeParameter(o *operation, location, name string) bool {
-	lower := strings.ToLower(name)
-	if location == "cookie" || r.credentials[lower] {
-		return false
-	}
 	if location == "header" {
-		begins := func(prefix string) bool { return strings.HasPrefix(lower, prefix) }
-		return r.headers[lower] || begins("x-") && !slices.ContainsFunc(transportHeaders, begins)
+		return r.mayBeOwnHeader([]byte(name))
+	}
+	if location == "cookie" || r.credentials[strings.ToLower(name)] {
+		return false
 	}
 	// The key of the path may ask for the field, and an object with no listed members takes every field.
 	return !strings.Contains(o.Template, "?") && !slices.ContainsFunc(o.Parameters, func(p *contract.Parameter) bool {
@@ -200,10 +243,22 @@ func IsEvidence(x *run.Exchange, o *contract.Operation) bool {
 	if x.Status < 100 || x.Status > 499 || x.Outcome != run.Answered || o.ResponsesInPart {
 		return false
 	}
+	if x.Succeeded() || o.Body == nil || len(x.Request.Body) == 0 {
+		return true
+	}
 	// The refusal of a media type that the operation does not take is the framework's answer, not the operation's.
 	sentType := string(x.Request.Headers.Get("Content-Type"))
-	isForeign := o.Body != nil && len(x.Request.Body) > 0 && sentType != "" && o.Body.Media(sentType) == nil
-	return succeeded(x) || !isForeign
+	return sentType == "" || o.Body.Media(sentType) != nil
+}
+
+// IsHeldToSchema reports whether a reply is whole JSON that the media type, which may be nil, has a schema for.
+func IsHeldToSchema(reply *run.Message, media *contract.Media) bool {
+	contentType := string(reply.Headers.Get("Content-Type"))
+	isJSON := httptext.IsJSON(httptext.Essence(contentType)) && httptext.IsUTF8(contentType)
+	if !isJSON || len(reply.Body) == 0 || !reply.BodyState.Complete() {
+		return false
+	}
+	return media != nil && media.Schema != nil && !media.HoldsBytes() && !media.IsStream(contentType)
 }
 
 // missType notes a body under a media type that is not declared. A reply with no body gets a gap with no name.

@@ -198,7 +198,7 @@ func isAPICall(x *run.Exchange, path *contract.Path) bool {
 	if x.Method == "OPTIONS" || x.Method == "TRACE" || followsGet {
 		return false
 	}
-	if !succeeded(x) || !strings.HasPrefix(x.Target, "/") || len(x.Method) > longestName || isGarbled(x.Method) {
+	if !x.Succeeded() || !strings.HasPrefix(x.Target, "/") || len(x.Method) > longestName || isGarbled(x.Method) {
 		return false
 	}
 	essence := httptext.Essence(string(x.Reply.Headers.Get("Content-Type")))

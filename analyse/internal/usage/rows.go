@@ -17,7 +17,7 @@ type Row struct {
 	Within             string
 	Declared, Required bool
 	Sent, Succeeded    int64
-	// Unknown means that the recording lacks the part of the calls that would show it.
+	// Unknown means that the recording lacks the part of the calls that would show it, or has a mask there.
 	Unknown bool
 }
 
@@ -30,7 +30,7 @@ func (t *Tally) Rows(yield func(Row) bool) {
 		row := Row{
 			Operation: o.Name, Method: o.Method, Template: o.Template, Thing: item.Thing,
 			Declared: true, Required: item.Required, Sent: item.Sent, Succeeded: item.Succeeded,
-			Unknown: item.Sent == 0 && o.needed&^o.recorded&item.shownBy != 0,
+			Unknown: item.Sent == 0 && (item.masked || o.needed&^o.recorded&item.shownBy != 0),
 		}
 		if item.Within != nil {
 			row.Within = item.Within.Name
@@ -146,12 +146,6 @@ func readRows(path string) iter.Seq2[*Row, error] {
 			return
 		}
 		defer func() { _ = r.Close() }()
-		for group := range r.Groups() {
-			for row, err := range r.Rows(group) {
-				if !yield(row, err) || err != nil {
-					return
-				}
-			}
-		}
+		r.All()(yield)
 	}
 }

@@ -46,13 +46,22 @@ func (s *Shape) add(value sample, left *room) {
 		s.Values++
 		s.Objects++
 		for name, text := range value.form {
-			s.member(name, left).addText(text)
+			s.member([]byte(name), left).addText(text)
 		}
-	case value.isBody && !json.Valid(bytes.TrimPrefix(value.json, []byte("\ufeff"))):
+	case value.isBody && !isJSON(value.json):
 		s.Malformed = true
 	case value.json != nil:
 		s.addJSON(value.json, left, 0)
 	}
+}
+
+// isJSON asks the validator, which is several times as quick as encoding/json but gives up on deep nesting.
+func isJSON(body []byte) bool {
+	verdict := new(schema.Validator).Validate(schema.Anything, body, schema.Reply).Verdict
+	if verdict == schema.Unusable {
+		return json.Valid(bytes.TrimPrefix(body, []byte("\ufeff")))
+	}
+	return verdict == schema.Valid
 }
 
 // addText reads a field of a query or a form. Any text is a string, so that type takes in the others.
@@ -69,9 +78,8 @@ func (s *Shape) addText(text string) {
 	}
 }
 
+// addJSON takes a value that is well formed.
 func (s *Shape) addJSON(value []byte, left *room, depth int) {
-	var children []child
-	kind := httptext.JSONChildren(value, func(name, value []byte) { children = append(children, child{name, value}) })
 	t := schema.TypeOf(value)
 	s.Values++
 	if t != schema.String || !mask.Holds(value) {
@@ -83,27 +91,27 @@ func (s *Shape) addJSON(value []byte, left *room, depth int) {
 	if depth == deepestShape {
 		return
 	}
-	for _, c := range children {
-		if kind == httptext.JSONObject {
-			s.member(string(c.name), left).addJSON(c.value, left, depth+1)
-			continue
+	httptext.JSONChildren(value, func(name, value []byte) {
+		if t == schema.Object {
+			s.member(name, left).addJSON(value, left, depth+1)
+			return
 		}
 		if s.Items == nil {
 			s.Items = &Shape{}
 		}
-		s.Items.addJSON(c.value, left, depth+1)
-	}
+		s.Items.addJSON(value, left, depth+1)
+	})
 }
 
 // member returns the shape of a member. Past the limits, all further names share one.
-func (s *Shape) member(name string, left *room) *Shape {
-	if known := s.members[name]; known != nil {
+func (s *Shape) member(name []byte, left *room) *Shape {
+	if known := s.members[string(name)]; known != nil {
 		return known
 	}
 	if len(name) > longestName || len(s.members) >= mostNames || !left.take() {
-		name = AnyName
+		return s.ensure(AnyName)
 	}
-	return s.ensure(name)
+	return s.ensure(string(name))
 }
 
 func (s *Shape) ensure(name string) *Shape {
@@ -163,6 +171,9 @@ func (t *Tally) Members(s *Shape, d schema.Direction) (named []NamedShape, rest 
 	}
 	return named, rest
 }
+
+// LearnMember adds a member to the shape of some objects, which the caller counts.
+func (t *Tally) LearnMember(s *Shape, name, value []byte) { t.Learn(s.member(name, &t.left), value) }
 
 // Learn adds a JSON value to a shape, within the tally's limit on memory.
 func (t *Tally) Learn(s *Shape, value []byte) { s.addJSON(value, &t.left, 0) }

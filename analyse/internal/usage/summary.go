@@ -21,6 +21,8 @@ type summary struct {
 	// unsent holds the inputs of the operation in hand that were never sent, and uncalled says that it was not called.
 	unsent   map[Thing]bool
 	uncalled bool
+	// gapAt says where each gap is in Undocumented.
+	gapAt map[Row]int
 }
 
 // Summarise adds up files that Write made for one document, and fills in the totals, what was missed and what is
@@ -32,47 +34,60 @@ func Summarise(into *report.Coverage, files []string) error {
 	}
 	into.Missed = []report.CoverageEntry{}
 	into.Undocumented = []report.CoverageEntry{}
-	var declared, gaps []Row
-	gapAt := map[Row]int{}
-	for _, file := range files {
+	s := summary{Coverage: into, gapAt: map[Row]int{}}
+	// A large document has too many rows to keep, so only their sums are.
+	var declared []sum
+	for i, file := range files {
 		position := 0
 		for row, err := range readRows(file) {
 			if err != nil {
 				return err
 			}
-			if row.Declared {
-				// One document always gives the same rows in the same order.
-				declared = addRow(declared, position, row)
-				position++
+			if !row.Declared {
+				s.addGap(*row)
 				continue
 			}
-			key := Row{Method: row.Method, Template: row.Template, Thing: row.Thing}
-			if _, seen := gapAt[key]; !seen {
-				gapAt[key] = len(gaps)
+			// One document always gives the same rows in the same order.
+			if position == len(declared) {
+				declared = append(declared, sum{})
 			}
-			gaps = addRow(gaps, gapAt[key], row)
+			declared[position].add(row)
+			if i == len(files)-1 {
+				s.addDeclared(declared[position].in(*row))
+			}
+			position++
 		}
-	}
-	s := summary{Coverage: into}
-	for _, row := range declared {
-		s.addDeclared(row)
-	}
-	for _, row := range gaps {
-		into.Undocumented = append(into.Undocumented, entryOf(row, ""))
 	}
 	slices.SortStableFunc(into.Missed, func(a, b report.CoverageEntry) int { return cmp.Compare(a.Why, b.Why) })
 	return nil
 }
 
-func addRow(rows []Row, position int, row *Row) []Row {
-	if position == len(rows) {
-		return append(rows, *row)
+// sum is what several runs showed of one declared row.
+type sum struct {
+	sent, succeeded int64
+	unknown         bool
+}
+
+func (s *sum) add(row *Row) {
+	s.sent += row.Sent
+	s.succeeded += row.Succeeded
+	s.unknown = (s.unknown || row.Unknown) && s.sent == 0
+}
+
+// in returns the row with the sum in place of its own counts.
+func (s *sum) in(row Row) Row {
+	row.Sent, row.Succeeded, row.Unknown = s.sent, s.succeeded, s.unknown
+	return row
+}
+
+func (s *summary) addGap(row Row) {
+	key := Row{Method: row.Method, Template: row.Template, Thing: row.Thing}
+	if at, seen := s.gapAt[key]; seen {
+		s.Undocumented[at].Exchanges += row.Sent
+		return
 	}
-	sum := &rows[position]
-	sum.Sent += row.Sent
-	sum.Succeeded += row.Succeeded
-	sum.Unknown = (sum.Unknown || row.Unknown) && sum.Sent == 0
-	return rows
+	s.gapAt[key] = len(s.Undocumented)
+	s.Undocumented = append(s.Undocumented, entryOf(row, ""))
 }
 
 func entryOf(row Row, why report.Miss) report.CoverageEntry {

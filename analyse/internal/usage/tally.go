@@ -57,6 +57,7 @@ func (t *Tally) prepareForGaps() {
 	t.identifiers = map[string]bool{}
 	t.reader.credentials = credentialsOf(t.Document)
 	t.reader.headers = map[string]bool{}
+	t.reader.ownHeaders = map[string]bool{}
 	for _, o := range t.Document.Operations {
 		for _, p := range o.Parameters {
 			if p.In == "header" {
@@ -104,7 +105,7 @@ func (t *Tally) Add(x *run.Exchange, path *contract.Path, declared *contract.Ope
 const mostIdentifiers = 10_000
 
 func (t *Tally) noteIdentifiers(x *run.Exchange, o *contract.Operation) {
-	if t.identifiers == nil || len(t.identifiers) >= mostIdentifiers || !succeeded(x) {
+	if t.identifiers == nil || len(t.identifiers) >= mostIdentifiers || !x.Succeeded() || !strings.Contains(o.Template, "{") {
 		return
 	}
 	// From the end, since the path has a base path in front.
@@ -153,7 +154,7 @@ func belowBase(path string, bases []string) (rest string, found bool) {
 }
 
 func (t *Tally) see(item *Item, _ []byte) {
-	if !item.add(t.position, succeeded(t.exchange)) {
+	if !item.add(t.position, t.exchange.Succeeded()) {
 		return
 	}
 	if item.Sent == 1 {
@@ -164,9 +165,9 @@ func (t *Tally) see(item *Item, _ []byte) {
 
 func (t *Tally) miss(key gapKey, value sample) {
 	group := t.current.gaps.group(key)
-	group.exchanges.add(t.position, succeeded(t.exchange))
+	group.exchanges.add(t.position, t.exchange.Succeeded())
 	gap := group.gap(key, &t.left)
-	if !gap.add(t.position, succeeded(t.exchange)) {
+	if !gap.add(t.position, t.exchange.Succeeded()) {
 		gap.Repeated = true
 	}
 	if showsIntendedInput(t.exchange) {

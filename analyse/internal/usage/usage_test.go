@@ -141,3 +141,63 @@ func TestWhatWasNotRecordedIsUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldCountsForTheParameterThatItBelongsTo(t *testing.T) {
+	const document = `
+openapi: 3.0.3
+paths:
+  /trees:
+    get:
+      parameters:
+        - {name: page, in: query}
+        - {name: "page[size]", in: query}
+        - {name: age, in: query, schema: {type: integer}}
+        - {name: near, in: query, style: deepObject, schema: {type: object}}
+        - {name: crop, in: query, content: {application/json: {schema: {items: {enum: [nut, plum]}}}}}
+      responses: {200: {description: all}}
+`
+	tally := tallyOf(document, Everything, call(`GET /trees?page[size]=1&age[over]=2&near[x]=3&crop=["nut"]`, "", 200, ""))
+	expectRows(t, tally, func(row Row) bool { return row.Kind == Parameter || row.Kind == ParameterValue },
+		"page 0/0", "page[size] 1/1", "age 0/0", "near 1/1", "crop 1/1", "crop 1/1", "crop 0/0", "age[over] 1/1")
+}
+
+func TestAMaskedValueAndTheFieldsOfALostFormAreUnknown(t *testing.T) {
+	const document = `
+swagger: "2.0"
+paths:
+  /trees:
+    post: {parameters: [{name: mode, in: query, enum: [fast]}, {name: age, in: formData}]}
+`
+	x := call("POST /trees?mode="+run.Mask, "", 200, "")
+	x.Request.BodyState = run.NotRecorded
+	expectRows(t, tallyOf(document, Everything, x), func(row Row) bool { return row.Unknown }, "mode 0/0", "age 0/0")
+}
+
+const grafts = `
+openapi: 3.0.3
+paths:
+  /grafts:
+    post:
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              allOf: [{properties: {id: {type: integer}}}, {properties: {id: {readOnly: true}}}]
+              oneOf:
+                - properties: {way: {enum: [bud]}, buds: {type: integer}, at: {type: object, properties: {x: {}}}}
+                - properties: {way: {enum: [whip]}, tape: {type: string}}
+      responses: {200: {description: done}}
+`
+
+func formCall(route, sent string) *run.Exchange {
+	x := call(route, sent, 200, "")
+	x.Request.Headers = run.Headers("Content-Type: application/x-www-form-urlencoded\n")
+	return x
+}
+
+func TestAFormCountsForItsAlternative(t *testing.T) {
+	tally := tallyOf(grafts, Everything, formCall("POST /grafts", `way=bud&buds=2&at={"x":1}&wax=1`))
+	expectRows(t, tally, func(row Row) bool { return row.Kind == RequestMember || row.Kind == RequestAlternative },
+		"(1) 1/1", "(2) 0/0", "(1).way 1/1", "(1).buds 1/1", "(1).at 1/1", "(2).way 0/0", "(2).tape 0/0",
+		"(1).at.x 1/1", "(1).wax 1/1")
+}

@@ -1,6 +1,8 @@
 package usage
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -17,6 +19,8 @@ type walker struct {
 	location  string
 	wantsGaps bool
 	depth     int
+	// inForm means that the values on the way down are decoded copies, and no part of the body.
+	inForm bool
 
 	validator schema.Validator
 	// children is a stack that holds those of every container on the way down.
@@ -99,9 +103,7 @@ func (r *reader) walkMember(places []*place, c child, decided bool) {
 			return p.additional
 		}
 		declared = true
-		if m.item != nil {
-			r.see(m.item, c.value)
-		}
+		r.seeMember(m, c.value)
 		return m.places
 	})
 	if !declared && decided {
@@ -110,22 +112,71 @@ func (r *reader) walkMember(places []*place, c child, decided bool) {
 	r.walk(below, c.value)
 }
 
-// walkForm reads a form as the members of one object. A field called a[b] or a.b belongs to the member a.
-func (r *reader) walkForm(top *place, contentType string, body []byte) {
-	for name, text := range httptext.Form(contentType, body) {
-		m := top.members[name]
-		if end := strings.IndexAny(name, "[."); m == nil && end > 0 {
-			m = top.members[name[:end]]
-		}
-		if m == nil {
-			r.missMember([]*place{top}, name, sample{text: text, isText: true})
-			continue
-		}
-		if m.item != nil {
-			r.see(m.item, nil)
-		}
-		r.walk(m.places, []byte(text))
+func (r *reader) seeMember(m *member, value []byte) {
+	switch {
+	case m.item == nil:
+	case r.inForm:
+		r.see(m.item, nil)
+	default:
+		r.see(m.item, value)
 	}
+}
+
+// walkForm reads a form as the members of one object.
+func (r *reader) walkForm(top *place, contentType string, body []byte) {
+	r.inForm = true
+	defer func() { r.inForm = false }()
+	places, decided := []*place{top}, true
+	if top.choices != nil {
+		places, decided = r.withAlternatives(places, top.formAsJSON(contentType, body))
+	}
+	for field, text := range httptext.Form(contentType, body) {
+		name := top.memberOf(field)
+		if top.members[name] == nil && decided {
+			r.missMember(places, field, sample{text: text, isText: true})
+		}
+		for _, p := range places {
+			if m := p.members[name]; m != nil {
+				r.seeMember(m, nil)
+				r.walk(m.places, []byte(text))
+			}
+		}
+	}
+}
+
+// memberOf names the member that a field of a form belongs to. That of a[b] or a.b is a, unless it is declared itself.
+func (p *place) memberOf(field string) string {
+	if end := strings.IndexAny(field, "[."); p.members[field] == nil && end > 0 {
+		return field[:end]
+	}
+	return field
+}
+
+// formAsJSON writes a form as the object that it stands for, so that its alternative can be told.
+func (p *place) formAsJSON(contentType string, body []byte) []byte {
+	object := []byte("{")
+	for field, text := range httptext.Form(contentType, body) {
+		name := p.memberOf(field)
+		types := schema.String
+		if m := p.members[name]; m != nil {
+			types = m.types
+		}
+		object = append(schema.AppendString(object, name), ':')
+		object = append(appendField(object, text, types), ',')
+	}
+	return append(bytes.TrimSuffix(object, []byte(",")), '}')
+}
+
+// appendField writes the text of a field as a JSON value of one of the types, if it can be one.
+func appendField(object []byte, text string, types schema.Type) []byte {
+	switch {
+	case types&schema.String != 0:
+	case json.Valid([]byte(text)) && types&schema.TypeOf([]byte(text)) != 0:
+		return append(object, text...)
+	case types&schema.Array != 0:
+		return append(schema.AppendString(append(object, '['), text), ']')
+	}
+	return schema.AppendString(object, text)
 }
 
 // missMember notes a member that no place declares. An object whose schema lists no member at all is free-form.

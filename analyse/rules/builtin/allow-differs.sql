@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document
 -- facts: usual
+-- skipWithout: exchanges WHERE allowed_methods IS NOT NULL AND allow_agrees IS NOT true
 -- what: the headers
 -- blindWithout: headers
 -- about: path

@@ -4,7 +4,7 @@
 -- needs: callers
 -- facts: usual
 -- views: successes
--- skipWithout: 401 403
+-- skipWithout: exchanges WHERE status IN (401, 403)
 -- refusals: 401 403
 -- fault: A request with no credentials gets a 2xx, and the same method and address is refused to a caller who has them.
 --   Charged to the 2xx.

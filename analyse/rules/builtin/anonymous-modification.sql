@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document credentials
 -- facts: usual
+-- skipWithout: exchanges WHERE status < 300 AND coalesce(caller, 'anonymous') = 'anonymous'
 -- what: the caller
 -- refusals: 401 403
 -- fault: A PUT, PATCH or DELETE with no credentials gets a 2xx.

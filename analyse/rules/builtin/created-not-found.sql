@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences
+-- skipWithout: sequences WHERE method = 'POST' AND after.status = 404
 -- what: the sequence
 -- fault: A POST creates an item, and the same caller's next GET or DELETE of that item gets 404. The POST names the
 --   item by Location, by the member of its reply that the items go by, or by its own path. Charged to the POST.

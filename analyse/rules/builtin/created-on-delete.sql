@@ -3,7 +3,7 @@
 -- severity: warning
 -- sets: default
 -- facts: core
--- skipWithout: 201
+-- skipWithout: exchanges WHERE status = 201 AND method = 'DELETE'
 -- fault: A DELETE is answered 201.
 -- advice: A DELETE creates nothing. Answer 200, 202 or 204.
 SELECT seq, 'Answered 201 Created to a DELETE.' AS summary

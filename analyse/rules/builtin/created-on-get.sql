@@ -3,7 +3,7 @@
 -- severity: warning
 -- sets: default
 -- facts: core
--- skipWithout: 201
+-- skipWithout: exchanges WHERE status = 201 AND method = 'GET'
 -- fault: A GET is answered 201.
 -- advice: A GET must not create anything. Answer 200, and move the creation, if there is one, to POST or PUT.
 SELECT seq, 'Answered 201 Created to a GET.' AS summary

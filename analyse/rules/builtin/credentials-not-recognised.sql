@@ -5,7 +5,7 @@
 -- facts: usual
 -- views: successes
 -- what: the caller
--- skipWithout: 401
+-- skipWithout: exchanges WHERE status = 401
 -- fault: A caller gets 401, although the same credentials got a 2xx from an operation that refused somebody else.
 -- exempt: Credentials that have lapsed, a request without the kind of credential that the operation asks for, and an
 --   operation that the document leaves open, such as a login.

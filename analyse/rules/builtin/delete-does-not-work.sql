@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: steps sequences members
+-- skipWithout: sequences WHERE method = 'DELETE' AND status < 300 AND after.status < 300
 -- what: the sequence
 -- refusals: 404 410
 -- fault: A DELETE gets a 2xx, and the next GET of that path gets a 2xx with a body. Charged to the DELETE.

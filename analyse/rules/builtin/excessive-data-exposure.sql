@@ -5,6 +5,7 @@
 -- since: 0.10.0
 -- needs: document
 -- facts: usual
+-- skipWithout: exchanges WHERE write_only_member IS NOT NULL
 -- blindWithout: headers bodies
 -- fault: A reply has a member that its schema marks writeOnly.
 -- exempt: Credentials and personal data that the document does not mark: a recording cannot show who may see them.

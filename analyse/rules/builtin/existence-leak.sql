@@ -4,7 +4,7 @@
 -- needs: document callers
 -- facts: usual
 -- what: the caller
--- skipWithout: 403
+-- skipWithout: exchanges WHERE status = 403
 -- refusals: 403 404
 -- fault: One caller's GETs on one template get both 403 and 404, which tells them what exists. Charged to the 404.
 -- exempt: A 403 for something that is not shown to exist, and a caller who read a parent: an owner may learn what their

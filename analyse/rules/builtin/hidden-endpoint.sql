@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document
 -- facts: usual
+-- skipWithout: exchanges WHERE NOT declared AND status < 300
 -- refusals: 403 404 405
 -- about: path
 -- fault: A method that the document does not declare for a declared path is answered 2xx.

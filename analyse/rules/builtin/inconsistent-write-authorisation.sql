@@ -4,7 +4,7 @@
 -- needs: callers
 -- facts: usual
 -- what: the sequence
--- skipWithout: 403
+-- skipWithout: exchanges WHERE status = 403
 -- refusals: 403 404
 -- fault: One of PUT, PATCH and DELETE gets 403, and the same caller's next write to that path, by another of the three,
 --   gets a 2xx. Charged to the 2xx.

@@ -4,7 +4,8 @@
 -- sets: restest default
 -- switch: internalServerError
 -- facts: core
--- skipWithout: 500
+-- views: messages
+-- skipWithout: exchanges WHERE status = 500
 -- fault: A whole reply has status 500, whether or not the document declares it.
 -- exempt: A 500 that broke off. It still counts among the operations that answered 500.
 -- advice: The API met a case that it does not handle. Send the request again and read the server's log. If the

@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document
 -- facts: usual
+-- skipWithout: exchanges WHERE header_fit IN ('invalid', 'hidden', 'unusable')
 -- judges: content
 -- what: the headers
 -- blindWithout: headers

@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the body
--- skipWithout: 500
+-- skipWithout: exchanges WHERE status = 500
 -- blindWithout: bodies
 -- fault: The body of a 500 has three lines that look like part of a stack trace, or two and a word such as exception or panic.
 -- exempt: A body that only names one exception class.

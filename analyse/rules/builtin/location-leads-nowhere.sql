@@ -4,6 +4,7 @@
 -- sets: default
 -- facts: usual
 -- views: sequences
+-- skipWithout: exchanges WHERE location_key IS NOT NULL OR NOT location_declared
 -- what: the sequence
 -- blindWithout: headers
 -- fault: A write gets a 2xx with a Location, and the same caller's next GET of that address gets 404, 405, 500 or 501. Or

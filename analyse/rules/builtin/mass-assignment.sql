@@ -4,6 +4,7 @@
 -- needs: clock document
 -- facts: usual
 -- views: members unread
+-- skipWithout: sequences WHERE after.status < 300
 -- what: the sequence
 -- refusals: 400 413 415 422
 -- blindWithout: bodies

@@ -4,6 +4,7 @@
 -- sets: default
 -- needs: document
 -- facts: usual
+-- skipWithout: exchanges WHERE body_promised AND response_has_body IS NOT true
 -- judges: content
 -- what: the body
 -- blindWithout: bodies

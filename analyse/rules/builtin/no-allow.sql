@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the headers
--- skipWithout: 405
+-- skipWithout: exchanges WHERE status = 405
 -- blindWithout: headers
 -- about: path
 -- fault: A reply of 405 has no Allow header, or an empty one.

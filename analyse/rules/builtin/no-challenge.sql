@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the headers
--- skipWithout: 401
+-- skipWithout: exchanges WHERE status = 401
 -- blindWithout: headers
 -- fault: A reply of 401 has no WWW-Authenticate header, or an empty one.
 -- advice: HTTP requires a 401 to say how to authenticate. Add a challenge, such as WWW-Authenticate: Bearer.

@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: core
 -- what: the body
--- skipWithout: 204
+-- skipWithout: exchanges WHERE status = 204
 -- blindWithout: bodies
 -- fault: A reply of 204 has a body.
 -- advice: Clients drop the body, or take it for the start of the next reply. Answer 200, or send none. Most

@@ -4,6 +4,7 @@
 -- sets: restest default
 -- switch: noReplyInTime
 -- facts: core
+-- skipWithout: exchanges WHERE outcome = 'failed'
 -- what: the wait
 -- fault: The request reached the API and no reply began: the source says that the wait timed out, or capture saw the
 --   client give up after the threshold.

@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the headers
--- skipWithout: 426
+-- skipWithout: exchanges WHERE status = 426
 -- blindWithout: headers
 -- fault: A reply of 426 has no Upgrade header, or an empty one.
 -- advice: HTTP requires a 426 to name the protocol to change to. Add an Upgrade header.

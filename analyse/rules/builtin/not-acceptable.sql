@@ -5,7 +5,7 @@
 -- needs: document
 -- facts: usual
 -- what: the request
--- skipWithout: 406
+-- skipWithout: exchanges WHERE status = 406
 -- blindWithout: headers
 -- fault: A request gets 406 although its Accept header is absent or admits a media type that the operation declares.
 -- exempt: Requests that break the document, or that the tool broke on purpose.

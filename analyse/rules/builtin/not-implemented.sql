@@ -5,7 +5,7 @@
 -- switch: notImplemented
 -- needs: operations
 -- facts: core
--- skipWithout: 501
+-- skipWithout: exchanges WHERE status = 501
 -- fault: A declared operation answers 501, even if it lists 501.
 -- advice: The document offers an operation that the API does not have. Build it, or take it out of the document.
 SELECT seq, 'Answered 501, although the document offers this operation.' AS summary

@@ -3,7 +3,7 @@
 -- severity: warning
 -- sets: default
 -- facts: core
--- skipWithout: 304
+-- skipWithout: exchanges WHERE status = 304
 -- fault: A method other than GET, HEAD and QUERY is answered 304.
 -- advice: 304 tells a reader that its cached copy is still good. For a write whose condition failed, answer 412; for one
 --   that changed nothing, 200 or 204.

@@ -4,6 +4,8 @@
 -- sets: restest default
 -- switch: otherServerError
 -- facts: core
+-- views: messages
+-- skipWithout: exchanges WHERE status >= 502
 -- fault: A whole reply has a status from 502 to 599, declared or not, even with Retry-After.
 -- advice: This is weaker evidence than a 500: a gateway, a proxy or an overloaded server may have answered in
 --   the API's place. Send the request again by itself. If the status comes back, look at what the API depends on.

@@ -6,6 +6,7 @@
 -- facts: usual
 -- blindWithout: bodies
 -- views: steps parents sequences members unread
+-- skipWithout: sequences WHERE (merges OR method = 'PATCH') AND after.status < 300
 -- what: the sequence
 -- fault: Between two GETs by one caller, a PATCH in JSON gets a 2xx, and a member that clients may set and that it left
 --   out has gone or been cleared, or has changed although the PATCH's own reply or like patches show it kept. An

@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences
+-- skipWithout: sequences WHERE method = 'PUT' AND status = 201
 -- what: the sequence
 -- fault: A PUT gets 201, and so does the same caller's next PUT to that path. Charged to the second.
 -- exempt: Two different bodies, where the path names no item: the body may then say which item is meant.

@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences
+-- skipWithout: sequences WHERE method = 'PUT' AND status = 201
 -- what: the sequence
 -- fault: A GET gets a 2xx, and the same caller's PUT to that path then gets 201. Charged to the PUT.
 -- exempt: A path that names no item, and a GET that showed an empty object or list, or an item marked as deleted.

@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences members readbacks
+-- skipWithout: sequences WHERE method = 'PUT' AND status < 300
 -- what: the sequence
 -- blindWithout: bodies
 -- fault: A PUT gets a 2xx, and the same caller's next GET gets 404 or no body. Or that GET does not show a member as it

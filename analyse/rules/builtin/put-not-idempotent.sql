@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences members
+-- skipWithout: sequences WHERE method = 'PUT' AND status < 300 AND after.status < 300
 -- what: the sequence
 -- blindWithout: bodies
 -- fault: One caller sends the same PUT twice, and a GET of that path or of a parent follows each. Between the GETs, a

@@ -6,6 +6,7 @@
 -- needs: clock
 -- facts: usual
 -- views: steps sequences
+-- skipWithout: sequences WHERE after.status >= 500
 -- what: the sequence
 -- fault: A GET that once got a 2xx gets a 5xx, for the same caller, right after a write to its path. Charged to that GET.
 -- exempt: A GET that had already failed before the write, and one after a DELETE, which only mishandles a missing resource.

@@ -5,6 +5,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences members unread
+-- skipWithout: sequences WHERE status >= 400
 -- what: the sequence
 -- blindWithout: bodies
 -- fault: Between two reads by one caller, a write to an item gets a 4xx or a 5xx, and yet a member has changed to the

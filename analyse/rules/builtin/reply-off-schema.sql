@@ -5,6 +5,7 @@
 -- switch: replyOffSchema
 -- needs: document
 -- facts: core
+-- skipWithout: exchanges WHERE shape <> 'valid'
 -- judges: content
 -- what: the shape
 -- blindWithout: headers bodies

@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: core
 -- what: the body
--- skipWithout: 205
+-- skipWithout: exchanges WHERE status = 205
 -- blindWithout: bodies
 -- fault: A reply of 205 has a body.
 -- advice: HTTP forbids a body with this status. Answer 200, or send none.

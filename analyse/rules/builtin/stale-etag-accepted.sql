@@ -6,6 +6,7 @@
 -- needs: clock
 -- facts: usual
 -- views: sequences
+-- skipWithout: exchanges WHERE if_match_key IS NOT NULL
 -- what: the sequence
 -- refusals: 412
 -- blindWithout: headers

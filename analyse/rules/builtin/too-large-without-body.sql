@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the request's body
--- skipWithout: 413
+-- skipWithout: exchanges WHERE status = 413
 -- blindWithout: bodies
 -- fault: A request with no body is answered 413.
 -- advice: The status blames a body that was not sent. If the address or the headers are too long, answer 414 or 431.

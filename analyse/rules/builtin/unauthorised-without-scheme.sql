@@ -4,7 +4,7 @@
 -- sets: default
 -- needs: document
 -- facts: core
--- skipWithout: 401
+-- skipWithout: exchanges WHERE status = 401
 -- fault: A declared operation answers 401, and the document defines no security scheme at all.
 -- advice: The API wants credentials, and the document does not say which. Define the scheme, and list it on the operation.
 SELECT seq, 'Answered 401, although the document defines no security scheme.' AS summary

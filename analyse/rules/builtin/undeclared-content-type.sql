@@ -5,6 +5,7 @@
 -- switch: undeclaredContentType
 -- needs: document
 -- facts: core
+-- skipWithout: exchanges WHERE type_fit <> 'fits'
 -- blindWithout: headers bodies
 -- judges: content
 -- what: the content type

@@ -5,6 +5,7 @@
 -- switch: undeclaredStatusCode
 -- needs: document
 -- facts: core
+-- skipWithout: exchanges WHERE NOT status_declared
 -- what: the status code
 -- fault: A status from 100 to 499 is declared neither by its code, nor by its range, nor by default.
 -- exempt: A request whose body went under a media type that the operation does not take.

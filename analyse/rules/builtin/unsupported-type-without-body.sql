@@ -4,7 +4,7 @@
 -- sets: default
 -- facts: usual
 -- what: the request's body
--- skipWithout: 415
+-- skipWithout: exchanges WHERE status = 415
 -- blindWithout: bodies
 -- fault: A request with no body is answered 415.
 -- advice: The status blames the type of a body that was not sent. If a body is required, answer 400 and say so.

@@ -6,6 +6,7 @@
 -- needs: clock
 -- facts: usual
 -- views: readbacks
+-- skipWithout: sequences WHERE status < 300 AND after.status < 300
 -- what: the sequence
 -- blindWithout: bodies
 -- fault: A PUT or PATCH gets a 2xx, and the next GET still shows a member's old value, lacks the member, or contradicts

@@ -30,7 +30,10 @@ learnt AS (
         -- Sending a value again is no update if the server had already made the same of it.
         bool_or(differs) OVER (PARTITION BY collection, member, sent, shown) AS rewritten_before,
         bool_or(took) OVER of_write AS others_took,
-        bool_or(try(decode(from_base64(sent))) = shown) OVER of_write AS decoded,
+        -- Padded base64 has several spellings, since decoders ignore its spare bits. Only that is decoded, since each
+        -- value that fails to decode costs an error.
+        bool_or(if(ends_with(sent, '='), try(decode(from_base64(sent))) = shown, sent = to_base64(encode(shown))))
+            OVER of_write AS decoded,
         count_if(took) OVER of_pairing > count_if(NOT as_sent AND doubt_after IS NULL) OVER of_pairing AS pairing_works
     FROM observed
     WINDOW of_member AS (PARTITION BY collection, member), of_write AS (PARTITION BY seq, resource_key),

@@ -5,7 +5,8 @@
 --   pairing                        The same for sequences that write and read in one way. If most of them work, then a
 --                                  mismatch does not explain why another fails.
 --   rights_changed                 Somebody else may have changed the rights between the write and the step after it.
--- views: steps neighbours quiet grants
+-- views: steps neighbours quiet regranted
+-- skipWithout: neighbours
 WITH described AS (
     SELECT
         seq, method, caller, declared, hash(collection, manner_key) AS sort_key, names_item, maybe_redirected,
@@ -44,15 +45,6 @@ joined AS (
     JOIN written x USING (seq)
     LEFT JOIN beside b ON b.step_seq = before_seq
     LEFT JOIN beside a ON a.step_seq = after_seq
-),
-regranted AS (
-    SELECT DISTINCT n.seq, n.resource_key, true AS rights_changed
-    FROM neighbours n
-    JOIN (SELECT seq AS after_seq, ended AS read_ended FROM steps WHERE reads) USING (after_seq)
-    JOIN grants g ON g.ended > n.began
-        AND g.began < least(read_ended, n.ended + getvariable('step_gap_seconds') * 1e6)::BIGINT
-    JOIN (SELECT seq, caller, collection FROM exchanges) x ON x.seq = n.seq
-    WHERE g.caller IS DISTINCT FROM x.caller AND g.collection <> x.collection
 )
 SELECT
     * EXCLUDE (reach, rights_changed),

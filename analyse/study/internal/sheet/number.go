@@ -45,20 +45,18 @@ func isMissing(cell string) bool {
 }
 
 // findDecimalMark goes by the first number that can be read only one way.
-func findDecimalMark(body []record, separator rune) decimalMark {
-	for _, r := range body {
-		for _, cell := range r.cells {
-			number := bare(cell)
-			last := strings.LastIndexAny(number, ".,")
-			if last < 0 || !looksLikeNumber(cell) || eitherWay().MatchString(number) {
-				continue
-			}
-			mark := number[last : last+1]
-			if strings.Count(number, mark) > 1 {
-				mark = otherMark(mark)
-			}
-			return decimalMark{mark, true}
+func findDecimalMark(cells []string, separator rune) decimalMark {
+	for _, cell := range cells {
+		number := bare(cell)
+		last := strings.LastIndexAny(number, ".,")
+		if last < 0 || !looksLikeNumber(cell) || eitherWay().MatchString(number) {
+			continue
 		}
+		mark := number[last : last+1]
+		if strings.Count(number, mark) > 1 {
+			mark = otherMark(mark)
+		}
+		return decimalMark{mark, true}
 	}
 	// Spreadsheets part cells with semicolons where the comma is the decimal mark.
 	if separator == ';' {

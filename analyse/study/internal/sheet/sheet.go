@@ -3,6 +3,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ const Largest = 64 << 20
 type Table struct {
 	Columns []Column
 	Rows    []Row
+	// HadControls means that rows of WebFuzzing/Evaluations' control run were left out.
+	HadControls bool
 }
 
 // Column is one that holds numbers.
@@ -47,8 +50,9 @@ type record struct {
 	cells []string
 }
 
-// Read reads a file. Its errors name the file and the line.
-func Read(path string) (*Table, error) {
+// Read reads a file. The columns that labels name hold labels, even if those are numbers.
+// Errors name the file and the line.
+func Read(path string, labels ...string) (*Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -58,7 +62,7 @@ func Read(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := Parse(text)
+	table, err := Parse(text, labels...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -66,7 +70,7 @@ func Read(path string) (*Table, error) {
 }
 
 // Parse reads a table whose cells are parted by commas, semicolons or tabs. Lines above its head are passed over.
-func Parse(text []byte) (*Table, error) {
+func Parse(text []byte, labels ...string) (*Table, error) {
 	switch {
 	case len(text) > Largest:
 		return nil, fmt.Errorf("it is over %d MiB, the most that a table of values may have", Largest>>20)
@@ -84,7 +88,7 @@ func Parse(text []byte) (*Table, error) {
 		case err != nil:
 			return nil, err
 		}
-		return build(records[head], records[head+1:], separator)
+		return build(records[head], records[head+1:], separator, labels)
 	}
 	return nil, errors.New("no line names the columns api and tool; the table needs those, and a row for each run")
 }
@@ -133,7 +137,7 @@ func isHead(r record) bool {
 	return has("api") && has("tool")
 }
 
-func build(head record, body []record, separator rune) (*Table, error) {
+func build(head record, body []record, separator rune, labels []string) (*Table, error) {
 	if err := checkShape(head, body); err != nil {
 		return nil, err
 	}
@@ -141,25 +145,40 @@ func build(head record, body []record, separator rune) (*Table, error) {
 	for _, r := range body {
 		t.Rows = append(t.Rows, Row{Line: r.line, Labels: map[string]string{}})
 	}
-	mark := findDecimalMark(body, separator)
+	// Versions 4.1 and 4.10 are not the same number.
+	labels = append(slices.Clone(labels), "version")
+	var headings []string
+	var numbers [][]string
 	for i, heading := range head.cells {
 		cells := make([]string, len(body))
 		for k, r := range body {
 			cells[k] = r.cell(i)
 		}
 		label := labelOf(heading)
+		named := slices.IndexFunc(labels, func(name string) bool { return strings.EqualFold(name, heading) })
 		switch {
 		case heading == "":
 			// R and pandas write the rows' numbers under no heading.
 		case label != "" && t.Rows[0].Labels[label] == "":
 			t.addLabels(label, cells)
+		case named >= 0:
+			t.addLabels(labels[named], cells)
 		case label != "" || !slices.ContainsFunc(cells, looksLikeNumber):
 			t.addLabels(heading, cells)
 		default:
-			if err := t.addNumbers(heading, cells, mark); err != nil {
-				return nil, err
-			}
+			headings, numbers = append(headings, heading), append(numbers, cells)
 		}
+	}
+	mark := findDecimalMark(slices.Concat(numbers...), separator)
+	for i, heading := range headings {
+		if err := t.addNumbers(heading, numbers[i], mark); err != nil {
+			return nil, err
+		}
+	}
+	// That project's tables head the API's column so. Other studies may have a tool called base.
+	if slices.Contains(head.cells, "SUT") {
+		t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return row.Labels["tool"] == "base" })
+		t.HadControls = len(t.Rows) < len(body)
 	}
 	return t, t.checkRows()
 }
@@ -215,11 +234,23 @@ func (t *Table) checkRows() error {
 	if len(t.Columns) == 0 {
 		return errors.New("no column holds numbers")
 	}
+	return cmp.Or(t.checkNames("api"), t.checkNames("tool"))
+}
+
+// checkNames refuses a name that is missing, or that is spelt in two ways and would split its runs.
+func (t *Table) checkNames(label string) error {
+	first := map[string]Row{}
 	for _, row := range t.Rows {
-		for _, label := range []string{"api", "tool"} {
-			if row.Labels[label] == "" {
-				return fmt.Errorf("line %d has no %s; each row is one run, so take out any row of totals", row.Line, label)
-			}
+		name := row.Labels[label]
+		if name == "" {
+			return fmt.Errorf("line %d has no %s; each row is one run, so take out any row of totals", row.Line, label)
+		}
+		other, known := first[strings.ToLower(name)]
+		if !known {
+			first[strings.ToLower(name)] = row
+		} else if other.Labels[label] != name {
+			return fmt.Errorf("line %d has the %s %q and line %d has %q; spell them alike",
+				other.Line, label, other.Labels[label], row.Line, name)
 		}
 	}
 	return nil

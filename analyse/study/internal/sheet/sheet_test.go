@@ -20,6 +20,8 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 		"\ufeffsep=;\r\nResults;;;\r\n\r\nSUT;Tool;calls;share;\r\nshop;é;1.234;0,5;\r\n;;;;\r\nshop;b;NA;0,25;\r\n",
 		"\"\",\"api\",\"tool\",\"calls\",\"share\"\r\"1\",\"shop\",\"é\",\"1,234\",.5\r\"2\",\"shop\",\"b\",NA,2.5E-01",
 		"api, tool, version, calls, share\nshop, é, 4.9.5, 1 234, 50%\nshop, b, 4.10.0, -, 25.0 %\n",
+		"api;tool;Version;calls;share\nshop;é;14.0;1.234;0,5\nshop;b;4.9.5;;0,25\n",
+		"SUT,TOOL,calls,share\nshop,base,0,0\nshop,é,1234,0.5\nshop,b,,0.25\n",
 		wide,
 	} {
 		path := filepath.Join(t.TempDir(), "values.csv")
@@ -52,6 +54,7 @@ func TestWhatIsAmbiguousIsRefused(t *testing.T) {
 		"api;tool;n\nx;y;0,5\nx;y;0.25":   "another decimal mark",
 		"api,tool,n\nx,y,5%\nx,y,0.5":     "has no % sign",
 		"api,tool,n\nx,y,1\nTotal,,1":     "line 3 has no tool",
+		"api,tool,n\nx,cats,1\nx,CATS,1":  `line 2 has the tool "cats" and line 3 has "CATS"`,
 		"api,tool,n,N\nx,y,1,2":           "twice",
 		"api,tool,n\nx,caf\xe9,1":         "not UTF-8",
 		"api,tool,n\nx,y,1\nx,\"y,2\nx,y": "line 3",

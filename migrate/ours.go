@@ -1,0 +1,63 @@
+package migrate
+
+import (
+	"regexp"
+	"strconv"
+	"sync"
+
+	"github.com/rejudge/rejudge/report"
+)
+
+// ourReport is what only rejudge's reports have. The JSON report has the gaps of its recording under run, and the
+// WFC report among its warnings.
+type ourReport struct {
+	Run      struct{ Gaps []string }
+	Warnings []struct{ Message string }
+	Problems []struct {
+		ID          string
+		ByOperation []report.Occurrence
+	}
+}
+
+// unrecorded is how an import says that replies lack their headers or their bodies.
+var unrecorded = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^No (headers|body) (?:are|is) recorded for (\d+) repl`)
+})
+
+func (r *Report) readOurs() error {
+	var in ourReport
+	if err := decode(r.root, &in); err != nil {
+		return err
+	}
+	gaps := in.Run.Gaps
+	for _, warning := range in.Warnings {
+		gaps = append(gaps, warning.Message)
+	}
+	r.LacksHeaders = r.mostRepliesLack("headers", gaps)
+	r.LacksBodies = r.mostRepliesLack("body", gaps)
+	if in.Problems == nil {
+		return nil
+	}
+	r.Unmatched = []Fault{}
+	for _, problem := range in.Problems {
+		for _, o := range problem.ByOperation {
+			if o.Operation == "" {
+				fault := Fault{Operation: namedOperation(o.Endpoint, " "), ID: problem.ID, Count: o.Count}
+				r.Unmatched = append(r.Unmatched, fault)
+			}
+		}
+	}
+	return nil
+}
+
+// mostRepliesLack tells a format that lacks a part from a recording that lost a few. It does not ask for all
+// the replies, since even a format with no bodies shows that a 204 had none.
+func (r *Report) mostRepliesLack(part string, gaps []string) bool {
+	for _, gap := range gaps {
+		if match := unrecorded().FindStringSubmatch(gap); match != nil && match[1] == part {
+			replies, _ := strconv.ParseInt(match[2], 10, 64)
+			return 2*replies > r.Requests
+		}
+	}
+	return false
+}
