@@ -1,8 +1,11 @@
 package mend
 
 import (
+	"bytes"
 	"fmt"
+	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/contract"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
@@ -22,6 +25,8 @@ type evidence struct {
 	order   []*misfit
 	// These count the replies that no document could be true to: broken JSON, and a body with no media type.
 	malformed, untyped map[*contract.Operation]int64
+	// successes counts the replies of each 2xx that only a response for errors covers.
+	successes ordered[replyKey, witnesses]
 
 	validator schema.Validator
 	replies   int64
@@ -37,7 +42,8 @@ type misfitKey struct {
 type misfit struct {
 	misfitKey
 	witnesses
-	// shape is that of the values of a wrong type. values are those that an enum lacks, as JSON.
+	// shape is that of the values of a wrong type, or of the forbidden members. values are those that an enum lacks,
+	// as JSON.
 	shape  usage.Shape
 	values []string
 	// lastReply keeps a reply from being counted twice.
@@ -72,7 +78,7 @@ func (w witnesses) text(noun string) string {
 
 // checkReply notes each way in which a reply is off its schema.
 func (e *evidence) checkReply(x *run.Exchange, o *contract.Operation) {
-	if o == nil || !usage.IsEvidence(x, o) || len(x.Reply.Body) == 0 {
+	if o == nil || len(x.Reply.Body) == 0 || !usage.IsEvidence(x, o) {
 		return
 	}
 	contentType := string(x.Reply.Headers.Get("Content-Type"))
@@ -80,8 +86,11 @@ func (e *evidence) checkReply(x *run.Exchange, o *contract.Operation) {
 		e.untyped[o]++
 	}
 	response := o.Response(x.Status)
-	isJSON := httptext.IsJSON(httptext.Essence(contentType)) && httptext.IsUTF8(contentType)
-	if response == nil || !isJSON || !x.Reply.BodyState.Complete() {
+	if response == nil {
+		return
+	}
+	if x.Succeeded() && isForErrors(o, response) {
+		e.successes.at(replyKey{operation: o, status: x.Status}).add(o, 1)
 		return
 	}
 	media := response.Media(contentType)
@@ -89,7 +98,7 @@ func (e *evidence) checkReply(x *run.Exchange, o *contract.Operation) {
 		// Once the operation produces this type too, the response's one schema will apply to it.
 		media = response.Content[0]
 	}
-	if media == nil || media.Schema == nil || media.HoldsBytes() || media.IsStream(contentType) {
+	if !usage.IsHeldToSchema(&x.Reply, media) {
 		return
 	}
 	e.replies++
@@ -97,11 +106,17 @@ func (e *evidence) checkReply(x *run.Exchange, o *contract.Operation) {
 		if b.Site == nil {
 			b.Site = e.schemaOf(o, response, media)
 		}
-		e.note(o, b)
+		e.note(o, b, x.Reply.Body)
 	})
 	if verdict == schema.NotJSON {
 		e.malformed[o]++
 	}
+}
+
+// isForErrors reports whether a response is the default of an operation that declares its success apart.
+func isForErrors(o *contract.Operation, r *contract.Response) bool {
+	isSuccess := func(other *contract.Response) bool { return other.Status[0] == '2' }
+	return r.Status == "default" && slices.ContainsFunc(o.Responses, isSuccess)
 }
 
 func follow(d *contract.Document, n *tree.Node) *tree.Node {
@@ -122,7 +137,7 @@ func (e *evidence) schemaOf(o *contract.Operation, r *contract.Response, media *
 	return holder.Get("schema")
 }
 
-func (e *evidence) note(o *contract.Operation, b schema.Breach) {
+func (e *evidence) note(o *contract.Operation, b schema.Breach, body []byte) {
 	key := misfitKey{b.In, b.Keyword, b.Member}
 	if b.Keyword == "type" {
 		key.schema = e.placeForType(b)
@@ -137,14 +152,54 @@ func (e *evidence) note(o *contract.Operation, b schema.Breach) {
 		m.lastReply = e.replies
 		m.add(o, 1)
 	}
+	if m.forbidsMembers() && b.Value != nil {
+		e.tally.LearnMember(&m.shape, nameBefore(body, b.Value), b.Value)
+	}
 	switch b.Keyword {
 	case "type":
 		e.tally.Learn(&m.shape, b.Value)
 	case "enum", "const":
-		if len(m.values) <= mostValues && !slices.Contains(m.values, string(b.Value)) {
-			m.values = append(m.values, string(b.Value))
-		}
+		m.addValue(string(b.Value))
 	}
+}
+
+// addValue keeps a value once, however it is written, since an enum must not repeat one.
+func (m *misfit) addValue(text string) {
+	if len(m.values) > mostValues || slices.Contains(m.values, text) {
+		return
+	}
+	if !slices.ContainsFunc(m.values, func(known string) bool { return isSameValue(known, text) }) {
+		m.values = append(m.values, text)
+	}
+}
+
+// isSameValue compares two JSON values. It knows that 2.0 is 2, and that "a\/b" is "a/b".
+func isSameValue(a, b string) bool {
+	if strings.HasPrefix(a, `"`) && strings.HasPrefix(b, `"`) {
+		return bytes.Equal(httptext.JSONString([]byte(a)), httptext.JSONString([]byte(b)))
+	}
+	// A float64 would take neighbouring large integers for one.
+	const bits = 256
+	x, isNumber := new(big.Float).SetPrec(bits).SetString(a)
+	y, isNumberToo := new(big.Float).SetPrec(bits).SetString(b)
+	return isNumber && isNumberToo && x.Cmp(y) == 0
+}
+
+// nameBefore reads the name of the member whose value is a slice of the body.
+func nameBefore(body, value []byte) []byte {
+	before := body[:cap(body)-cap(value)]
+	end := bytes.LastIndexByte(before, '"')
+	start := bytes.LastIndexByte(before[:end], '"')
+	// A quote within the name has a backslash before it, which the opening one never has.
+	for before[start-1] == '\\' {
+		start = bytes.LastIndexByte(before[:start], '"')
+	}
+	return httptext.JSONString(before[start : end+1])
+}
+
+// forbidsMembers reports whether the replies have members that the schema does not list and does not allow.
+func (m *misfit) forbidsMembers() bool {
+	return m.keyword == "additionalProperties" || m.keyword == "unevaluatedProperties"
 }
 
 // placeForType chooses the schema that is to take another type. A shared schema of a plain value is changed itself.

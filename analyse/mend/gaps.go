@@ -46,7 +46,7 @@ func (o *ordered[K, V]) at(key K) *V {
 }
 
 // addGaps declares what the traffic has and the document lacks.
-func (p *plan) addGaps() {
+func (p *plan) addGaps(e *evidence) {
 	var members ordered[*tree.Node, newMembers]
 	var replies ordered[replyKey, newReplies]
 	for _, o := range p.document.Operations {
@@ -66,8 +66,16 @@ func (p *plan) addGaps() {
 		}
 		p.addRequestBody(o, bodies)
 	}
-	for _, owner := range members.keys {
-		p.addMembers(owner, members.at(owner))
+	for _, m := range e.order {
+		if m.forbidsMembers() {
+			p.takeForbidden(members.at(m.schema), m)
+		}
+	}
+	if members.keys != nil {
+		joined := p.findJoins()
+		for _, owner := range members.keys {
+			p.addMembers(owner, members.at(owner), joined)
+		}
 	}
 	p.addReplies(replies)
 }
@@ -101,14 +109,16 @@ func (p *plan) addRequestBody(o *contract.Operation, types []*usage.Gap) {
 	if o.Body != nil || o.Method == "GET" || o.Method == "HEAD" {
 		return
 	}
-	update := member("requestBody", member("content", content))
+	e := edit{why: "There is a body in " + all.text("served request") + "."}
+	e.update = member("requestBody", member("content", content))
 	if p.isSwagger() {
-		update = member("parameters", p.swaggerBody(types, &all.shape))
-		if o.Node.Get("consumes") == nil {
-			update.With("consumes", names)
+		e.update = member("parameters", p.swaggerBody(types, &all.shape)).With("consumes", names)
+		if o.Node.Get("consumes") != nil {
+			// It was about no body, and may not fit this one.
+			e.remove = []string{"consumes"}
 		}
 	}
-	p.add(o.Node, edit{why: "There is a body in " + all.text("served request") + ".", update: update})
+	p.add(o.Node, e)
 }
 
 func (p *plan) swaggerBody(types []*usage.Gap, shape *usage.Shape) *overlay.Value {
@@ -148,7 +158,28 @@ func (all *newMembers) take(o *contract.Operation, gap *usage.Gap) {
 	m.inRequest = m.inRequest || !gap.Doubted && gap.Kind == usage.RequestMember
 }
 
-func (p *plan) addMembers(owner *tree.Node, all *newMembers) {
+// takeForbidden adds the members that break a closed schema. Those in a value that fits no alternative, in a tuple or
+// beside patternProperties are no gaps, so only the validator has met them.
+func (p *plan) takeForbidden(all *newMembers, m *misfit) {
+	all.closed = true
+	m.shape.Objects = m.count
+	named, rest := p.tally.Members(&m.shape, schema.Reply)
+	if rest != nil {
+		named = append(named, usage.NamedShape{Name: usage.AnyName, Shape: rest})
+	}
+	for _, forbidden := range named {
+		added := all.byName.at(forbidden.Name)
+		if added.count == 0 {
+			added.witnesses = witnesses{min(m.count, forbidden.Values), m.operations}
+			added.inReply = forbidden.Name != usage.AnyName
+		}
+		if added.shape.Types|forbidden.Types != added.shape.Types {
+			added.shape.Merge(forbidden.Shape)
+		}
+	}
+}
+
+func (p *plan) addMembers(owner *tree.Node, all *newMembers, joined joins) {
 	var rest pooled
 	for _, name := range all.byName.keys {
 		m := all.byName.at(name)
@@ -163,10 +194,12 @@ func (p *plan) addMembers(owner *tree.Node, all *newMembers) {
 			rest.shape.Merge(&m.shape)
 			continue
 		}
-		p.add(owner, edit{
-			why: fmt.Sprintf("The member %q is in %s.", name, m.text(noun)), loosens: all.closed,
-			update: member("properties", member(name, p.infer(&m.shape, direction))),
-		})
+		why, inferred := fmt.Sprintf("The member %q is in %s.", name, m.text(noun)), p.infer(&m.shape, direction)
+		if joined.declare(owner, name) {
+			why += " It gets no type, since a schema that is joined to this one declares its own."
+			inferred = overlay.Object()
+		}
+		p.add(owner, edit{why: why, loosens: all.closed, update: member("properties", member(name, inferred))})
 	}
 	if all.closed && rest.count > 0 {
 		keyword := "additionalProperties"

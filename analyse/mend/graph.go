@@ -86,9 +86,12 @@ func (g *graph) reason(n *tree.Node) string {
 	return ""
 }
 
-func (g *graph) requests() (nodes []*tree.Node) {
+// requests lists what describes one. That includes those that the API sends, of which replies show nothing.
+func (g *graph) requests() []*tree.Node {
+	nodes := []*tree.Node{g.root.Get("webhooks")}
 	for _, o := range g.document.Operations {
 		nodes = append(nodes, o.Node.Get("parameters"), o.Node.Get("requestBody"), o.Node.Parent.Get("parameters"))
+		nodes = append(nodes, o.Node.Get("callbacks"))
 	}
 	return nodes
 }
@@ -113,11 +116,11 @@ func (g *graph) next(n *tree.Node) (nodes []*tree.Node) {
 }
 
 // target is what n refers to, or nil.
-func (g *graph) target(n *tree.Node) *tree.Node {
+func (p *plan) target(n *tree.Node) *tree.Node {
 	if n.Get("$ref").Kind() != tree.String {
 		return nil
 	}
-	target, _ := g.document.Files().Target(n.Get("$ref"))
+	target, _ := p.document.Files().Target(n.Get("$ref"))
 	return target
 }
 

@@ -63,9 +63,10 @@ func Runs(ctx context.Context, runs []*analyse.Judged) (*Mend, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Once the missing operations are declared, all that they answered is a gap like any other, refusals too.
+	// Once the missing operations and successes are declared, all that they answered is a gap like any other.
 	p := newPlan(e.tally)
 	p.addOperations()
+	p.addSuccesses(e)
 	m.take(p)
 	if len(m.actions) > 0 {
 		extended, err := overlay.Apply(m.document, m.actions, nil)
@@ -77,7 +78,7 @@ func Runs(ctx context.Context, runs []*analyse.Judged) (*Mend, error) {
 		}
 	}
 	p = newPlan(e.tally)
-	p.addGaps()
+	p.addGaps(e)
 	p.addMisfits(e)
 	m.take(p)
 	return m, nil

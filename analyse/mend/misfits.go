@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,14 +29,16 @@ func (p *plan) addMisfits(e *evidence) {
 			p.addTypes(m, e.misfits[misfitKey{schema: m.schema, keyword: "oneOf"}] != nil)
 		case m.keyword == "enum" || m.keyword == "const":
 			p.addValues(m)
+		case m.keyword == "required" && m.member == discriminatorOf(m.schema):
+			p.leave("The member %q is missing from %s, but a discriminator must be required.", m.member, seen)
 		case m.keyword == "required":
 			why := fmt.Sprintf("The member %q is missing from %s.", m.member, seen)
 			p.add(m.schema, edit{why: why, loosens: true, optional: m.member})
 		case m.keyword == "oneOf":
 			why := "The alternatives are not told apart in " + seen + "."
 			p.add(m.schema, edit{why: why, loosens: true, overlapping: true})
-		case m.keyword == "additionalProperties" || m.keyword == "unevaluatedProperties":
-			// The members are gaps, and are declared with the others.
+		case m.forbidsMembers():
+			// They are declared with the gaps.
 		case slices.Contains(limits, m.keyword):
 			p.dropLimit(m)
 		default:
@@ -50,6 +53,12 @@ func (p *plan) addMisfits(e *evidence) {
 			p.leave("The body has no Content-Type in %s.", witnessOf(o, count).text("reply"))
 		}
 	}
+}
+
+// discriminatorOf names the member that tells a schema's subtypes apart. It is empty if there is none.
+func discriminatorOf(n *tree.Node) string {
+	declared := n.Get("discriminator")
+	return cmp.Or(declared.Text(), declared.Get("propertyName").Text())
 }
 
 func (p *plan) dropLimit(m *misfit) {

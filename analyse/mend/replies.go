@@ -97,6 +97,13 @@ func (r *newReplies) typesText() string {
 	return "The body is " + strings.Join(parts, ", and ") + "."
 }
 
+// addSuccesses declares each 2xx that would otherwise loosen the schema for errors, with no body yet.
+func (p *plan) addSuccesses(e *evidence) {
+	for _, key := range e.successes.keys {
+		p.addStatus(key, &newReplies{witnesses: *e.successes.at(key)})
+	}
+}
+
 func (p *plan) addStatus(key replyKey, r *newReplies) {
 	description := overlay.Text(cmp.Or(http.StatusText(key.status), "Seen in recorded traffic"))
 	update := member(strconv.Itoa(key.status), p.withContent(member("description", description), r))
