@@ -40,6 +40,9 @@ type Case struct {
 	// Uncut is a HAR file of the same steps with all their inputs. It can still show a fix once the target
 	// has grown stricter, and refuses one of the steps that were cut down.
 	Uncut json.RawMessage `json:"uncut,omitempty"`
+	// Context is a HAR file of the steps among the writes that they seemed not to need. Those had all been sent
+	// to the target before, so on a fresh one the problem may need them after all.
+	Context json.RawMessage `json:"context,omitempty"`
 
 	path string
 	text []byte
@@ -102,22 +105,58 @@ func (c *Case) Replay(ctx context.Context, j *analyse.Judge, o Options) (*Result
 	}
 	o.Send = c.sending(o.Send)
 	result, err := c.replay(ctx, j, o, c.text)
-	if err != nil || c.Uncut == nil || !result.has(Inconclusive) || result.ExitCode() != 3 || result.Stopped {
+	if err != nil || o.SendOnly || result.Stopped || result.has(Reproduced) || result.ExitCode() == 1 {
 		return result, err
+	}
+	if c.Context != nil && !mayWrite(o.Send) {
+		return nil, fmt.Errorf("%s: the steps do not show the problem, but it may need the writes in its context, "+
+			"and the target is not on loopback; pass --allow-writes", c.path)
 	}
 	// The new run that is kept is the one of the steps themselves.
 	o.Dir = ""
-	again, err := c.replay(ctx, j, o, c.Uncut)
-	if err != nil || !again.has(Fixed) {
-		return result, err
+	return c.secondOpinion(ctx, j, o, result)
+}
+
+// secondOpinion sends the fuller forms of steps that did not show the problem. Any of them that shows it
+// outweighs the steps, and one that shows a fix settles what the steps left open.
+func (c *Case) secondOpinion(ctx context.Context, j *analyse.Judge, o Options, result *Result) (*Result, error) {
+	for _, form := range []struct {
+		har  []byte
+		with string
+	}{
+		{c.Uncut, "all their inputs"},
+		{c.Context, "the earlier writes that shrink had dropped"},
+	} {
+		if form.har == nil {
+			continue
+		}
+		again, err := c.replay(ctx, j, o, form.har)
+		if err != nil {
+			return nil, err
+		}
+		again.Notes = append(again.Notes, "the cut-down steps proved nothing, so they went again with "+form.with)
+		if again.has(Reproduced) || again.failsAnew(c.ID) || again.Stopped {
+			return again, nil
+		}
+		if result.has(Inconclusive) && again.has(Fixed) {
+			result = again
+		} else if result.has(Fixed) && !again.has(Fixed) {
+			result.Notes = append(result.Notes, "the steps went again with "+form.with+", and that proved nothing")
+		}
 	}
-	again.Notes = append(again.Notes, "the cut-down steps proved nothing, so they went again with all their inputs")
-	return again, nil
+	return result, nil
 }
 
 // has reports whether the problem of a case has a verdict.
 func (r *Result) has(v Verdict) bool {
 	return slices.ContainsFunc(r.Groups, func(g *Group) bool { return g.ofCase && g.Verdict == v })
+}
+
+// failsAnew reports whether the replay fails with a new problem of a kind. That may be the case's own bug, with
+// another message or on another line.
+func (r *Result) failsAnew(id string) bool {
+	isNew := func(g *Group) bool { return g.ID == id && g.Verdict == New }
+	return r.ExitCode() == 1 && slices.ContainsFunc(r.Groups, isNew)
 }
 
 func (c *Case) replay(ctx context.Context, j *analyse.Judge, o Options, har []byte) (result *Result, err error) {

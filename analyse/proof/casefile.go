@@ -26,7 +26,7 @@ import (
 const confirmations = 2
 
 // finish makes the case of a draft, confirms it, and only then writes it.
-func (s *search) finish(ctx context.Context, reduced *draft.Draft, scratch string) error {
+func (s *search) finish(ctx context.Context, from *start, reduced *draft.Draft, scratch string) error {
 	steps, err := s.send(ctx, reduced.Exchanges(), nil)
 	if err != nil {
 		return err
@@ -51,6 +51,9 @@ func (s *search) finish(ctx context.Context, reduced *draft.Draft, scratch strin
 		return err
 	}
 	if c.Uncut, err = s.uncut(ctx, reduced, filepath.Join(scratch, "uncut")); err != nil {
+		return err
+	}
+	if c.Context, err = s.withLeftovers(ctx, from, reduced, filepath.Join(scratch, "context")); err != nil {
 		return err
 	}
 	if c.text, err = withCase(har, c); err != nil {
@@ -83,9 +86,8 @@ func (s *search) accounts() map[string]string {
 // asHAR exports what an attempt sent and got, masked for sharing. It has the search's tag, and the
 // labels of the run that is shrunk, so that the same --auth serves both.
 func (s *search) asHAR(ctx context.Context, a attempt, dir string) (har []byte, err error) {
-	for _, x := range a.sent {
-		x.Request.Headers = s.player.WithoutOwnHeaders(x.Request.Headers)
-	}
+	keys := s.player.TakeOwnHeaders(a.sent)
+	a.secrets = slices.Concat(a.secrets, keys)
 	if err := s.store(a, dir); err != nil {
 		return nil, err
 	}
@@ -175,6 +177,10 @@ func (s *search) uncut(ctx context.Context, reduced *draft.Draft, dir string) (j
 	if exchanges == nil {
 		return nil, nil
 	}
+	return s.harIfShown(ctx, exchanges, dir)
+}
+
+func (s *search) harIfShown(ctx context.Context, exchanges []*run.Exchange, dir string) (json.RawMessage, error) {
 	a, err := s.send(ctx, exchanges, nil)
 	if err != nil {
 		return nil, err
@@ -215,7 +221,7 @@ func withCase(har []byte, c *Case) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// confirm replays the case as it will be written. Its document is below scratch.
+// confirm replays the steps of the case as it will be written. Its document is below scratch.
 func (s *search) confirm(ctx context.Context, c *Case, scratch string) (bool, error) {
 	o := s.judge.Options
 	o.BasePath = &c.BasePath
@@ -227,7 +233,7 @@ func (s *search) confirm(ctx context.Context, c *Case, scratch string) (bool, er
 		return false, err
 	}
 	for range confirmations {
-		result, err := c.Replay(ctx, judge, Options{Send: s.options.Send})
+		result, err := c.replay(ctx, judge, Options{Send: c.sending(s.options.Send)}, c.text)
 		if err != nil {
 			return false, err
 		}

@@ -48,10 +48,16 @@ func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) 
 	}
 	if o.sendsExamples() {
 		p.seqs = nil
+		var faulty []int64
 		for _, f := range p.tried {
-			wanted = append(wanted, f.exchanges()...)
+			faulty = append(faulty, f.exchanges()...)
 			wanted = append(wanted, p.sound[f.route])
 		}
+		settings, err := settingsBefore(whole, faulty, o.Send)
+		if err != nil {
+			return nil, err
+		}
+		wanted = slices.Concat(wanted, faulty, union(settings, faulty))
 	} else if mayWrite(o.Send) {
 		logins, err := whole.Logins(p.seqs, o.Send)
 		if err != nil {
@@ -62,6 +68,14 @@ func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) 
 	needs, err := whole.Needs(wanted, o.Send)
 	p.seqs = slices.Compact(slices.Sorted(slices.Values(append(p.seqs, union(needs, wanted)...))))
 	return p, err
+}
+
+// settingsBefore gives none where writes may not go, since a fault that reads can show should still be tried there.
+func settingsBefore(whole *replay.Sequence, seqs []int64, o replay.Options) (map[int64][]int64, error) {
+	if !mayWrite(o) {
+		return map[int64][]int64{}, nil
+	}
+	return whole.Settings(seqs)
 }
 
 // union lists, rising, all that the wanted exchanges need.

@@ -101,6 +101,9 @@ func (s *source) try(ctx context.Context, p *plan, o Options, scratch string) (*
 		return nil, err
 	}
 	t.learn(found, unchecked)
+	if err := t.traceSetup(sequence, o.Send); err != nil {
+		return nil, err
+	}
 	if t.counts.Total() == s.Run.Len() || !t.anyFixed() {
 		return t, nil
 	}

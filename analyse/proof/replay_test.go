@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rejudge/rejudge/analyse"
@@ -311,6 +312,122 @@ func TestANewBasePathMakesNoNewProblem(t *testing.T) {
 	o.Send.Target.URL = answering(t, map[string]string{"": "500"}) + "/new"
 	r := replayed(t, recorded(t, "GET /old/jars -> 500"), analyse.Options{BasePath: new("/old")}, o)
 	if len(r.Groups) != 1 || r.Groups[0].Verdict != proof.Reproduced {
+		t.Error(r)
+	}
+}
+
+func TestARefusedSetupFixesNothing(t *testing.T) {
+	const made, lend, setting = `POST /jars {"size":1}`, "POST /jars/1/lend", `PUT /config {"units":"oz"}`
+	run := recorded(t,
+		"GET /shelf -> 200", made+` -> 201 {"id":1}`, `POST /lids {"size":1} -> 201 {"id":1}`,
+		lend+" -> 200", setting+" -> 200", "DELETE /jars/1 -> 500",
+	)
+	for _, c := range []struct {
+		refused, status string
+		want            int
+	}{
+		{lend, "403", 3},
+		{lend, "409", 3},
+		{lend, "302", 3},
+		{setting, "401", 3},
+		{lend, "422", 0},
+		{setting, "404", 0},
+		{"POST /lids", "403", 0},
+	} {
+		for _, o := range []proof.Options{{}, {Findings: true}} {
+			o.Send.Target.URL = answering(t, map[string]string{"": "200", made: `201 {"id":1}`, c.refused: c.status})
+			if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != c.want {
+				t.Errorf("with %s for %s, the exit code is %d\n%s", c.status, c.refused, r.ExitCode(), r)
+			}
+		}
+	}
+}
+
+func TestASignUpThatIsNotNeededAgainSpoilsNoFix(t *testing.T) {
+	const user, token = `{"username":"maud","password":"plum-jam-1932"}`, "k3Jd8sLq0Zx7Vb2NmP4t"
+	const granted = `200 {"token":"` + token + `"}`
+	run := recorded(t,
+		"POST /users "+user+" -> 201 {}", "POST /login "+user+" -> "+granted, "GET /jars?access_token="+token+" -> 500",
+	)
+	var o proof.Options
+	o.Send.Target.URL = answering(t, map[string]string{"": "200", "POST /users": "409", "POST /login": granted})
+	if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != 0 {
+		t.Error(r)
+	}
+}
+
+func TestFindingsAreSentWithTheSettingsBeforeThem(t *testing.T) {
+	run := recorded(t,
+		`PUT /config {"units":"oz"} -> 200`, "POST /logout -> 200", "DELETE /tins/4 -> 204",
+		`POST /lids {"size":1} -> 200 {"id":1}`, `PUT /lids/1 {"size":2} -> 200`,
+		"GET /shelf -> 200", "GET /report -> 500",
+	)
+	o := proof.Options{Findings: true}
+	o.Send.Target.URL = newScales(t, false)
+	if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != 1 || r.Sent != 3 {
+		t.Error(r)
+	}
+}
+
+// newScales starts a server that keeps its units. Until it is mended, it cannot weigh in ounces.
+func newScales(t *testing.T, mended bool) string {
+	t.Helper()
+	var ounces atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/config" && strings.Contains(string(must(io.ReadAll(r.Body))), "oz") {
+			ounces.Store(true)
+		}
+		switch weighs := r.URL.Path == "/report" || r.URL.Path == "/totals" || r.URL.Path == "/jars/1"; {
+		case weighs && ounces.Load() && !mended:
+			w.WriteHeader(http.StatusInternalServerError)
+		case r.URL.Path == "/jars":
+			w.WriteHeader(http.StatusCreated)
+			_, _ = io.WriteString(w, `{"id":1}`)
+		case strings.HasPrefix(r.URL.Path, "/jars/") && r.URL.Path != "/jars/1":
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestAReplayThatCannotLogInDoesNotPass(t *testing.T) {
+	const token = "k3Jd8sLq0Zx7Vb2NmP4t"
+	const granted = `200 {"token":"` + token + `"}`
+	run := recorded(t,
+		"GET /version -> 200", "GET /help -> 500",
+		`POST /login {"username":"maud","password":"plum-jam-1932"} -> `+granted, "GET /jars?access_token="+token+" -> 200",
+	)
+	for _, c := range []struct {
+		login, jars string
+		want        int
+	}{{"400", "400", 3}, {granted, "403", 3}, {granted, "200", 0}} {
+		var o proof.Options
+		o.Send.Target.URL = answering(t, map[string]string{"": "200", "POST /login": c.login, "GET /jars": c.jars})
+		if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != c.want {
+			t.Errorf("with %+v, the exit code is %d\n%s", c, r.ExitCode(), r)
+		}
+	}
+}
+
+func TestRefusingEveryWriteIsNoValidation(t *testing.T) {
+	run := recorded(t,
+		`POST /jars {"size":1} -> 201`, "GET /shelf -> 200", `POST /jars {"size":-1} -> 201`, "GET /jars -> 500",
+	)
+	for refused, want := range map[string]int{"POST": 3, `POST /jars {"size":-`: 0} {
+		var o proof.Options
+		o.Send.Target.URL = answering(t, map[string]string{"": "200", refused: "400"})
+		if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != want {
+			t.Errorf("with 400 for %s, the exit code is %d\n%s", refused, r.ExitCode(), r)
+		}
+	}
+}
+
+func TestADeletionThatFindsNothingLeavesWhatItDidBefore(t *testing.T) {
+	run := recorded(t, "GET /shelf -> 200", "DELETE /jars/1 -> 204", "GET /jars/1 -> 500")
+	var o proof.Options
+	o.Send.Target.URL = answering(t, map[string]string{"": "200", "DELETE": "404"})
+	if r := replayed(t, run, analyse.Options{}, o); r.ExitCode() != 0 {
 		t.Error(r)
 	}
 }

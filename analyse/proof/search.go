@@ -100,6 +100,7 @@ func (s *search) sendOnce(ctx context.Context, exchanges []*run.Exchange, vital 
 			return
 		}
 		a.steps = append(a.steps, result.Recorded)
+		s.everSent[result.Recorded.Seq] = true
 		a.throttled = a.throttled || x.Status == http.StatusTooManyRequests && result.Recorded.Status != x.Status
 		if x.Status/100 == 4 && slices.Contains(vital, result.Recorded.Seq) {
 			stop(errRefused)
@@ -214,9 +215,10 @@ func (s *search) hasProblem(ctx context.Context, a attempt) (found bool, err err
 		}
 		findings, _, err := findingsIn(ctx, s.judge, dir)
 		found = slices.ContainsFunc(findings, func(f finding) bool {
-			// On no operation, a problem goes by its path, which changes with the names and identifiers in it.
-			moved := f.operation == "" && a.steps[f.seq-1].Seq == s.example.seq
-			return f.problem == s.example.problem || moved && f.id == s.example.id && f.cause == s.example.cause
+			// A problem's id changes with the names in its cause and, on no operation, with those in its path.
+			sameRequest := a.steps[f.seq-1].Seq == s.example.seq && f.operation == s.example.operation
+			sameCause := strings.ReplaceAll(f.cause, a.tag, "") == s.example.cause
+			return f.problem == s.example.problem || sameRequest && f.id == s.example.id && sameCause
 		})
 		return err
 	})
@@ -258,7 +260,9 @@ func (s *search) store(a attempt, dir string) error {
 // start is a sequence that has shown the problem more than once.
 type start struct {
 	exchanges []*run.Exchange
-	// lingers means that the failing request, which at first showed nothing by itself, now does: the target
+	// tagged is false if they have the recorded names for what they make.
+	tagged bool
+	// lingers means that a part of them, which at first showed nothing by itself, now does: the target
 	// has kept what the others did, and so cannot show which of them are needed.
 	lingers bool
 }
@@ -275,6 +279,12 @@ func (s *search) reproduce(ctx context.Context, examples []finding) (*start, err
 		return nil, nil
 	}
 	f := examples[0]
+	if seqs := s.withSettings(f); len(seqs) > len(union(s.needs, f.exchanges())) {
+		found, err := s.reproduceFrom(ctx, f, seqs)
+		if found != nil || err != nil || s.outcome.Verdict == Flaky {
+			return found, err
+		}
+	}
 	earlier, err := s.whole.WritesBefore(f.seq, mostEarlierWrites)
 	if err != nil || len(earlier) == 0 {
 		return nil, err
@@ -283,7 +293,7 @@ func (s *search) reproduce(ctx context.Context, examples []finding) (*start, err
 	if err != nil {
 		return nil, err
 	}
-	seqs := slices.Concat(union(needs, earlier), union(s.needs, f.exchanges()))
+	seqs := slices.Concat(union(needs, earlier), s.withSettings(f))
 	return s.reproduceFrom(ctx, f, slices.Compact(slices.Sorted(slices.Values(seqs))))
 }
 
@@ -300,14 +310,15 @@ func (s *search) reproduceFrom(ctx context.Context, f finding, seqs []int64) (*s
 		versions = append(versions, recorded)
 	}
 	own := union(s.logins, f.exchanges())
-	for _, all := range versions {
-		alone := replay.Without(all, func(x *run.Exchange) bool { return !slices.Contains(own, x.Seq) })
-		found := &start{exchanges: alone}
+	for i, all := range versions {
+		alone := only(all, own)
+		found := &start{exchanges: alone, tagged: i == 0}
 		if !s.shows(ctx, alone) {
 			if len(alone) == len(all) || !s.shows(ctx, all) {
 				continue
 			}
-			found = &start{exchanges: all, lingers: s.shows(ctx, alone)}
+			found.exchanges = all
+			found.lingers = s.lingers(ctx, all, own, union(s.needs, f.exchanges()))
 		}
 		if !s.showsAgain(ctx, found.exchanges) && s.outcome.NotMinimal == "" {
 			s.outcome.Verdict, s.outcome.Reason = Flaky, "the same requests showed it, and then did not"

@@ -40,10 +40,12 @@ type shrinker struct {
 	options ShrinkOptions
 	whole   *replay.Sequence
 	player  *replay.Player
-	// needs and logins are as replay.Sequence gives them, for the examples and the control requests.
-	needs, logins map[int64][]int64
-	sound         map[string]int64
-	control       []int64
+	// needs, logins and settings are as replay.Sequence gives them, for the examples and the control requests.
+	needs, logins, settings map[int64][]int64
+	// everSent holds the Seq of each exchange that any try has sent.
+	everSent map[int64]bool
+	sound    map[string]int64
+	control  []int64
 	// triggers are those that the report gives each problem.
 	triggers map[string][]report.Trigger
 }
@@ -124,7 +126,7 @@ func checkCasePath(r *analyse.Judged, path string, force bool) error {
 
 // newShrinker refuses, before anything is sent, what the guard on writes does not allow.
 func newShrinker(ctx context.Context, r *analyse.Judged, o ShrinkOptions, examples []finding) (s *shrinker, err error) {
-	s = &shrinker{options: o}
+	s = &shrinker{options: o, everSent: map[int64]bool{}}
 	if s.source, err = describe(ctx, r); err != nil {
 		return nil, err
 	}
@@ -145,7 +147,11 @@ func newShrinker(ctx context.Context, r *analyse.Judged, o ShrinkOptions, exampl
 		faulty = append(faulty, f.exchanges()...)
 		controls = append(controls, s.sound[f.route])
 	}
-	if s.needs, err = s.whole.Needs(slices.Concat(faulty, controls, s.control), o.Send); err != nil {
+	if s.settings, err = settingsBefore(s.whole, faulty, o.Send); err != nil {
+		return nil, err
+	}
+	wanted := slices.Concat(faulty, union(s.settings, faulty), controls, s.control)
+	if s.needs, err = s.whole.Needs(wanted, o.Send); err != nil {
 		return nil, err
 	}
 	if s.logins, err = s.whole.Logins(faulty, o.Send); err != nil {
@@ -180,6 +186,6 @@ func (s *shrinker) shrink(ctx context.Context, examples []finding, stage string)
 	if search.err != nil {
 		return nil, search.err
 	}
-	err = inScratch(func(scratch string) error { return search.finish(ctx, reduced, scratch) })
+	err = inScratch(func(scratch string) error { return search.finish(ctx, start, reduced, scratch) })
 	return outcome, err
 }

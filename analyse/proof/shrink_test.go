@@ -186,13 +186,139 @@ func TestTheDemosCasesPassOnceItIsMended(t *testing.T) {
 func TestACaseHoldsNoSecretThatTheUserGave(t *testing.T) {
 	const recordedToken, token, tenant = "r3C0rd3dT0k3nV4lu3xQ", "g1V3nT0k3nV4lu3xZ9pL", "t3N4ntS3cr3tV4lu3"
 	// Only the first request says by a name that the value is a secret, and the case does without that.
-	run := recorded(t, "GET /me?access_token="+recordedToken+" -> 200", "GET /feeds/"+recordedToken+" -> 500")
+	run := recorded(t, "GET /me?access_token="+recordedToken+" -> 200", "GET /feeds/"+recordedToken+` -> 500 {"message":"no feed"}`)
 	var o proof.ShrinkOptions
 	o.Send.Auth, o.Send.Headers = []string{"1=" + token}, []string{"X-Tenant: " + tenant}
-	result := shrunk(t, run, answering(t, map[string]string{"": "200", "GET /feeds/" + token: "500"}), o)
+	quoting := `500 {"message":"no feed","tenant":"` + tenant + `"}`
+	result := shrunk(t, run, answering(t, map[string]string{"": "200", "GET /feeds/" + token: quoting}), o)
 	text := result.String() + string(must(os.ReadFile(result.Problems[0].File)))
 	if strings.Contains(text, token) || strings.Contains(text, tenant) ||
 		!strings.Contains(text, "/feeds/REDACTED-AUTH.1") {
 		t.Error(text)
+	}
+}
+
+func TestACaseHoldsNoGivenHeaderThatAReplyEscapes(t *testing.T) {
+	run := recorded(t, "GET /shelf -> 200", `GET /acme-limited/feed -> 500 {"message":"no feed"}`)
+	var o proof.ShrinkOptions
+	// The second value is in the path too, where a mask would keep the case from being sent.
+	o.Send.Headers = []string{"X-Gate: q7Lm/Zx93+kTb2Vw==", "X-Tenant: acme-limited"}
+	const quoting = `500 {"message":"no feed","gate":"q7Lm\/Zx93+kTb2Vw==","next":"?g=q7Lm%2FZx93%2BkTb2Vw%3D%3D"}`
+	target := answering(t, map[string]string{"": "200", "GET /acme-limited/feed": quoting})
+	file := shrunk(t, run, target, o).Problems[0].File
+	text := string(must(os.ReadFile(file)))
+	if strings.Contains(text, "kTb2Vw") || replayCase(t, file, target).ExitCode() != 1 {
+		t.Error(text)
+	}
+}
+
+func TestACaseDoesNotLeanOnWhatATryLeftBehind(t *testing.T) {
+	run := recorded(t,
+		"GET /shelf -> 200", `POST /jars {"size":1} -> 201 {"id":1}`, `PUT /config {"units":"oz"} -> 200`,
+		"GET /jars/1 -> 500", "GET /totals -> 500",
+	)
+	result := shrunk(t, run, newScales(t, false), proof.ShrinkOptions{})
+	// The second problem is shrunk on a server that is set to ounces already.
+	first, second := result.Problems[0], result.Problems[1]
+	if len(first.Steps) != 3 || !slices.Equal(second.MayNeed, []string{"PUT /config"}) {
+		t.Fatal(result)
+	}
+	if strings.Contains(result.String(), "body.size") {
+		t.Errorf("an input that was never varied is said to matter:\n%s", result)
+	}
+	for _, p := range result.Problems {
+		before, after := replayCase(t, p.File, newScales(t, false)), replayCase(t, p.File, newScales(t, true))
+		if before.ExitCode() != 1 || after.ExitCode() != 0 {
+			t.Errorf("before:\n%s\nafter:\n%s", before, after)
+		}
+	}
+}
+
+// leaningCase returns a case of one read, which shows its problem only after the write in its context.
+func leaningCase(t *testing.T) string {
+	t.Helper()
+	run := recorded(t, "GET /shelf -> 200", `PUT /config {"units":"oz"} -> 200`, "GET /report -> 500", "GET /totals -> 500")
+	return shrunk(t, run, newScales(t, false), proof.ShrinkOptions{}).Problems[1].File
+}
+
+func TestACaseFailsIfItsContextFailsInOtherWords(t *testing.T) {
+	var ounces atomic.Bool
+	reworded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/config" {
+			ounces.Store(true)
+		} else if r.URL.Path != "/shelf" && ounces.Load() {
+			http.Error(w, "cannot weigh in ounces", http.StatusInternalServerError)
+		}
+	}))
+	defer reworded.Close()
+	if r := replayCase(t, leaningCase(t), reworded.URL); r.ExitCode() != 1 {
+		t.Error(r)
+	}
+}
+
+func TestACaseOfReadsSaysWhyItNeedsToWrite(t *testing.T) {
+	c := must(proof.ReadCase(leaningCase(t)))
+	var o proof.Options
+	// This address is not loopback by name, yet it reaches the test's own server.
+	o.Send.Target.URL = strings.Replace(newScales(t, true), "127.0.0.1", "0.0.0.0", 1)
+	_, err := c.Replay(t.Context(), must(analyse.NewJudge(t.Context(), c.Judging(analyse.Options{}))), o)
+	if err == nil || !strings.Contains(err.Error(), "its context") || strings.Contains(err.Error(), "--where") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACaseWhoseEarlierStepIsRefusedDoesNotPass(t *testing.T) {
+	run := recorded(t, "GET /shelf -> 200", `PUT /config {"units":"oz"} -> 200`, "GET /report -> 500")
+	file := shrunk(t, run, newScales(t, false), proof.ShrinkOptions{}).Problems[0].File
+	if r := replayCase(t, file, answering(t, map[string]string{"": "200", "PUT": "403"})); r.ExitCode() != 3 {
+		t.Error(r)
+	}
+}
+
+// newShelves starts a server whose shelves have unique names. It fails on one of no width, and quotes a shelf's
+// name when it fails to show it.
+func newShelves(t *testing.T) string {
+	t.Helper()
+	var mu sync.Mutex
+	var names []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		var sent struct {
+			Name  string
+			Width *int
+		}
+		_ = json.NewDecoder(r.Body).Decode(&sent)
+		var id int
+		_, _ = fmt.Sscanf(r.URL.Path, "/shelves/%d", &id)
+		w.Header().Set("Content-Type", "application/json")
+		switch {
+		case id > 0 && id <= len(names):
+			w.WriteHeader(http.StatusInternalServerError)
+			_, _ = fmt.Fprintf(w, `{"message":"the shelf %s has fallen"}`, names[id-1])
+		case sent.Name == "" || slices.Contains(names, sent.Name):
+			w.WriteHeader(http.StatusConflict)
+		case sent.Width != nil && *sent.Width == 0:
+			w.WriteHeader(http.StatusInternalServerError)
+		default:
+			names = append(names, sent.Name)
+			_, _ = fmt.Fprintf(w, `{"id":%d}`, len(names))
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestUniqueNamesMakeNoProblemFlaky(t *testing.T) {
+	run := recorded(t,
+		`POST /shelves {"name":"upper","width":0} -> 500`,
+		`POST /shelves {"name":"lower"} -> 200 {"id":1}`,
+		`GET /shelves/1 -> 500 {"message":"the shelf lower has fallen"}`,
+	)
+	result := shrunk(t, run, newShelves(t), proof.ShrinkOptions{})
+	for _, p := range result.Problems {
+		if p.File == "" || replayCase(t, p.File, newShelves(t)).ExitCode() != 1 {
+			t.Error(result)
+		}
 	}
 }

@@ -54,6 +54,8 @@ type Outcome struct {
 	Trigger *TriggerCheck `json:"trigger,omitempty"`
 	// NotMinimal says why something may still be in the case that it does not need.
 	NotMinimal string `json:"notMinimal,omitempty"`
+	// MayNeed lists the settings that the steps lack, but that a try had left on the target.
+	MayNeed []string `json:"mayNeed,omitempty"`
 	// NoControl marks a case that can show a fix only if one of its own steps is served.
 	NoControl bool `json:"noControl,omitempty"`
 
@@ -165,6 +167,9 @@ func (o *Outcome) write(w *strings.Builder) {
 	}
 	if o.NotMinimal != "" {
 		fmt.Fprintf(w, "  May not be minimal: %s\n", o.NotMinimal)
+	}
+	if len(o.MayNeed) > 0 {
+		fmt.Fprintf(w, "  May also need what a try left on the target: %s\n", shown(strings.Join(o.MayNeed, ", ")))
 	}
 	if o.NoControl {
 		fmt.Fprintln(w, "  No sound request of the run was served, so the case has no control and may never pass.")

@@ -23,12 +23,20 @@ type trial struct {
 
 	// watched holds the exchanges that the verdicts rest on, by their Seq in the recording.
 	watched map[int64]resent
+	// setbacks are by Seq too, and tallies by the address of a write. setups has what the findings that are
+	// gone build on.
+	setbacks map[int64]setback
+	tallies  map[string]tally
+	setups   map[int64][]int64
 	// recordedSeqs gives, for each exchange of the new run, the one that it repeats.
 	recordedSeqs []int64
 	counts       record.Counts
 	// controlSent is true once a request has gone out that the recording shows being served, and
 	// controlServed once such a request has been served again. letIn is true once any was not turned away.
 	controlSent, controlServed, letIn bool
+	// callerServed is true once a request with a credential has been served, and callerRefused once one that
+	// used to be was turned away or had to go without it.
+	callerServed, callerRefused bool
 	// stopped is true if the target went down before the end.
 	stopped bool
 	// severalCallers is true if the recording has more than one.
@@ -67,6 +75,8 @@ func newTrial(p *plan, patience time.Duration) *trial {
 		plan:          p,
 		patience:      patience,
 		watched:       map[int64]resent{},
+		setbacks:      map[int64]setback{},
+		tallies:       map[string]tally{},
 		statusChanges: map[[2]int]int64{},
 		unsent:        map[string]int64{},
 		doubted:       map[string]int64{},
@@ -93,10 +103,21 @@ func (t *trial) see(result replay.Result) {
 		r.emptied = 2*len(x.Reply.Body) < len(result.Recorded.Reply.Body) && bytes.Contains(x.Reply.Body, []byte("[]"))
 		t.count(result, r)
 	}
-	if _, watched := t.watched[result.Recorded.Seq]; watched {
+	t.seeSetup(result.Recorded, r)
+	_, watched := t.watched[result.Recorded.Seq]
+	if watched {
 		t.watched[result.Recorded.Seq] = r
 	}
+	if served(r.was) && (mask.Holds(result.Recorded.Request.Headers) || mask.Holds(result.Recorded.Target)) {
+		t.callerServed = t.callerServed || served(r.now) && result.Doubt == ""
+		// To refuse a request that a finding rests on may be the fix.
+		refused := !served(r.now) && (report.TurnedAway(r.now) && !watched || result.Doubt != "")
+		t.callerRefused = t.callerRefused || refused
+	}
 }
+
+// lockedOut means that the replay tested only what is open to anyone.
+func (t *trial) lockedOut() bool { return t.callerRefused && !t.callerServed }
 
 func (t *trial) count(result replay.Result, r resent) {
 	// Exchanges are stored as they end, and with several connections they may be reported in another order.

@@ -24,7 +24,7 @@ const (
 func (t *trial) verdict(f finding) Finding {
 	own := t.watched[f.seq]
 	v := Finding{Verdict: Reproduced, Seq: f.seq, ReplaySeq: own.seq, Was: f.status, Now: own.now}
-	if t.again[charge{own.seq, f.problem}] {
+	if t.showsAgain(f) {
 		return v
 	}
 	v.Verdict, v.Reason = Fixed, t.whyNoFix(f)
@@ -33,6 +33,8 @@ func (t *trial) verdict(f finding) Finding {
 	}
 	return v
 }
+
+func (t *trial) showsAgain(f finding) bool { return t.again[charge{t.watched[f.seq].seq, f.problem}] }
 
 func (t *trial) anyFixed() bool {
 	return slices.ContainsFunc(t.tried, func(f finding) bool { return t.verdict(f).Verdict == Fixed })
@@ -66,7 +68,7 @@ func (t *trial) whyNoFix(f finding) string {
 	case t.inExcerpt != nil && !t.inExcerpt[charge{f.seq, f.id}]:
 		return "the rule needs more of the run than was sent"
 	}
-	return ""
+	return t.whyNotSetUp(f)
 }
 
 // whyNoProof says why an exchange that a fault rests on did not get as far as it once did.
@@ -173,12 +175,14 @@ func (t *trial) whyNothingShown(groups []*Group, o Options) string {
 		return "the target went down before the end"
 	case t.ofCase != nil && len(t.tried) == 0:
 		return "the exchanges in the case do not show its problem"
-	case o.SendOnly, errorsSettled:
+	case o.SendOnly, errorsSettled && !t.lockedOut():
 		return ""
 	case !t.letIn:
 		return "every request was turned away"
 	case t.controlSent && !t.controlServed:
 		return "no request that was served before is served now"
+	case t.lockedOut():
+		return "no request that needs a credential is served now"
 	case errorsOpen:
 		return "every error is inconclusive"
 	case o.sendsExamples() && !anySettled:

@@ -64,17 +64,21 @@ func (p *Player) cast() (accounts []*Account) {
 			accounts = append(accounts, u.account)
 		}
 	}
-	if len(accounts) == 0 && !p.options.HadCallers {
+	if p.showsNoCaller() {
 		return p.options.Accounts[:min(1, len(p.options.Accounts))]
 	}
 	return accounts
+}
+
+func (p *Player) showsNoCaller() bool {
+	return !p.options.HadCallers && !slices.ContainsFunc(p.survey.users, func(u *User) bool { return u.account != nil })
 }
 
 // accountOfUnlabelled finds the account of a request whose caller no label stands for.
 func (p *Player) accountOfUnlabelled(j *job) *Account {
 	switch l := p.survey.labels[j.caller]; {
 	case len(p.options.Accounts) == 0:
-	case !p.options.HadCallers && len(j.labels) == 0:
+	case len(j.labels) == 0 && p.showsNoCaller():
 		return p.cast()[0]
 	case j.caller == mask.Somebody && l != nil && l.user != nil && j.result.Recorded.Status != 401:
 		return l.user.account
@@ -160,7 +164,7 @@ func (p *Player) logIn(ctx context.Context, a *Account) {
 	switch {
 	case x.Status == 0:
 		a.failure = fmt.Sprintf("the login of %s from --auth-file got no reply", a.Name)
-	case !succeeded(x):
+	case !wentThrough(x):
 		a.failure = fmt.Sprintf("the login of %s from --auth-file was answered %d", a.Name, x.Status)
 	case !a.takeCredential(&x.Reply):
 		a.failure = fmt.Sprintf("the login of %s from --auth-file gave no credential where the file says", a.Name)

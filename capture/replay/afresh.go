@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/capture/httptext"
 	"github.com/rejudge/rejudge/capture/mask"
@@ -81,16 +83,23 @@ func chosenNames(x *run.Exchange, later []*run.Exchange) (names []string) {
 	return names
 }
 
+var loginPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(log|sign)[_-]?in$|(session|token)s?$|authenticat\w+$`)
+})
+
 // signedUpNames tells a sign-up from the login of a user who was there before. A sign-up is answered 201, or
-// gives out no credential, or is followed by a login.
+// gives out no credential, or is followed by a login. Only its path tells it from a login that is answered 201.
 func signedUpNames(x *run.Exchange, names []string, later []*run.Exchange) []string {
+	if loginPath().MatchString(lastSegment(x.Target)) {
+		return nil
+	}
 	logsIn := func(other *run.Exchange) bool {
 		return mask.Holds(other.Request.Body) && pathOf(other.Target) != pathOf(x.Target) &&
 			slices.ContainsFunc(userNames(carriersIn("", &other.Request)), func(name string) bool {
 				return slices.Contains(names, name)
 			})
 	}
-	if x.Status == http.StatusCreated || succeeded(x) && (!replyHoldsMask(x) || slices.ContainsFunc(later, logsIn)) {
+	if x.Status == http.StatusCreated || wentThrough(x) && (!replyHoldsMask(x) || slices.ContainsFunc(later, logsIn)) {
 		return names
 	}
 	return nil
@@ -150,7 +159,7 @@ func Without(exchanges []*run.Exchange, dropped func(*run.Exchange) bool) (kept 
 
 // madeBy lists the identifiers of what an exchange made.
 func madeBy(x *run.Exchange) []handout {
-	if !succeeded(x) || x.Method != http.MethodPost && x.Status != http.StatusCreated {
+	if !wentThrough(x) || x.Method != http.MethodPost && x.Status != http.StatusCreated {
 		return nil
 	}
 	// What a reply says of other things, such as an owner whom the request named, was there before.

@@ -109,7 +109,8 @@ type handout struct {
 	passing bool
 }
 
-func succeeded(x *run.Exchange) bool { return x.Status >= 200 && x.Status < 400 }
+// wentThrough takes a redirect for a success, since a login or a form often ends in one.
+func wentThrough(x *run.Exchange) bool { return x.Status >= 200 && x.Status < 400 }
 
 // entityTag is the noun of an ETag. The places of headers are far from any other.
 const (
@@ -123,7 +124,7 @@ const (
 // handouts appends the identifiers that a reply hands out. From a read it takes the ETag alone: the
 // items of a list need not come in the same order twice, and a wrong match could send a DELETE astray.
 func handouts(found []handout, x *run.Exchange) []handout {
-	if !succeeded(x) {
+	if !wentThrough(x) {
 		return found
 	}
 	if tag := x.Reply.Headers.Get("ETag"); len(tag) > 0 && len(tag) <= longestID {

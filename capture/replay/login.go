@@ -80,7 +80,7 @@ func (j *job) renewalsIn(x *run.Exchange) (renewals []renewal) {
 // fellShort reports whether a request that succeeded in the recording now has another class of status. A
 // login form answers 302 to the right password, and 200 to a wrong one.
 func (j *job) fellShort(x *run.Exchange) bool {
-	return succeeded(j.result.Recorded) && x.Status/100 != j.result.Recorded.Status/100
+	return wentThrough(j.result.Recorded) && x.Status/100 != j.result.Recorded.Status/100
 }
 
 // session holds what the target has given out in the course of one play.

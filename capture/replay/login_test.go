@@ -215,6 +215,19 @@ auth:
 	}
 }
 
+func TestAnAuthFileStandsInForSessionCookiesThatNoDocumentDeclares(t *testing.T) {
+	accounts, _ := parseAuthFile([]byte(clubAuth + "expectCookies: true"))
+	withSession := func(label int) *run.Exchange {
+		return exchange(fmt.Sprintf("GET /me HTTP/1.1|Cookie: csrftoken=§.9; sessionid=§.%d||", label), "")
+	}
+	url := club(t, map[string]string{"ann": "real-one", "bea": "real&two"})
+	anonymous := exchange("GET /me", "401")
+	results, err := play(t, url, Options{Accounts: accounts}, withSession(1), withSession(2), anonymous, withSession(1))
+	if got := initials(results); err != nil || got != "ab-a" {
+		t.Errorf("the callers were %q: %v", got, err)
+	}
+}
+
 func TestAnAuthFileSendsOnlyToTheTarget(t *testing.T) {
 	elsewhere, received := bareServer(t)
 	file := strings.Replace(clubAuth, "endpoint: /login", "externalEndpointURL: "+elsewhere+"/login", 1)
@@ -240,4 +253,13 @@ func FuzzAuthFile(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyAUserWhoSignsUpGetsATag(t *testing.T) {
+	for path, want := range map[string]string{"/users": "annTAG", "/sessions": "ann", "/auth/sign-in": "ann"} {
+		tagged := Tagged([]*run.Exchange{form(path, "user=ann&password=§.1", `201 {"token":"§.2"}`)}, "TAG")
+		if body := string(tagged[0].Request.Body); !strings.HasPrefix(body, "user="+want+"&") {
+			t.Errorf("POST %s sends %s", path, body)
+		}
+	}
 }

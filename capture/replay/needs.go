@@ -58,7 +58,7 @@ func (s *Sequence) needs(wanted []int64, o Options, onlyLogins bool) (map[int64]
 			n.see(x, true)
 			all[x.Seq] = slices.Sorted(maps.Keys(n.chosen))
 			delete(left, x.Seq)
-		case succeeded(x) && (writes(x.Method) || handsOut) || replyHoldsMask(x):
+		case wentThrough(x) && (writes(x.Method) || handsOut) || replyHoldsMask(x):
 			n.see(x, false)
 		}
 	}
@@ -92,7 +92,7 @@ func (n *needs) seeSecrets(x *run.Exchange, this *step) {
 		}
 		if maker != nil {
 			this.makers = append(this.makers, maker)
-		} else if succeeded(x) && bytes.Contains(x.Request.Body, []byte(label)) {
+		} else if wentThrough(x) && bytes.Contains(x.Request.Body, []byte(label)) {
 			// Users may share a password, so it stands without a name only where the request has none.
 			for _, user := range users[:max(1, len(users)-1)] {
 				n.secrets.put(secretOf{label, user}, this)
@@ -137,7 +137,7 @@ func (n *needs) see(x *run.Exchange, wanted bool) {
 			}
 		}
 	}
-	if succeeded(x) && writes(x.Method) {
+	if Wrote(x) {
 		for _, path := range append(things, this.path) {
 			earlier, _ := n.history.get(path)
 			n.history.put(path, append(earlier[max(0, len(earlier)-mostHistory+1):], this))

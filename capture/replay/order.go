@@ -141,7 +141,7 @@ func (s *Sequence) WritesBefore(seq int64, limit int) (seqs []int64, err error) 
 		if err != nil {
 			return nil, err
 		}
-		if turn := s.turns[x.Seq]; turn > 0 && turn < s.turns[seq] && writes(x.Method) && succeeded(x) {
+		if turn := s.turns[x.Seq]; turn > 0 && turn < s.turns[seq] && Wrote(x) {
 			seqs = append(seqs[max(0, len(seqs)-limit+1):], x.Seq)
 		}
 	}

@@ -27,6 +27,10 @@ const (
 // mostUnreached is how many requests in a row may fail to connect before the replay gives up.
 const mostUnreached = 10
 
+// timeToDie is how long a target may still take connections after it has dropped a request. A process that
+// crashes does not close all its sockets at once.
+const timeToDie = 100 * time.Millisecond
+
 // Options say where and how requests are sent.
 type Options struct {
 	Target wire.TargetOptions
@@ -241,6 +245,7 @@ func (p *Player) play(
 	workers.Wait()
 	// A target that died on one of the last requests has had no chance to refuse ten.
 	if p.silent && ctx.Err() == nil {
+		time.Sleep(timeToDie)
 		conn, err := p.target.Dial(ctx)
 		if shortage := wire.AsShortage(err); shortage != nil {
 			return shortage

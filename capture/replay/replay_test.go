@@ -282,7 +282,7 @@ func TestAReplayGivesUpOnATargetThatIsDown(t *testing.T) {
 func TestATargetThatDiesOnTheLastRequestIsDown(t *testing.T) {
 	var server *httptest.Server
 	server = httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
-		_ = server.Listener.Close()
+		time.AfterFunc(timeToDie/10, func() { _ = server.Listener.Close() })
 		panic(http.ErrAbortHandler)
 	}))
 	defer server.Close()

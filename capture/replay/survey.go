@@ -123,7 +123,7 @@ func (s *survey) see(x *run.Exchange, wanted map[string]string) {
 			seen = append(seen, l)
 		}
 	}
-	for name := range strings.SplitSeq(x.Caller, "+") {
+	for name := range strings.SplitSeq(cmp.Or(s.sessionOf(x, sent), x.Caller), "+") {
 		if strings.HasPrefix(name, run.Mask) {
 			l := note(name, place{in: inHeaders, name: "or cookie"}, false)
 			l.sent, l.identifies = true, true
@@ -140,12 +140,29 @@ func (s *survey) see(x *run.Exchange, wanted map[string]string) {
 			}
 		}
 	}
-	s.group(seen, userNames(sent), succeeded(x))
+	s.group(seen, sent, wentThrough(x))
+}
+
+// sessionOf finds the caller of a request that only a cookie from before the recording signs in. A run names a
+// cookie as the caller only if its document declares that one.
+func (s *survey) sessionOf(x *run.Exchange, sent []carrier) (label string) {
+	if mask.Holds(x.Caller) {
+		return ""
+	}
+	for _, c := range sent {
+		// A token against CSRF goes with a session, and is none itself.
+		isSession := c.in == inCookies && sessionCookie().MatchString(c.name) &&
+			!strings.Contains(strings.ToLower(c.name), "srf")
+		if l := s.labels[c.text]; isSession && l != nil && !l.InReply {
+			return l.Label
+		}
+	}
+	return ""
 }
 
 // group gives the labels of one exchange to its user: the one whose name stands beside a password, or
 // else the one whose credential was sent.
-func (s *survey) group(labels []*Label, names []string, succeeded bool) {
+func (s *survey) group(labels []*Label, sent []carrier, succeeded bool) {
 	if len(s.labels) >= mostRemembered {
 		return
 	}
@@ -155,8 +172,8 @@ func (s *survey) group(labels []*Label, names []string, succeeded bool) {
 			caller = cmp.Or(caller, l.user)
 		}
 	}
-	if succeeded && len(names) > 0 && slices.ContainsFunc(labels, (*Label).isPassword) {
-		named = s.userNamed(names)
+	if succeeded && slices.ContainsFunc(labels, (*Label).isPassword) {
+		named = s.userNamed(userNames(sent))
 	}
 	for _, l := range labels {
 		switch {
@@ -183,7 +200,11 @@ func (u *User) add(l *Label) {
 	l.user = cmp.Or(l.user, u)
 }
 
+// userNamed is nil if there are no names.
 func (s *survey) userNamed(names []string) *User {
+	if len(names) == 0 {
+		return nil
+	}
 	var u *User
 	for _, name := range names {
 		u = cmp.Or(u, s.byName[name])

@@ -27,14 +27,21 @@ func (d *Draft) simplify() {
 		for _, in := range append(s.query.leaves(), s.body.leaves()...) {
 			text, isString := in.decoded()
 			name := in.name[strings.LastIndexByte(in.name, '.')+1:]
+			isNewName := strings.Contains(text, d.options.Tag)
 			switch {
 			case in.syntax == opaque, len(in.parts) > 0, mask.Holds(in.value), replay.Identifies(name, text, exchanges):
 			case !isFailing && (!isString || len(text) <= len(d.options.Tag)):
-			case s.Recorded.Status/100 != 2 || s.Recorded.Method == "GET":
-				d.simplifyValue(in, "a")
-			case !strings.Contains(text, d.options.Tag):
+			case s.Recorded.Method == "GET":
+				d.simplifyOrShorten(in, "a")
+			case s.Recorded.Succeeded() && !isNewName:
 				// What a request stores may have to be unique, as the tag is.
 				d.simplifyValue(in, d.options.Tag)
+			case s.Recorded.Succeeded():
+			case isNewName:
+				// A try that loses the problem is served, and takes the name from all the tries after it.
+				d.simplifyOrShorten(in, d.options.Tag)
+			default:
+				d.simplifyOrShorten(in, "a")
 			}
 		}
 	}
@@ -92,9 +99,13 @@ func (d *Draft) simplifyValue(in *input, plain string) {
 	case d.tryValue(in, in.encoded(plain)):
 	default:
 		in.fixed = true
-		if plain != d.options.Tag {
-			d.shorten(in, []rune(text))
-		}
+	}
+}
+
+func (d *Draft) simplifyOrShorten(in *input, plain string) {
+	d.simplifyValue(in, plain)
+	if text, isString := in.decoded(); isString && in.fixed {
+		d.shorten(in, []rune(text))
 	}
 }
 
@@ -170,15 +181,19 @@ const (
 	Nothing = "unknown"
 )
 
-// Inputs lists what is left of each step.
+// Inputs lists what is left of each step that could be changed. Nothing is known of the others' inputs.
 func (d *Draft) Inputs() []Input {
 	inputs := []Input{}
+	open := d.open()
 	var number int
 	for _, s := range d.steps {
 		if s.dropped {
 			continue
 		}
 		number++
+		if !slices.Contains(open, s) {
+			continue
+		}
 		if s.Recorded.Seq == d.options.Failing {
 			for _, name := range d.unknown {
 				inputs = append(inputs, Input{number, name, Nothing})
