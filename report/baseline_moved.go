@@ -9,7 +9,7 @@ import (
 )
 
 // framePattern fits the frame that the message of a server error keeps, as in "at Price.java:10".
-var framePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(at [\w$.-]+\.[a-z]+):\d+`) })
+var framePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(at \S+\.[a-z]+):\d+`) })
 
 // followMoves takes a fault that only this run has for one that only the baseline has, if they differ in nothing but
 // the line of their frame. Any edit further up in a file moves that line. Each known fault answers for one at most, so

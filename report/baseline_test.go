@@ -158,6 +158,8 @@ func TestABugIsKnownWhenItsLineMoves(t *testing.T) {
 		{"cart.py:9 cart.py:12", "cart.py:12 cart.py:15", "0 new, 2 still present, 0 fixed"},
 		{"cart.py:9", "cart.py:9 cart.py:12", "1 new, 1 still present, 0 fixed"},
 		{"cart.py:9", "cart.py:10 cart.py:12", "1 new, 1 still present, 0 fixed"},
+		{"[id].js:9", "[id].js:12", "0 new, 1 still present, 0 fixed"},
+		{"users.service.ts:9", "orders.service.ts:12", "1 new, 0 still present, 1 fixed"},
 		{"cart.py:9", "shop.py:9", "1 new, 0 still present, 1 fixed"},
 	} {
 		now := failing(c.now)

@@ -30,8 +30,8 @@ func set(words string) map[string]bool {
 	return members
 }
 
-func memberName(s httptext.Scalar) string {
-	return strings.ReplaceAll(strings.ToLower(string(s.Name)), "_", "")
+func memberName(name []byte) string {
+	return strings.ReplaceAll(strings.ToLower(string(name)), "_", "")
 }
 
 var (
@@ -43,7 +43,7 @@ var (
 )
 
 // said returns the part of a body that says what went wrong.
-func said(body []byte) string {
+func said(body []byte) account {
 	if isJSON(body) {
 		return withOneFrame(strings.Join(jsonTexts(body), "\n"))
 	}
@@ -78,14 +78,14 @@ func jsonTexts(body []byte) []string {
 		if s.IsName {
 			continue
 		}
-		name, text := memberName(s), string(s.Text(body))
+		name, text := memberName(s.Name), string(s.Text(body))
 		switch {
 		case name == "line" && file != "":
 			// PHP gives a frame as two members.
 			frames = append(frames, "at "+file+":"+text)
 			file = ""
 		case !s.Quoted:
-		case isTelling(name):
+		case isTelling(name) && !describesRecord(s):
 			telling = append(telling, text)
 		case name == "file" && isSourcePath(text):
 			file = text
@@ -107,6 +107,13 @@ func isTelling(name string) bool {
 	return tellingNames[name] || slices.ContainsFunc(tellingEndings, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
+// describesRecord is true of a title or description that belongs to stored data, as in product.shortDescription.
+func describesRecord(s httptext.Scalar) bool {
+	name := memberName(s.Name)
+	isCaption := name == "title" || strings.HasSuffix(name, "description") && !strings.Contains(name, "error")
+	return isCaption && len(s.Parent) > 0 && !isTelling(memberName(s.Parent))
+}
+
 func isSourcePath(path string) bool {
 	return sourceExtensions[path[strings.LastIndexByte(path, '.')+1:]]
 }
@@ -122,7 +129,7 @@ func codes(body []byte, status int) (found []word) {
 		return nil
 	}
 	for s := range httptext.JSONScalars(body) {
-		if s.IsName || !codeNames[memberName(s)] {
+		if s.IsName || !codeNames[memberName(s.Name)] {
 			continue
 		}
 		if code := string(s.Text(body)); errorCode.MatchString(code) && code != strconv.Itoa(status) && code != "0" {

@@ -14,7 +14,8 @@ var dataForms = []struct {
 }{
 	// PostgreSQL: Failing row contains (1, Desk, null). Key (email)=(ann@example.com) already exists.
 	{"row contains (", regexp.MustCompile(`(?s)row contains \(.*?(\)\.|$)`), "row contains "},
-	{")=(", regexp.MustCompile(`\)=\([^)]*\)`), ") "},
+	// A value may hold brackets, so the words after it say where it ends. In other languages the first bracket does.
+	{")=(", regexp.MustCompile(`\)=\((?:.{0,200}?\)( already| is not| is still)|[^)]*\))`), ")$1 "},
 	// Ruby: #<User id: 1, name: "Ann"> and #<Cart:0x01 @owner="Ann">.
 	{"#<", regexp.MustCompile(`#<([A-Z][\w:]*\w) (\w+: |@).*>`), "$1 "},
 	// Parsers: Unexpected token 'h', ..."hello ther"... is not valid JSON.

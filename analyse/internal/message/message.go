@@ -41,10 +41,13 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 	x.Request.Body, x.Reply.Body = head(x.Request.Body), head(x.Reply.Body)
 	mask.Share(&x, v.schemes...)
 
-	whole, ownCodes := Text(x.Reply.Body), codes(x.Reply.Body, x.Status)
+	told := said(x.Reply.Body)
+	// The frame and the codes are the server's own, whatever the request held.
+	ending := slices.Concat(told.frameWords(), codes(x.Reply.Body, x.Status))
+	whole := unescape(told.text)
 	text := withoutData(whole)
 	left := split(text)
-	words := slices.Concat(left, ownCodes)
+	words := slices.Concat(left, ending)
 	if len(words) == 0 {
 		return Message{Generic: true}
 	}
@@ -60,7 +63,7 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 			left = uncut
 		}
 	}
-	left = append(left, ownCodes...)
+	left = append(left, ending...)
 	return Message{
 		Text:    shortened(spell(left)),
 		Words:   len(left),
@@ -70,7 +73,7 @@ func (v *Vocabulary) Read(recorded *run.Exchange, template string) Message {
 }
 
 // Text returns the part of a reply's body that says what went wrong, unescaped, with nothing masked or taken out.
-func Text(body []byte) string { return unescape(said(head(body))) }
+func Text(body []byte) string { return unescape(said(head(body)).String()) }
 
 func head(body []byte) []byte { return body[:min(len(body), mostRead)] }
 

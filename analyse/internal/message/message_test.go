@@ -32,6 +32,10 @@ func TestWhatVariesIsTakenOut(t *testing.T) {
 		{reply: `{"code":"E4001","errno":500,"message":"full"}`, want: "full E4001"},
 		{reply: "price is null. Failing row contains (1, Desk (oak), null). [insert]", want: "price is null Failing row contains insert"},
 		{reply: "Key (email)=(ann@example.com) already exists.", want: "Key email already exists"},
+		{reply: "Key (lower(name))=(desk (old) oak) already exists.", want: "Key lower name already exists"},
+		{reply: "Schlüssel »(name)=(Tisch)« existiert bereits.", want: "Schlüssel name existiert bereits"},
+		{reply: `{"message":"cannot save","product":{"title":"Desk","shortDescription":"Of oak"}}`, want: "cannot save"},
+		{reply: `{"errors":[{"title":"cannot save","description":"disk full"}]}`, want: "cannot save disk full"},
 		{reply: `#<NoMethodError: no nam for #<User id: 1, name: "Ann">>`, want: "NoMethodError no nam for User"},
 		{reply: `Unexpected token 'h', "hello ther"... is not JSON`, want: "Unexpected token is not JSON"},
 		{reply: `Unexpected token 'x', ..."{"name": xyz}" is not JSON`, want: "Unexpected token is not JSON"},
@@ -100,6 +104,58 @@ func TestAFrameIsFoundInEachFrameworksTrace(t *testing.T) {
 			"strings.Repeat()\n\t/opt/go/x64/src/strings/strings.go:9\nmain.get()\n\t/go/src/shop/cart.go:21\n": "panic bad at cart.go:21",
 	} {
 		if got := read("/things/1", "", trace); got.Text != want {
+			t.Errorf("got %q, want %q", got.Text, want)
+		}
+	}
+}
+
+func TestAFrameKeepsTheWholeNameOfItsFile(t *testing.T) {
+	for file, want := range map[string]string{
+		"users.service.ts": "users.service.ts",
+		"S3Price.js":       "S3Price.js",
+		"v1.js":            "v1.js",
+		"[id].js":          "[id].js",
+		"größe.js":         "größe.js",
+		"ann.js":           "ann.js",
+		"main.3f2a9c1b.js": "main.*.js",
+		"chunk-4817.mjs":   "chunk-*.mjs",
+	} {
+		got := read("/things/ann", "", "TypeError: bad\n    at get (/app/src/"+file+":41:5)\n")
+		if got.Text != "TypeError bad at "+want+":41" {
+			t.Errorf("%s gave %q", file, got.Text)
+		}
+	}
+}
+
+func TestTheFrameIsWhereTheErrorBegan(t *testing.T) {
+	python := func(file, exception string) string {
+		return "Traceback (most recent call last):\n  File \"/app/main.py\", line 1, in get\n    run()\n" +
+			"  File \"" + file + "\", line 4, in run\n    a / b\n" + exception + "\n"
+	}
+	const (
+		explicit = "\nThe above exception was the direct cause of the following exception:\n\n"
+		implicit = "\nDuring handling of the above exception, another exception occurred:\n\n"
+		trimmed  = "panic: bad\nmain.recoverer()\n\tshop/mw.go:6 +0x26\npanic({0x4a})\n\truntime/panic.go:860 +0x13a\n"
+	)
+	for trace, want := range map[string]string{
+		python("/app/tax.py", "KeyError") + explicit + python("/app/wrap.py", "Failed"):     "tax.py:4",
+		python("/app/tax.py", "KeyError") + implicit + python("/app/wrap.py", "Failed"):     "tax.py:4",
+		trimmed + "strings.Repeat()\n\tstrings/strings.go:628\nmain.get()\n\tshop/a.go:3":   "a.go:3",
+		trimmed + "gin.Get()\n\tex.com/gin@v1.9.1/c.go:8\nmain.get()\n\tex.com/shop/a.go:3": "a.go:3",
+	} {
+		if got := read("/things/1", "", trace); !strings.HasSuffix(got.Text, " at "+want) {
+			t.Errorf("got %q, want it at %s", got.Text, want)
+		}
+	}
+}
+
+func TestPHPNamesItsFrameInTheMessage(t *testing.T) {
+	for page, want := range map[string]string{
+		"<br />\n<b>Fatal error</b>:  Uncaught Error: no price in /app/price.php:41\nStack trace:\n#0 /app/index.php(7): price()\n" +
+			"#1 {main}\n  thrown in <b>/app/price.php</b> on line <b>41</b><br />": "Fatal error Uncaught Error no price Stack trace main at price.php:41",
+		"Warning: Undefined variable $sum in /app/price.php on line 41": "Warning Undefined variable sum at price.php:41",
+	} {
+		if got := read("/things/1", "", page); got.Text != want {
 			t.Errorf("got %q, want %q", got.Text, want)
 		}
 	}

@@ -16,5 +16,5 @@ func Quote(recorded *run.Exchange, schemes []mask.Scheme) string {
 	x := *recorded
 	x.Request.Body, x.Reply.Body = head(x.Request.Body), head(x.Reply.Body)
 	mask.Share(&x, schemes...)
-	return strings.Join(strings.Fields(said(x.Reply.Body)), " ")
+	return strings.Join(strings.Fields(said(x.Reply.Body).String()), " ")
 }

@@ -11,22 +11,55 @@ var (
 	frameLine = regexp.MustCompile(`^\s*(at \S.*(\)|:\d+|:line \d+|\) ~?\[\S+\])|File "[^"]+", line \d+.*` +
 		`|\S+\.py\s*, line \d+, in \S+|#\d+ \S+\(\d+\).*|(from |\S+ \(\S+\) )?\S+\.rb:\d+:in .*` +
 		`|\S+\.go:\d+( \+0x\w+)?)\s*$`)
-	sourceLine = regexp.MustCompile(`([\w$-]+\.[a-z]+)(?::|:line |"?\s*, line |\()(\d+)`)
+	sourceLine = regexp.MustCompile(`([\pL\pN_$%+.\[\]-]+\.[a-z]+)(?::|:line |"?\s*, line |\()(\d+)`)
+	// buildStamp fits the hash or number that a bundler puts in a file's name, and not the digit of S3Price.
+	buildStamp = regexp.MustCompile(`\w*(\d{4}|\d[A-Za-z_]+\d)\w*`)
+	// phpPlace is how PHP names the innermost frame within the message.
+	phpPlace = regexp.MustCompile(`\sin\s+(\S+\.php)(?::|\s+on line\s+)(\d+)`)
 	// libraryFrame fits the frames of the usual runtimes and frameworks, in which unlike bugs come to the same end.
 	libraryFrame = regexp.MustCompile(`at (java|javax|jakarta|jdk|sun|com\.sun|kotlin|scala|System|Microsoft)\.` +
 		`|at (org\.(springframework|apache|hibernate|eclipse|postgresql|h2)|com\.(fasterxml|mysql|zaxxer))\.` +
-		`|node:|node_modules|site-packages|/lib/python|/vendor/|/gems/|^\S+ \(\d\S*\) |/pkg/mod/|/local/go/src/`)
+		`|node:|node_modules|site-packages|/lib/python|/vendor/|/gems/|^\S+ \(\d\S*\) |/pkg/mod/|/local/go/src/` +
+		// With -trimpath, Go leaves only the version to mark a module, and only the package to mark its own library.
+		`|@v\d\S*\.go:|^\s*(bufio|bytes|compress|container|context|crypto|database/sql|encoding|errors|fmt|html|image` +
+		`|internal/runtime|io|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices|sort|strconv|strings|sync|text|time` +
+		`|unicode)/\S+\.go:`)
 )
+
+// account is what a body says of an error.
+type account struct {
+	text string
+	// frame is a place in the source, such as Price.java:10, or empty. It stands apart from the text, since no part of
+	// it is an id or an echo.
+	frame string
+}
+
+func (a account) String() string {
+	if a.frame == "" {
+		return a.text
+	}
+	return a.text + "\nat " + a.frame
+}
+
+func (a account) frameWords() []word {
+	if a.frame == "" {
+		return nil
+	}
+	return []word{{text: "at"}, {text: withoutMasks(a.frame)}}
+}
 
 // withOneFrame leaves of a stack trace its messages and the innermost frame of the application's own. The other frames
 // show the way to the bug, which differs from one operation to the next. The frame loses its folder, which differs
 // from one machine to the next.
-func withOneFrame(text string) string {
-	if !strings.Contains(text, "\n") {
-		return text
+func withOneFrame(text string) account {
+	if strings.Contains(text, ".php") {
+		text = phpPlace.ReplaceAllString(text, "\nat $1:$2\n")
 	}
-	// outer has the frames of the exceptions that wrap the present one.
-	var kept, frames, outer []string
+	if !strings.Contains(text, "\n") {
+		return account{text: text}
+	}
+	// inner has the frames of the exceptions that led to the present one, and outer of those that wrap it.
+	var kept, inner, frames, outer []string
 	var standardLibrary string
 	heading, inDump := dumpHeading(text), false
 	for line := range strings.Lines(text) {
@@ -42,6 +75,10 @@ func withOneFrame(text string) string {
 			} else if standardLibrary == "" || !strings.Contains(line, standardLibrary) {
 				frames = append(frames, line)
 			}
+		case len(frames) > 0 && strings.Contains(line, "above exception"):
+			// Python begins with the exception that came first.
+			slices.Reverse(frames)
+			inner, frames = append(inner, frames...), nil
 		case inDump, heading != "" && strings.HasPrefix(strings.TrimSpace(line), heading):
 			inDump = true
 		case strings.HasPrefix(line, "Caused by"):
@@ -54,7 +91,13 @@ func withOneFrame(text string) string {
 	if strings.Contains(text, "most recent call last") {
 		slices.Reverse(frames)
 	}
-	return strings.Join(kept, "") + "\n" + innermost(append(frames, outer...))
+	frame := innermost(slices.Concat(inner, frames, outer))
+	place := sourceLine.FindStringSubmatch(frame)
+	if place == nil {
+		return account{text: strings.Join(kept, "") + "\n" + frame}
+	}
+	file := buildStamp.ReplaceAllString(place[1], "*")
+	return account{text: strings.Join(kept, ""), frame: file + ":" + place[2]}
 }
 
 // dumpHeading returns the words with which the debug page of Django or ASP.NET turns to the request and the server.
@@ -82,11 +125,7 @@ func innermost(frames []string) string {
 	if own < 0 {
 		own = slices.IndexFunc(frames, isOwn)
 	}
-	frame := frames[max(own, 0)]
-	if place := sourceLine.FindStringSubmatch(frame); place != nil {
-		return "at " + place[1] + ":" + place[2]
-	}
-	return frame
+	return frames[max(own, 0)]
 }
 
 func isOwn(frame string) bool { return !libraryFrame.MatchString(frame) }
