@@ -40,6 +40,10 @@ func TestRequestCredentials(t *testing.T) {
 		{"/a?serviceKey=1&csv2=2", "X-Api-Key-V2: 1", "/a?serviceKey=§.1&csv2=2", "X-Api-Key-V2: §.1", "§.1"},
 		{"/a", "Set-Cookie: a=1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=2; Path=/,c=3", "/a", "Set-Cookie: a=§.1; Expires=Wed, 21 Oct 2026 07:28:00 GMT, b=§.2; Path=/,c=§.3", "anonymous"},
 		{"/a", "Sec-WebSocket-Protocol: chat, access_token, abc123", "/a", "Sec-WebSocket-Protocol: chat, access_token, §.1", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: Authorization, Basic, YW5uOmh1", "/a", "Sec-WebSocket-Protocol: Authorization, Basic, §.1", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: bearer.k8s.io.YWJjZGVmLjAxMjM0, token.v1.json", "/a", "Sec-WebSocket-Protocol: bearer.k8s.io.§.1, token.v1.json", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: token\r\nSec-WebSocket-Protocol: abc123", "/a", "Sec-WebSocket-Protocol: token\r\nSec-WebSocket-Protocol: §.1", "anonymous"},
+		{"/a", "Sec-WebSocket-Protocol: token, dev-secret", "/a", "Sec-WebSocket-Protocol: token, §.1", "anonymous"},
 		{"/a", "Sec-WebSocket-Protocol: chat, token=E49cbFDBD3Dd", "/a", "Sec-WebSocket-Protocol: chat, token=§.1", "anonymous"},
 		{"/a", "Sec-WebSocket-Protocol: Bearer 3bfc5B5a8c19Ad27", "/a", "Sec-WebSocket-Protocol: Bearer §.1", "anonymous"},
 		{

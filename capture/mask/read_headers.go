@@ -32,10 +32,14 @@ func headerLines(text []byte) iter.Seq2[[]byte, span] {
 
 func (r *reader) headers(text []byte) {
 	afterSecret := false
+	var protocols protocolList
 	for name, at := range headerLines(text) {
 		value := at.of(text)
 		known := len(r.places)
 		switch {
+		case run.SameName(name, "Sec-WebSocket-Protocol"):
+			protocols.read(r, text, at)
+			r.header(text, name, at)
 		case name != nil:
 			r.header(text, name, at)
 		case afterSecret && at.start > 0 && isBlank(text[at.start-1]):
@@ -66,31 +70,11 @@ func (r *reader) header(text, name []byte, at span) {
 		r.setCookies(text, at)
 	case role >= secret:
 		r.authorization(text, at, role)
-	case run.SameName(name, "Sec-WebSocket-Protocol"):
-		r.subprotocols(text, at)
-		r.within(text, at, nil, (*reader).any)
 	case run.SameName(name, "Content-Type"):
 		// A multipart boundary has the shape of a token.
 		r.within(text, at, nil, func(r *reader, value []byte) { r.marks(value) })
 	default:
 		r.within(text, at, nil, (*reader).any)
-	}
-}
-
-// subprotocols finds a token in a list of WebSocket protocols, which is the only header that a browser lets a page
-// set there. The token follows a name, as in `access_token, abc`, or is known by its shape.
-func (r *reader) subprotocols(text []byte, at span) {
-	text = text[:at.end]
-	var previous []byte
-	for start := at.start; start < at.end; {
-		end := until(text, start, ",")
-		item := span{start, end}.trimmed(text)
-		if meaningOf(previous).inHead >= secret {
-			r.add(place{span: item, value: item.of(text), role: secret})
-		} else {
-			r.within(text, item, nil, func(r *reader, protocol []byte) { r.shapesAs(protocol, secret) })
-		}
-		previous, start = item.of(text), end+1
 	}
 }
 
