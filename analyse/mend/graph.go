@@ -17,7 +17,8 @@ type graph struct {
 	inRequests, edited, loosened map[*tree.Node]bool
 }
 
-func newGraph(p *plan) *graph {
+// newLinks returns a graph that knows the way from each part to the next, and nothing of the edits.
+func newLinks(p *plan) *graph {
 	g := &graph{plan: p, heirs: map[*tree.Node][]*tree.Node{}}
 	g.named = cmp.Or(p.root.Get("components").Get("schemas"), p.root.Get("definitions"))
 	for _, n := range g.named.Members {
@@ -28,6 +29,11 @@ func newGraph(p *plan) *graph {
 			}
 		}
 	}
+	return g
+}
+
+func newGraph(p *plan) *graph {
+	g := newLinks(p)
 	holders := map[*tree.Node][]*tree.Node{}
 	reach([]*tree.Node{p.root}, func(n *tree.Node) []*tree.Node {
 		next := g.next(n)

@@ -1,10 +1,10 @@
 package mend
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rejudge/rejudge/analyse/internal/overlay"
 	"github.com/rejudge/rejudge/analyse/internal/schema"
@@ -22,6 +22,7 @@ var limits = []string{
 
 // addMisfits loosens each schema by as little as lets the replies pass.
 func (p *plan) addMisfits(e *evidence) {
+	discriminators := sync.OnceValue(p.discriminators)
 	for _, m := range e.order {
 		seen := m.text("reply")
 		switch {
@@ -29,7 +30,7 @@ func (p *plan) addMisfits(e *evidence) {
 			p.addTypes(m, e.misfits[misfitKey{schema: m.schema, keyword: "oneOf"}] != nil)
 		case m.keyword == "enum" || m.keyword == "const":
 			p.addValues(m)
-		case m.keyword == "required" && m.member == discriminatorOf(m.schema):
+		case m.keyword == "required" && slices.Contains(discriminators()[m.schema], m.member):
 			p.leave("The member %q is missing from %s, but a discriminator must be required.", m.member, seen)
 		case m.keyword == "required":
 			why := fmt.Sprintf("The member %q is missing from %s.", m.member, seen)
@@ -53,12 +54,6 @@ func (p *plan) addMisfits(e *evidence) {
 			p.leave("The body has no Content-Type in %s.", witnessOf(o, count).text("reply"))
 		}
 	}
-}
-
-// discriminatorOf names the member that tells a schema's subtypes apart. It is empty if there is none.
-func discriminatorOf(n *tree.Node) string {
-	declared := n.Get("discriminator")
-	return cmp.Or(declared.Text(), declared.Get("propertyName").Text())
 }
 
 func (p *plan) dropLimit(m *misfit) {
