@@ -14,7 +14,7 @@ import (
 
 // find lists the study's entries, with the labels and documents that can be known without judging them.
 func (s *study) find(ctx context.Context, patterns []string, from *catalogue.Catalogue) error {
-	finding := discover.Options{Layout: s.Layout, Comparing: true, Report: toolOfReport}
+	finding := discover.Options{Layout: s.Layout, Comparing: true, Report: subjectOfReport}
 	inputs, err := discover.Find(ctx, patterns, finding)
 	if err != nil {
 		return err
@@ -39,17 +39,21 @@ func (s *study) find(ctx context.Context, patterns []string, from *catalogue.Cat
 	return discover.CheckLabels(inputs)
 }
 
-// toolOfReport names no tool for a report that cannot be read, which is refused later. Nor does it for
+// subjectOfReport names no tool for a report that cannot be read, which is refused later. Nor does it for
 // one of ours, since that is about another tool's traffic.
-func toolOfReport(path string) (tool string, isReport bool) {
+func subjectOfReport(path string) (about discover.Subject, isReport bool) {
 	if !migrate.IsReport(path) {
-		return "", false
+		return about, false
 	}
 	reports, _ := migrate.Read(path, nil)
-	if len(reports) == 1 && !reports[0].IsOurs() {
-		tool = reports[0].Tool.Name
+	if len(reports) == 0 {
+		return about, true
 	}
-	return tool, true
+	about.Labels = reports[0].Labels
+	if len(reports) == 1 && !reports[0].IsOurs() {
+		about.Tool = reports[0].Tool.Name
+	}
+	return about, true
 }
 
 func (s *study) enter(in discover.Input, from *catalogue.Catalogue) error {

@@ -35,8 +35,10 @@ type Input struct {
 	folders map[string]string
 	// tool is the test tool as the input's own content names it.
 	tool string
-	// ownAPI and ownTool are true if the input has that label itself, so that its path does not give it.
-	ownAPI, ownTool bool
+	// own are the labels that the input has itself.
+	own map[string]string
+	// foundIn is the folder that the user gave, if the input was found in one.
+	foundIn string
 	// assumed is true if the user gave no layout.
 	assumed bool
 }
@@ -60,8 +62,14 @@ type Options struct {
 	// Comparing finds the runs of a comparison. Cassettes in numbered folders then stay apart, where otherwise
 	// all those below a folder are one run, and a study's control runs are left out.
 	Comparing bool
-	// Report, if not nil, tells whether a file is a tool's report, and of which tool. Reports are then found too.
-	Report func(path string) (tool string, isReport bool)
+	// Report, if not nil, tells whether a file is a tool's report, and what it is about. Reports are then found too.
+	Report func(path string) (about Subject, isReport bool)
+}
+
+// Subject is what a report says of the run that it is about. Either part may be empty.
+type Subject struct {
+	Tool   string
+	Labels map[string]string
 }
 
 // Find lists the inputs that paths, globs and study folders name, each once.
@@ -194,6 +202,9 @@ func (o Options) under(ctx context.Context, path string) ([]Input, error) {
 	for _, file := range incidental {
 		notes = append(notes, Note{incidentalNote, file})
 	}
+	for i := range inputs {
+		inputs[i].foundIn = path
+	}
 	inputs[0].Notes = notes
 	return inputs, nil
 }
@@ -211,8 +222,8 @@ func (o Options) report(path string) (Input, bool) {
 	if o.Report == nil || !disk.IsFile(path) {
 		return Input{}, false
 	}
-	tool, isReport := o.Report(path)
-	return Input{Path: path, Report: true, tool: tool}, isReport
+	about, isReport := o.Report(path)
+	return Input{Path: path, Report: true, tool: about.Tool, own: about.Labels}, isReport
 }
 
 // reportsApartFrom picks the reports among some files, except those that have an input in or below their folder.

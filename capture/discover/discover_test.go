@@ -299,7 +299,7 @@ func TestAFolderOfTheDatasetsLogsIsAStudy(t *testing.T) {
 	write(t, "s/logs/values.csv", "api,tool,repetition,status\np,a,1,200\n")
 	write(t, "s/tests/base/p/3/report.json", "{}")
 	write(t, "s/tests/a/p/1/report.json", "{}")
-	isReport := func(path string) (string, bool) { return "", filepath.Base(path) == "report.json" }
+	isReport := func(path string) (Subject, bool) { return Subject{}, filepath.Base(path) == "report.json" }
 	inputs, err := Find(t.Context(), []string{"s"}, Options{Comparing: true, Report: isReport})
 	if err != nil {
 		t.Fatal(err)

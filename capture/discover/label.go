@@ -2,8 +2,6 @@ package discover
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,6 +28,11 @@ func label(inputs []Input, layout Layout) {
 	}
 	if layout.Given() {
 		readPaths(inputs, layout)
+		// In pets/cats/3/20260101.har either number could be the repetition. The first is, if it would else be a name.
+		if slices.ContainsFunc(inputs, func(in Input) bool { return in.isNumbered("api") || in.isNumbered("tool") }) {
+			layout.toNumberedFolder = true
+			readPaths(inputs, layout)
+		}
 		return
 	}
 	readPaths(inputs, apiFirst)
@@ -50,7 +53,7 @@ func readPaths(inputs []Input, layout Layout) {
 			continue
 		}
 		hasNeighbours := inFolder[filepath.Dir(path)] > 1
-		layout.read(&inputs[i], repetitionOf(path, layout.toOwnName || hasNeighbours))
+		layout.read(&inputs[i], layout.repetitionOf(path, hasNeighbours))
 	}
 }
 
@@ -66,7 +69,7 @@ func labelledPath(in Input) string {
 
 // repetitionOf returns the path whose last name is an input's repetition: its own path, as for
 // pets/cats/3.har, or its folder's, as for pets/cats/3/traffic.har.
-func repetitionOf(path string, byOwnName bool) string {
+func (l *Layout) repetitionOf(path string, hasNeighbours bool) string {
 	folder := filepath.Dir(path)
 	name := filepath.Base(path)
 	isFolder := disk.IsFolder(path)
@@ -75,7 +78,9 @@ func repetitionOf(path string, byOwnName bool) string {
 	}
 	own := filepath.Join(folder, name)
 	switch {
-	case byOwnName, number.MatchString(name):
+	case l.toOwnName, hasNeighbours:
+		return own
+	case number.MatchString(name) && !l.toNumberedFolder:
 		return own
 	case repetitionName.MatchString(filepath.Base(folder)):
 		return folder
@@ -96,23 +101,30 @@ func pathLabels(path string, given map[string]string) map[string]string {
 	return labels
 }
 
-// readContent notes what a run or a recording says of itself.
+// readContent notes what a run or a recording says of itself. A report has said it when it was found.
 func (in *Input) readContent() {
-	var labels map[string]string
 	switch {
 	case in.Report:
 	case in.Recording:
-		labels = NamedLabels(in.Path)
+		in.own = NamedLabels(in.Path)
 		in.tool = importer.ToolOf(in.Path)
 	default:
 		// A run that cannot be opened is refused when it is judged.
 		m, _ := manifestOf(in.Path)
-		labels = m.Labels
+		in.own = m.Labels
 		in.tool = importer.ToolIn(m.Source.Creator)
 	}
-	in.tool = cmp.Or(labels["tool"], in.tool)
-	in.ownTool = labels["tool"] != ""
-	in.ownAPI = labels["api"] != ""
+	in.tool = cmp.Or(in.own["tool"], in.tool)
+}
+
+// has reports whether the input has a label itself, so that its path does not give it.
+func (in Input) has(label string) bool { return in.own[label] != "" }
+
+func (in Input) label(name string) string { return cmp.Or(in.own[name], in.Labels[name]) }
+
+// isNumbered reports whether the path gives a label that looks like a repetition.
+func (in Input) isNumbered(label string) bool {
+	return !in.has(label) && repetitionName.MatchString(in.Labels[label])
 }
 
 // hasToolFor returns a test of whether the folder that gives a label is named after an input's tool,
@@ -130,56 +142,4 @@ func hasToolFor(label string) func(Input) bool {
 func lettersOf(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 	return strings.Join(words, "")
-}
-
-// CheckLabels refuses the labels that paths gave, if they contradict each other or what the inputs say.
-func CheckLabels(inputs []Input) error {
-	inputs = slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.ownAPI && in.ownTool })
-	return cmp.Or(checkDepths(inputs), checkTools(inputs))
-}
-
-// checkDepths refuses a folder that would be an API for one input and a tool for another, and the like.
-func checkDepths(inputs []Input) error {
-	type reading struct{ label, path string }
-	first := map[string]reading{}
-	for _, in := range inputs {
-		for _, label := range slices.Sorted(maps.Keys(in.folders)) {
-			folder := in.folders[label]
-			other, known := first[folder]
-			if !known {
-				first[folder] = reading{label, in.Path}
-			} else if other.label != label {
-				return fmt.Errorf("the paths do not fit one layout: the folder %s would be the %s of %s, "+
-					"but the %s of %s; move the runs to one depth, or say where the labels are, "+
-					"as in --layout api/tool/repetition.har or --layout 'api/tool/repetition/*'",
-					filepath.Base(folder), other.label, other.path, label, in.Path)
-			}
-		}
-	}
-	return nil
-}
-
-// checkTools refuses a layout that was assumed, if it pools what different tools made or takes a tool for an API.
-func checkTools(inputs []Input) error {
-	const remedy = "say where the labels are, as in --layout tool/api/repetition or --layout api/tool/repetition"
-	first := map[string]Input{}
-	for _, in := range inputs {
-		if in.tool == "" || !in.assumed {
-			continue
-		}
-		if !in.ownAPI && hasToolFor("api")(in) {
-			return fmt.Errorf("%s was made by %s, which its path gives as the API; %s", in.Path, in.tool, remedy)
-		}
-		if in.ownTool {
-			continue
-		}
-		other, known := first[in.Labels["tool"]]
-		if !known {
-			first[in.Labels["tool"]] = in
-		} else if lettersOf(other.tool) != lettersOf(in.tool) {
-			return fmt.Errorf("%s was made by %s and %s by %s, but their paths give both the tool %s; %s",
-				other.Path, other.tool, in.Path, in.tool, in.Labels["tool"], remedy)
-		}
-	}
-	return nil
 }

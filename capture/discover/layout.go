@@ -15,7 +15,9 @@ type Layout struct {
 	labels []string
 	// toOwnName means that the last label is read from an input's own name, never from its folder's.
 	toOwnName bool
-	text      string
+	// toNumberedFolder means that what is alone in a numbered folder stands for it, even if it has a number for a name.
+	toNumberedFolder bool
+	text             string
 }
 
 const passOver = "*"
