@@ -322,3 +322,42 @@ func TestUniqueNamesMakeNoProblemFlaky(t *testing.T) {
 		}
 	}
 }
+
+func TestACaseHoldsNoPartOfAGivenHeader(t *testing.T) {
+	run := recorded(t, "GET /shelf -> 200", `GET /feed -> 500 {"message":"no feed"}`)
+	const hook = "https://hooks.example.com/opensesame4711"
+	for _, c := range []struct{ header, quoted string }{
+		{"X-Gate: Token opensesame-4711", "opensesame-4711"},
+		{`X-Gate: realm=shop, pass="open/sesame+47=="`, "open/sesame+47=="},
+		{"X-Gate: " + hook, hook},
+		{"X-Gate: " + hook, "opensesame4711"},
+		{"X-Gate: https://sesame.example.com", "https://sesame.example.com"},
+		{"Referer: https://shop.example.com/?invite=open%2Fsesame4711", "open/sesame4711"},
+	} {
+		var o proof.ShrinkOptions
+		o.Send.Headers = []string{c.header}
+		seen := `"seen":"` + c.quoted + `"}`
+		target := answering(t, map[string]string{"": "200 {" + seen, "GET /feed": `500 {"message":"no feed",` + seen})
+		text := string(must(os.ReadFile(shrunk(t, run, target, o).Problems[0].File)))
+		if strings.Contains(text, "sesame") {
+			t.Errorf("with %s:\n%s", c.header, text)
+		}
+	}
+}
+
+func TestACaseKeepsThePublicAddressesThatHeadersName(t *testing.T) {
+	const page = "https://shop.example.com"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", r.Header.Get("Origin"))
+		w.Header().Set("Link", "<http://"+r.Host+"/help/feeds>")
+		w.WriteHeader(http.StatusInternalServerError)
+	}))
+	defer server.Close()
+	var o proof.ShrinkOptions
+	o.Send.Headers = []string{"Origin: " + page, "Referer: " + page + "/", "X-Base: " + server.URL + "/help"}
+	file := shrunk(t, recorded(t, "GET /feed -> 500"), server.URL, o).Problems[0].File
+	text := string(must(os.ReadFile(file)))
+	if !strings.Contains(text, page) || !strings.Contains(text, server.URL+"/help/feeds") {
+		t.Error(text)
+	}
+}

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rejudge/rejudge/capture/mask"
 	"github.com/rejudge/rejudge/capture/run"
@@ -105,52 +102,6 @@ func (s secrets) unmaskList(
 
 func (c *credentials) anyInHeaders() bool {
 	return slices.ContainsFunc(c.headers, func(h header) bool { return h.isCredential })
-}
-
-// TakeOwnHeaders takes out of the sent requests the headers of Options.Headers that masking would leave as they are.
-// They are for the user to give, and one may be a secret under a name that says nothing. It returns the values that
-// must be masked where a reply quotes them.
-func (p *Player) TakeOwnHeaders(sent []*run.Exchange) (keys []string) {
-	for _, h := range p.credentials.headers {
-		if h.isCredential {
-			continue
-		}
-		for _, x := range sent {
-			x.Request.Headers = withoutHeader(x.Request.Headers, h.name)
-		}
-		if mayBeKey(h.value) {
-			keys = append(keys, h.value)
-		}
-	}
-	// A request could not be sent again with a mask in the place of such a value, as with a tenant's name in its path.
-	return slices.DeleteFunc(keys, func(key string) bool {
-		return slices.ContainsFunc(sent, func(x *run.Exchange) bool { return requestHolds(x, key) })
-	})
-}
-
-func requestHolds(x *run.Exchange, value string) bool {
-	request := x.Target + string(x.Request.Headers) + string(x.Request.Body)
-	forms := []string{value, url.PathEscape(value), url.QueryEscape(value)}
-	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(request, form) })
-}
-
-func withoutHeader(headers run.Headers, unwanted string) (kept run.Headers) {
-	for line := range bytes.Lines(headers) {
-		if name, _, _ := bytes.Cut(line, []byte{':'}); !run.SameName(name, unwanted) {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
-}
-
-var mediaTypeOrURL = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((application|text|image|multipart)/|https?://)`)
-})
-
-// mayBeKey is false of the values that a reply has for reasons of its own, and that the rules need to see.
-func mayBeKey(value string) bool {
-	const shortestKey = 12
-	return len(value) >= shortestKey && !mediaTypeOrURL().MatchString(value)
 }
 
 // CheckAuth refuses an --auth for a label that the run does not have, which would be dropped unseen.
