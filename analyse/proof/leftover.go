@@ -19,7 +19,8 @@ import (
 func (s *search) withLeftovers(
 	ctx context.Context, from *start, reduced *draft.Draft, dir string,
 ) (json.RawMessage, error) {
-	seqs := s.withSettings(s.example)
+	settings := seqsOf(settingsOf(s.settings, s.example.exchanges()))
+	seqs := union(s.needs, slices.Concat(s.example.exchanges(), settings))
 	for _, x := range from.exchanges {
 		seqs = append(seqs, x.Seq)
 	}
@@ -38,7 +39,6 @@ func (s *search) withLeftovers(
 	if len(leftovers) == 0 {
 		return nil, nil
 	}
-	settings := union(s.settings, s.example.exchanges())
 	for _, x := range leftovers {
 		request := mask.ShareText(x.Method + " " + x.Target)
 		if slices.Contains(settings, x.Seq) && !slices.Contains(s.outcome.MayNeed, request) {
@@ -48,9 +48,10 @@ func (s *search) withLeftovers(
 	return s.harIfShown(ctx, exchanges, dir)
 }
 
-// withSettings lists what a finding needs, with the settings before it and what those need.
+// withSettings lists what a finding needs, with the settings before it that may be sent, and what those need.
 func (s *search) withSettings(f finding) []int64 {
-	return union(s.needs, append(f.exchanges(), union(s.settings, f.exchanges())...))
+	settings := settingsToSend(s.settings, f.exchanges(), s.options.Send)
+	return union(s.needs, slices.Concat(f.exchanges(), settings))
 }
 
 // lingers reports whether a part of the exchanges, which at first showed nothing, shows the problem now that

@@ -17,6 +17,8 @@ type plan struct {
 	all, tried []finding
 	// sound gives a request that each route served with no fault, for the routes that have one.
 	sound map[string]int64
+	// settings are those before each tried finding in the whole run. It is nil unless examples are sent.
+	settings map[int64][]replay.Setting
 	// ofCase is set when the run is a case that shrink wrote.
 	ofCase *Case
 }
@@ -53,11 +55,11 @@ func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) 
 			faulty = append(faulty, f.exchanges()...)
 			wanted = append(wanted, p.sound[f.route])
 		}
-		settings, err := settingsBefore(whole, faulty, o.Send)
+		p.settings, err = whole.Settings(faulty)
 		if err != nil {
 			return nil, err
 		}
-		wanted = slices.Concat(wanted, faulty, union(settings, faulty))
+		wanted = slices.Concat(wanted, faulty, settingsToSend(p.settings, faulty, o.Send))
 	} else if mayWrite(o.Send) {
 		logins, err := whole.Logins(p.seqs, o.Send)
 		if err != nil {
@@ -70,12 +72,33 @@ func makePlan(ctx context.Context, r *analyse.Judged, o Options) (*plan, error) 
 	return p, err
 }
 
-// settingsBefore gives none where writes may not go, since a fault that reads can show should still be tried there.
-func settingsBefore(whole *replay.Sequence, seqs []int64, o replay.Options) (map[int64][]int64, error) {
-	if !mayWrite(o) {
-		return map[int64][]int64{}, nil
+// settingsOf lists the settings before any of the wanted exchanges. One may come several times.
+func settingsOf(settings map[int64][]replay.Setting, wanted []int64) (all []replay.Setting) {
+	for _, seq := range wanted {
+		all = append(all, settings[seq]...)
 	}
-	return whole.Settings(seqs)
+	return all
+}
+
+// settingsToSend gives the Seq of those settings before the wanted exchanges that may go to the target.
+func settingsToSend(settings map[int64][]replay.Setting, wanted []int64, o replay.Options) (seqs []int64) {
+	// A fault that reads can show should still be tried where writes may not go.
+	if !mayWrite(o) {
+		return nil
+	}
+	for _, setting := range settingsOf(settings, wanted) {
+		if !setting.MayChangePassword {
+			seqs = append(seqs, setting.Seq)
+		}
+	}
+	return seqs
+}
+
+func seqsOf(settings []replay.Setting) (seqs []int64) {
+	for _, setting := range settings {
+		seqs = append(seqs, setting.Seq)
+	}
+	return seqs
 }
 
 // union lists, rising, all that the wanted exchanges need.

@@ -62,28 +62,43 @@ func (t *trial) traceSetup(sent *replay.Sequence, o replay.Options) error {
 	if len(wanted) == 0 {
 		return nil
 	}
-	setups, err := t.setupsOf(wanted, sent, o)
+	settings, err := t.settingsBefore(wanted, sent)
+	if err != nil {
+		return err
+	}
+	t.setups, err = t.setupsOf(wanted, settings, sent, o)
+	if err != nil {
+		return err
+	}
+	logins, err := sent.Logins(slices.Concat(wanted, union(t.setups, wanted)), o)
 	if err != nil {
 		return err
 	}
 	// A sign-up is refused by a target that has the user already. If that matters, a later request lacks its credential.
-	logins, err := sent.Logins(slices.Concat(wanted, union(setups, wanted)), o)
-	if err != nil {
-		return err
-	}
+	// A setting may look like a sign-up, by being the first to send some secret, but nothing later shows its refusal.
+	noSignUps := settingsToSend(settings, wanted, o)
 	for seq, needed := range logins {
 		for _, login := range needed {
-			if login != seq {
+			if login != seq && !slices.Contains(noSignUps, login) {
 				delete(t.setbacks, login)
 			}
 		}
 	}
-	t.setups = setups
 	return nil
 }
 
+// settingsBefore prefers the plan's, since a part of a run may not show which writes made items.
+func (t *trial) settingsBefore(wanted []int64, sent *replay.Sequence) (map[int64][]replay.Setting, error) {
+	if t.settings != nil {
+		return t.settings, nil
+	}
+	return sent.Settings(wanted)
+}
+
 // setupsOf lists what each wanted exchange builds on. In a case, that is every earlier step.
-func (t *trial) setupsOf(wanted []int64, sent *replay.Sequence, o replay.Options) (map[int64][]int64, error) {
+func (t *trial) setupsOf(
+	wanted []int64, settings map[int64][]replay.Setting, sent *replay.Sequence, o replay.Options,
+) (map[int64][]int64, error) {
 	if t.ofCase != nil {
 		setups := map[int64][]int64{}
 		for _, seq := range wanted {
@@ -95,13 +110,15 @@ func (t *trial) setupsOf(wanted []int64, sent *replay.Sequence, o replay.Options
 	if err != nil {
 		return nil, err
 	}
-	settings, err := sent.Settings(wanted)
-	for seq, earlier := range settings {
-		// A write to something that the target lacks matters only to requests for that thing, which Needs covers.
-		earlier = slices.DeleteFunc(earlier, func(setting int64) bool { return report.Absent(t.setbacks[setting].now) })
-		setups[seq] = append(setups[seq], earlier...)
+	for _, seq := range wanted {
+		for _, setting := range settings[seq] {
+			// A write to something that the target lacks matters only to requests for that thing, which Needs covers.
+			if !report.Absent(t.setbacks[setting.Seq].now) {
+				setups[seq] = append(setups[seq], setting.Seq)
+			}
+		}
 	}
-	return setups, err
+	return setups, nil
 }
 
 // whyNotSetUp is empty if all that a finding builds on took effect. Its own exchanges are judged by its rule.
@@ -116,6 +133,21 @@ func (t *trial) whyNotSetUp(f finding) string {
 		default:
 			return fmt.Sprintf("it may build on exchange %d, which got %s in place of %d", seq, statusName(r.now), r.was)
 		}
+	}
+	return t.whySettingLeftOut(f)
+}
+
+// whySettingLeftOut is empty if the plan has every setting before a finding.
+func (t *trial) whySettingLeftOut(f finding) string {
+	for _, setting := range settingsOf(t.settings, f.exchanges()) {
+		if _, planned := slices.BinarySearch(t.seqs, setting.Seq); planned {
+			continue
+		}
+		why := "the target is not on loopback; pass --allow-writes"
+		if setting.MayChangePassword {
+			why = "it may change a password; a whole replay sends it"
+		}
+		return fmt.Sprintf("it may build on exchange %d, which was not sent, since %s", setting.Seq, why)
 	}
 	return ""
 }

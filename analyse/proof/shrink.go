@@ -41,7 +41,8 @@ type shrinker struct {
 	whole   *replay.Sequence
 	player  *replay.Player
 	// needs, logins and settings are as replay.Sequence gives them, for the examples and the control requests.
-	needs, logins, settings map[int64][]int64
+	needs, logins map[int64][]int64
+	settings      map[int64][]replay.Setting
 	// everSent holds the Seq of each exchange that any try has sent.
 	everSent map[int64]bool
 	sound    map[string]int64
@@ -147,10 +148,10 @@ func newShrinker(ctx context.Context, r *analyse.Judged, o ShrinkOptions, exampl
 		faulty = append(faulty, f.exchanges()...)
 		controls = append(controls, s.sound[f.route])
 	}
-	if s.settings, err = settingsBefore(s.whole, faulty, o.Send); err != nil {
+	if s.settings, err = s.whole.Settings(faulty); err != nil {
 		return nil, err
 	}
-	wanted := slices.Concat(faulty, union(s.settings, faulty), controls, s.control)
+	wanted := slices.Concat(faulty, seqsOf(settingsOf(s.settings, faulty)), controls, s.control)
 	if s.needs, err = s.whole.Needs(wanted, o.Send); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -127,5 +128,13 @@ func TestAReplayThatStoppedDoesNotPass(t *testing.T) {
 	result := Result{Answered: 1, NothingShown: trial.whyNothingShown(nil, Options{})}
 	if code := result.ExitCode(); code != 3 {
 		t.Errorf("the exit code is %d", code)
+	}
+}
+
+func TestASettingThatMayNotGoLeavesTheFixOpen(t *testing.T) {
+	settings := map[int64][]replay.Setting{2: {{Seq: 1}}}
+	readsOnly := newTrial(&plan{seqs: []int64{2}, settings: settings}, 0)
+	if reason := readsOnly.whyNotSetUp(finding{seq: 2}); !strings.Contains(reason, "--allow-writes") {
+		t.Errorf("got %q", reason)
 	}
 }

@@ -157,7 +157,7 @@ func Without(exchanges []*run.Exchange, dropped func(*run.Exchange) bool) (kept 
 	return kept
 }
 
-// madeBy lists the identifiers of what an exchange made.
+// madeBy lists the identifiers of what an exchange may have made.
 func madeBy(x *run.Exchange) []handout {
 	if !wentThrough(x) || x.Method != http.MethodPost && x.Status != http.StatusCreated {
 		return nil
