@@ -26,6 +26,8 @@ type Claim struct {
 	// Operations lists every operation, as the JSON report would. A WFC report gives each a name of
 	// the form "GET /path", a State and Statuses, but no counts, and only for the tests written out.
 	Operations []report.Operation
+	// ListsCalls means that Operations says what each one answered, so that one with no status gave none.
+	ListsCalls bool
 	// Replies, ServerErrors and Timeline are nil when the report lacks them.
 	Replies      *report.Replies
 	ServerErrors *report.ServerErrors
@@ -50,6 +52,8 @@ type Claim struct {
 	Unmatched []Fault
 	// LacksHeaders and LacksBodies mean that rejudge made the report from a recording without those of its replies.
 	LacksHeaders, LacksBodies bool
+	// ClockStep is a second if rejudge made the report from a recording timed in whole seconds, and else 0.
+	ClockStep time.Duration
 }
 
 // IsOurs reports whether rejudge wrote the report.

@@ -2,8 +2,11 @@ package migrate
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/rejudge/rejudge/report"
 )
@@ -13,6 +16,7 @@ import (
 type ourReport struct {
 	Run      struct{ Gaps []string }
 	Warnings []struct{ Message string }
+	Findings []struct{ Interaction struct{ SentAt time.Time } }
 	Problems []struct {
 		ID          string
 		ByOperation []report.Occurrence
@@ -35,6 +39,9 @@ func (r *Report) readOurs() error {
 	}
 	r.LacksHeaders = r.mostRepliesLack("headers", gaps)
 	r.LacksBodies = r.mostRepliesLack("body", gaps)
+	if slices.ContainsFunc(gaps, saysWholeSeconds) || inWholeSeconds(r.recordedTimes(in)) {
+		r.ClockStep = time.Second
+	}
 	if in.Problems == nil {
 		return nil
 	}
@@ -60,4 +67,24 @@ func (r *Report) mostRepliesLack(part string, gaps []string) bool {
 		}
 	}
 	return false
+}
+
+func saysWholeSeconds(gap string) bool { return strings.Contains(gap, "in whole seconds") }
+
+// recordedTimes lists the times that a JSON report quotes from its recording. A WFC report quotes none.
+func (r *Report) recordedTimes(in ourReport) []time.Time {
+	var times []time.Time
+	if r.Timeline != nil {
+		times = append(times, r.Timeline.StartedAt.Time)
+	}
+	for _, finding := range in.Findings {
+		times = append(times, finding.Interaction.SentAt)
+	}
+	return slices.DeleteFunc(times, time.Time.IsZero)
+}
+
+// inWholeSeconds judges a clock by its times, as an import does.
+func inWholeSeconds(times []time.Time) bool {
+	hasFraction := func(t time.Time) bool { return t.Nanosecond() != 0 }
+	return len(times) > 0 && !slices.ContainsFunc(times, hasFraction)
 }

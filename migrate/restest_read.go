@@ -60,7 +60,7 @@ func (r *Report) readRESTest(from *catalogue.Catalogue) (err error) {
 		Unit: "one check objecting to one exchange", API: in.API.Title, Labels: in.Run.Labels,
 		Requests: in.Totals.Requests, Elapsed: time.Duration(in.Totals.Elapsed), Operations: in.Operations,
 		Replies: in.Replies, ServerErrors: in.ServerErrors, Timeline: in.Timeline,
-		ByOperation: r.root.has("faultsByOperation"), Measured: checksRun(in.Checks),
+		ListsCalls: len(in.Operations) > 0, ByOperation: r.root.has("faultsByOperation"), Measured: checksRun(in.Checks),
 	}
 	if in.Tool.Name == resTest {
 		r.Measured = measuredByRESTest(in.Tool.Version, in.Settings)

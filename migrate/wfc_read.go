@@ -31,9 +31,9 @@ type wfcReport struct {
 }
 
 type wfcREST struct {
-	EvaluatedHTTPCalls, TotalHTTPCalls int64
-	EndpointIDs                        []string
-	CoveredHTTPStatus                  []struct {
+	EvaluatedHTTPCalls, TotalHTTPCalls, OutputHTTPCalls int64
+	EndpointIDs                                         []string
+	CoveredHTTPStatus                                   []struct {
 		EndpointID string
 		HTTPStatus []int
 	}
@@ -108,12 +108,26 @@ func (r *Report) readCoverage(rest *wfcREST) {
 		}
 		r.Operations = append(r.Operations, operation)
 	}
-	if len(statuses) == 0 {
-		return // A report that gives no status does not say that none was a 500.
+	r.ListsCalls = r.listsCalls(rest)
+	if !r.ListsCalls {
+		return
 	}
 	r.ServerErrors = &report.ServerErrors{
 		OperationsAnswering500: &with500, OperationsAnsweringAny5xx: &with5xx, CountedOver: "coveredHttpStatus", DistinctBy: "operation",
 	}
+}
+
+// listsCalls tells a WFC report that has no call to list from one that does not list its calls.
+func (r *Report) listsCalls(rest *wfcREST) bool {
+	if r.IsOurs() {
+		// With no document, there may have been no operations to list them under.
+		return len(r.Operations) > 0
+	}
+	if len(rest.CoveredHTTPStatus) > 0 {
+		return true
+	}
+	// The schema demands the list, so a tool that does not keep one may write it empty beside the calls that it counts.
+	return rest.CoveredHTTPStatus != nil && rest.OutputHTTPCalls == 0
 }
 
 // countDistinct counts as the tools do: several tests can show one fault.

@@ -58,8 +58,7 @@ func (s *study) claimedStatuses(e *entry, known matcher, others []*entry) {
 		e.Values[operations500] = comparison.Number(*errs.OperationsAnswering500)
 		e.Values[operations5xx] = comparison.Number(*errs.OperationsAnsweringAny5xx)
 	}
-	isTold := func(o report.Operation) bool { return len(o.Statuses) > 0 || len(o.Replies.ByClass) > 0 }
-	if !slices.ContainsFunc(c.Operations, isTold) {
+	if !c.ListsCalls {
 		return
 	}
 	// Some tools list the undeclared methods and paths that they tried among the API's operations.

@@ -56,7 +56,7 @@ func whyNoFaults(c *claim, kinds []string) string {
 
 // claimedKinds lists the chosen kinds that a report could have shown.
 func (s *study) claimedKinds(c *claim) (ids []string) {
-	sight := rules.Sight{Headers: !c.LacksHeaders, Bodies: !c.LacksBodies}
+	sight := rules.Sight{Headers: !c.LacksHeaders, Bodies: !c.LacksBodies, ClockStep: c.ClockStep}
 	folded := []string{catalogue.OffSchema, catalogue.UndeclaredStatus, catalogue.UndeclaredContentType}
 	for _, kind := range s.kinds() {
 		rule := s.rule(kind.ID)

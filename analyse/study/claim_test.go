@@ -90,6 +90,59 @@ func evoMaster(statuses, faults string) string {
 		"problemDetails":{"rest":{"endpointIds":["GET:/a"],"coveredHttpStatus":[` + statuses + `]}}}`
 }
 
+func TestAReportThatListsItsCallsCountsNoneAsZero(t *testing.T) {
+	empty := evoMaster("", "")
+	for _, c := range []struct{ name, report, want string }{
+		{"no reply", evoMaster(`{"endpointId":"GET:/a","httpStatus":[null]}`, ""), "1 0"},
+		{"no call", empty, "1 0"},
+		{"no list", strings.Replace(empty, `,"coveredHttpStatus":[]`, "", 1), "1 -"},
+		{"calls that are not listed", strings.Replace(empty, `"rest":{`, `"rest":{"outputHttpCalls":5,`, 1), "1 -"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			answered := evoMaster(`{"endpointId":"GET:/a","httpStatus":[200,500]}`, "")
+			dir := writeFiles(t, map[string]string{"a.json": answered, "b.json": c.report})
+			got := compare(t, Options{}, filepath.Join(dir, "*.json"))
+			expect(t, got, map[string]string{operations2xx: c.want, operations500: c.want, comparison.Share2xx: c.want})
+		})
+	}
+}
+
+func TestOurReportOnARunThatReachedNothingCountsZero(t *testing.T) {
+	for _, step := range []string{"0 /a 0", "0 /nowhere 200"} {
+		for _, format := range []string{"json", "wfc"} {
+			stored := usual(step).store(t, filepath.Join(t.TempDir(), "run"))
+			dir := writeFiles(t, map[string]string{"report.json": reportOn(t, stored, format, quick(Options{}).Judging)})
+			got := compare(t, Options{}, stored, filepath.Join(dir, "report.json"))
+			expect(t, got, map[string]string{operations2xx: "0 0", operations500: "0 0", comparison.Share2xx: "0 0"})
+		}
+	}
+}
+
+func TestAReportHasTheClockOfItsRecording(t *testing.T) {
+	fine := harOf("", "")
+	dir := writeFiles(t, map[string]string{
+		"api.yaml":   document,
+		"fine.har":   fine,
+		"coarse.har": strings.ReplaceAll(fine, ".123Z", "Z"),
+		"access.log": `::1 - - [04/Jan/2027:10:00:00 +0100] "GET /v1/a HTTP/1.1" 200 5` + "\n",
+	})
+	judging := analyse.Options{Spec: filepath.Join(dir, "api.yaml"), Checks: []string{"F100,F113"}}
+	for _, c := range []struct{ recording, format, want string }{
+		{"fine.har", "json", "0 0"},
+		{"fine.har", "wfc", "0 0"},
+		{"coarse.har", "json", "- -"},
+		{"access.log", "wfc", "- -"},
+	} {
+		t.Run(c.recording+" as "+c.format, func(t *testing.T) {
+			recording := filepath.Join(dir, c.recording)
+			claimed := writeFiles(t, map[string]string{"report.json": reportOn(t, recording, c.format, judging)})
+			paths := []string{recording, filepath.Join(claimed, "report.json")}
+			got := must(Compare(t.Context(), paths, Options{Judging: judging}))
+			expect(t, got, map[string]string{"faults.HTTP_NONWORKING_DELETE": c.want})
+		})
+	}
+}
+
 func TestAnotherToolsUndeclaredMethodsAreChargedToThePath(t *testing.T) {
 	// CATS names the path's first declared operation, and others name the method that they sent.
 	const hidden = `{"operationId":"GET:/a","faultCategories":[{"code":310}]},
@@ -97,7 +150,7 @@ func TestAnotherToolsUndeclaredMethodsAreChargedToThePath(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"report.json": evoMaster("", hidden)})
 	paths := []string{usual("0 PUT:/a 200").store(t, filepath.Join(dir, "run")), filepath.Join(dir, "report.json")}
 	c := must(Compare(t.Context(), paths, Options{Judging: analyse.Options{Checks: []string{"F310"}}}))
-	expect(t, c, map[string]string{faults: "1 1", operations500: "0 -"})
+	expect(t, c, map[string]string{faults: "1 1", operations500: "0 0"})
 	if c.Overlaps[0].ByAll != 1 {
 		t.Errorf("got %+v", c.Overlaps[0].Faults)
 	}
