@@ -15,10 +15,7 @@ func (s *study) begin(c *comparison.Comparison, metrics []metric) {
 	c.Tool = report.Release{Name: "rejudge", Version: analyse.Version()}
 	c.Checks, c.Kinds = []string{}, []comparison.Kind{}
 	c.Overlaps, c.Curves = []comparison.Overlap{}, []comparison.Curve{}
-	if s.table != nil && s.table.HadControls {
-		s.notes.add("The rows of base are taken for a control run and left out; "+
-			"to keep them, rename the column SUT to api", s.Values)
-	}
+	s.remarkOnTable()
 	for _, e := range s.entries {
 		e.Values = make(map[string]comparison.Number, len(metrics))
 		for _, m := range metrics {

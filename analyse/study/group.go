@@ -31,6 +31,10 @@ func (s *study) group() (*comparison.Comparison, error) {
 		}
 		e.API, e.Tool = cmp.Or(e.labels["api"], "unnamed"), cmp.Or(strings.Join(names, ", "), "all")
 		e.Repetition = cmp.Or(e.labels["seed"], e.labels["repetition"])
+		if e.row != nil {
+			// The table has chosen among its columns.
+			e.Repetition = e.labels["repetition"]
+		}
 	}
 	if len(s.entries) == 2 {
 		c.SideBySide = pairUp(s.entries[0], s.entries[1])

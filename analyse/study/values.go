@@ -79,7 +79,7 @@ func idsOf(metrics []metric) (ids []string) {
 func (s *study) checkRepeatedRows() error {
 	first := map[[3]string]int{}
 	for _, e := range s.entries {
-		key := [3]string{e.API, e.Tool, e.Repetition}
+		key := [3]string{e.API, e.Tool, repetitionOf(e.row)}
 		if line := first[key]; line != 0 && e.Repetition != "" {
 			return fmt.Errorf("%s: lines %d and %d are both repetition %s of %s on %s; take one out, or tell them apart with --by",
 				s.Values, line, e.row.Line, e.Repetition, e.Tool, e.API)
@@ -87,6 +87,31 @@ func (s *study) checkRepeatedRows() error {
 		first[key] = e.row.Line
 	}
 	return nil
+}
+
+// repetitionOf joins all that a row says of its repetition. One seed may be run twice, and one run's number may
+// come with each seed.
+func repetitionOf(row *sheet.Row) string {
+	var parts []string
+	for _, label := range sheet.RepetitionLabels() {
+		parts = append(parts, strings.TrimLeft(row.Labels[label], "0"))
+	}
+	return strings.Join(parts, "\n")
+}
+
+// remarkOnTable notes what the table of values holds and the study does not show.
+func (s *study) remarkOnTable() {
+	if s.table == nil {
+		return
+	}
+	if s.table.HadControls {
+		s.notes.add("The rows of base are taken for a control run and left out; "+
+			"to keep them, rename the column SUT to api", s.Values)
+	}
+	for _, column := range s.table.Unused {
+		s.notes.add("A column of "+s.Values+" that holds no numbers is no metric, only a label for --by; "+
+			"write a time or an amount as a plain number, with no unit", column)
+	}
 }
 
 // matchRows gives each row of the table of values to the run that it is about.

@@ -15,6 +15,9 @@ type decimalMark struct {
 	mark string
 	// isSure means that some number shows it, so that 1,234 and 1.234 can be read.
 	isSure bool
+	// isLikely means that commas part the cells. Spreadsheets do that where the point is the decimal mark,
+	// and so do scripts, which put no mark between thousands. That settles 1.234, but not "1,234".
+	isLikely bool
 }
 
 var (
@@ -56,13 +59,17 @@ func findDecimalMark(cells []string, separator rune) decimalMark {
 		if strings.Count(number, mark) > 1 {
 			mark = otherMark(mark)
 		}
-		return decimalMark{mark, true}
+		return decimalMark{mark: mark, isSure: true}
 	}
-	// Spreadsheets part cells with semicolons where the comma is the decimal mark.
-	if separator == ';' {
-		return decimalMark{mark: ","}
+	return decimalMark{mark: ".", isLikely: separator == ','}
+}
+
+// leavesOpen reports whether a number could be a thousand times what it is read as.
+func (d decimalMark) leavesOpen(number string) bool {
+	if d.isSure || !eitherWay().MatchString(number) {
+		return false
 	}
-	return decimalMark{mark: "."}
+	return !d.isLikely || !strings.Contains(number, d.mark)
 }
 
 func otherMark(mark string) string {
@@ -77,13 +84,14 @@ func (d decimalMark) parse(cell string) (float64, error) {
 	if isMissing(cell) {
 		return math.NaN(), nil
 	}
+	if d.leavesOpen(bare(cell)) {
+		return 0, errors.New("may have thousands or decimals, and no other number shows which; " +
+			"write whole numbers with no separator or, if these are decimals, add a 0 to the end of this one")
+	}
 	whole, fraction, hasFraction := strings.Cut(bare(cell), d.mark)
 	if other := otherMark(d.mark); strings.Contains(whole, other) {
-		switch {
-		case !thousands().MatchString(whole):
+		if !thousands().MatchString(whole) {
 			return 0, errors.New("has another decimal mark than the table's other numbers")
-		case !d.isSure:
-			return 0, errors.New("may have thousands or decimals; write whole numbers with no separator")
 		}
 		whole = strings.ReplaceAll(whole, other, "")
 	}

@@ -3,7 +3,6 @@ package sheet
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -24,6 +23,8 @@ const Largest = 64 << 20
 type Table struct {
 	Columns []Column
 	Rows    []Row
+	// Unused names the columns that hold no numbers, and that were not asked for as labels.
+	Unused []string
 	// HadControls means that rows of WebFuzzing/Evaluations' control run were left out.
 	HadControls bool
 }
@@ -117,25 +118,39 @@ func split(text []byte, separator rune) (records []record, err error) {
 	}
 }
 
-// labelOf gives the label that a column holds, or nothing. Published tables call the API the system under test.
+// headingsOf lists what the column of each label may be called. If a table has several, the first here counts.
+// Published tables call the API the system under test. A seed comes last, since repetitions may share one.
+var headingsOf = map[string][]string{
+	"api":        {"api", "sut"},
+	"tool":       {"tool"},
+	"repetition": {"repetition", "rep", "run", "trial", "seed"},
+}
+
+// RepetitionLabels lists the labels that tell one repetition from another.
+func RepetitionLabels() []string { return slices.Clone(headingsOf["repetition"]) }
+
+// labelOf gives the label that a column may hold, or nothing.
 func labelOf(heading string) string {
-	switch name := strings.ToLower(heading); name {
-	case "api", "sut":
-		return "api"
-	case "tool":
-		return name
-	case "repetition", "seed", "run":
-		return "repetition"
+	for label, headings := range headingsOf {
+		if slices.Contains(headings, strings.ToLower(heading)) {
+			return label
+		}
 	}
 	return ""
 }
 
-func isHead(r record) bool {
-	has := func(label string) bool {
-		return slices.ContainsFunc(r.cells, func(heading string) bool { return labelOf(heading) == label })
+// columnOf gives the index of the column that holds a label, or -1.
+func (r record) columnOf(label string) int {
+	for _, heading := range headingsOf[label] {
+		at := slices.IndexFunc(r.cells, func(cell string) bool { return strings.EqualFold(cell, heading) })
+		if at >= 0 {
+			return at
+		}
 	}
-	return has("api") && has("tool")
+	return -1
 }
+
+func isHead(r record) bool { return r.columnOf("api") >= 0 && r.columnOf("tool") >= 0 }
 
 func build(head record, body []record, separator rune, labels []string) (*Table, error) {
 	if err := checkShape(head, body); err != nil {
@@ -159,12 +174,15 @@ func build(head record, body []record, separator rune, labels []string) (*Table,
 		switch {
 		case heading == "":
 			// R and pandas write the rows' numbers under no heading.
-		case label != "" && t.Rows[0].Labels[label] == "":
+		case head.columnOf(label) == i:
 			t.addLabels(label, cells)
 		case named >= 0:
 			t.addLabels(labels[named], cells)
-		case label != "" || !slices.ContainsFunc(cells, looksLikeNumber):
+		case label != "":
+			t.addLabels(strings.ToLower(heading), cells)
+		case !slices.ContainsFunc(cells, looksLikeNumber):
 			t.addLabels(heading, cells)
+			t.Unused = append(t.Unused, heading)
 		default:
 			headings, numbers = append(headings, heading), append(numbers, cells)
 		}
@@ -227,31 +245,5 @@ func (t *Table) addNumbers(heading string, cells []string, mark decimalMark) err
 		t.Rows[i].Values = append(t.Rows[i].Values, value)
 	}
 	t.Columns = append(t.Columns, column)
-	return nil
-}
-
-func (t *Table) checkRows() error {
-	if len(t.Columns) == 0 {
-		return errors.New("no column holds numbers")
-	}
-	return cmp.Or(t.checkNames("api"), t.checkNames("tool"))
-}
-
-// checkNames refuses a name that is missing, or that is spelt in two ways and would split its runs.
-func (t *Table) checkNames(label string) error {
-	first := map[string]Row{}
-	for _, row := range t.Rows {
-		name := row.Labels[label]
-		if name == "" {
-			return fmt.Errorf("line %d has no %s; each row is one run, so take out any row of totals", row.Line, label)
-		}
-		other, known := first[strings.ToLower(name)]
-		if !known {
-			first[strings.ToLower(name)] = row
-		} else if other.Labels[label] != name {
-			return fmt.Errorf("line %d has the %s %q and line %d has %q; spell them alike",
-				other.Line, label, other.Labels[label], row.Line, name)
-		}
-	}
 	return nil
 }

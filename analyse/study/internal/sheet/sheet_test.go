@@ -45,22 +45,72 @@ func TestTablesAsTheyAreSaved(t *testing.T) {
 
 func TestWhatIsAmbiguousIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,b\n1,2":                        "no line names the columns",
-		"api,tool,n\nx,y,\"1,234\"":       `line 2, column n: "1,234" may have thousands or decimals`,
-		"api;tool;n\nx;y;1.234":           "may have thousands or decimals",
-		"api,tool,n\nx,y,1,5":             "line 2 has more cells",
-		"api,tool,n\nx,y,1\nx,y,timeout":  `line 3, column n: "timeout" is no number`,
-		"api,tool,n\nx,y,1\nx,y,Inf":      "is no number",
-		"api;tool;n\nx;y;0,5\nx;y;0.25":   "another decimal mark",
-		"api,tool,n\nx,y,5%\nx,y,0.5":     "has no % sign",
-		"api,tool,n\nx,y,1\nTotal,,1":     "line 3 has no tool",
-		"api,tool,n\nx,cats,1\nx,CATS,1":  `line 2 has the tool "cats" and line 3 has "CATS"`,
-		"api,tool,n,N\nx,y,1,2":           "twice",
-		"api,tool,n\nx,caf\xe9,1":         "not UTF-8",
-		"api,tool,n\nx,y,1\nx,\"y,2\nx,y": "line 3",
+		"a,b\n1,2":                               "no line names the columns",
+		"api,tool,n\nx,y,\"1,234\"":              `line 2, column n: "1,234" may have thousands or decimals`,
+		"api;tool;n\nx;y;1.234":                  "may have thousands or decimals",
+		"api;tool;n\nx;y;1,234\nx;y;987":         "may have thousands or decimals",
+		"api\ttool\tn\nx\ty\t1.234\nx\ty\t987":   "may have thousands or decimals",
+		"api\ttool\tn\nx\ty\t1,234\nx\ty\t2,345": "may have thousands or decimals",
+		"api,tool,n\nx,y,1,5":                    "line 2 has more cells",
+		"api,tool,n\nx,y,1\nx,y,timeout":         `line 3, column n: "timeout" is no number`,
+		"api,tool,n\nx,y,1\nx,y,Inf":             "is no number",
+		"api;tool;n\nx;y;0,5\nx;y;0.25":          "another decimal mark",
+		"api,tool,n\nx,y,5%\nx,y,0.5":            "has no % sign",
+		"api,tool,n\nx,y,1\nTotal,,1":            "line 3 has no tool",
+		"api,tool,n\nx,cats,1\nx,CATS,1":         `line 2 has the tool "cats" and line 3 has "CATS"`,
+		"api,tool,n,N\nx,y,1,2":                  "twice",
+		"api,tool,n\nx,caf\xe9,1":                "not UTF-8",
+		"api,tool,n\nx,y,1\nx,\"y,2\nx,y":        "line 3",
 	} {
 		if _, err := sheet.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestThreeDecimalsAreReadWhereTheMarkIsKnown(t *testing.T) {
+	for text, want := range map[string]float64{
+		"api,tool,n\nx,y,1.234\nx,y,987":           1.234,
+		"api\ttool\tn\nx\ty\t0.125\nx\ty\t987":     0.125,
+		"api;tool;n\nx;y;0,125":                    0.125,
+		"api;tool;n\nx;y;1234,567":                 1234.567,
+		"api;tool;n\nx;y;1,2340\nx;y;2,345":        1.234,
+		"api\ttool\tn\nx\ty\t1.234\nx\ty\t2.5":     1.234,
+		"api\ttool\tn\tm\nx\ty\t1.234\t0,5":        1234,
+		"api;tool;n\nx;y;1,234\nx;y;\"1,000,000\"": 1234,
+	} {
+		table, err := sheet.Parse([]byte(text))
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := table.Rows[0].Values[0]; got != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestARowThatSumsUpOthersIsRefused(t *testing.T) {
+	const numbered = "api,tool,repetition,n\nx,y,1,10\n"
+	for _, text := range []string{
+		numbered + "x,y,Average,10",
+		numbered + "x,y,,10",
+		numbered + "x,y,Mittelwert,10",
+		numbered + "x,y,Mean of 3,10",
+		numbered + "all,y,NA,10",
+		"api,tool,repetition,n\nx,y,monday,10\nx,y,,10",
+		"api,tool,repetition,n\nx,y,monday,10\nx,y,avg.,10",
+		"api,tool,n\nx,y,10\nAverage,y,10",
+	} {
+		_, err := sheet.Parse([]byte(text))
+		if got := fmt.Sprint(err); !strings.HasPrefix(got, "line 3 ") || !strings.Contains(got, "each row is one run") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestRepetitionsNeedNoNumbers(t *testing.T) {
+	for _, rows := range []string{"mean-stack,y,monday,1\nmean-stack,y,tuesday,2", "x,y,,1\nx,y,,2"} {
+		if _, err := sheet.Parse([]byte("api,tool,repetition,n\n" + rows)); err != nil {
+			t.Errorf("%q: %v", rows, err)
 		}
 	}
 }
