@@ -24,6 +24,10 @@ func (s *study) enterClaims(like *entry, from *catalogue.Catalogue) error {
 		e := *like
 		e.claim, e.OwnClaim, e.labels = &r.Claim, true, maps.Clone(like.labels)
 		maps.Copy(e.labels, r.Labels)
+		// One of ours gives rejudge's version, not that of the tool which it is about.
+		if !r.IsOurs() && r.Tool.Version != "" && e.labels["version"] == "" {
+			e.labels["version"] = r.Tool.Version
+		}
 		if len(reports) > 1 {
 			e.Path = fmt.Sprintf("%s[%d]", e.Path, i)
 		}

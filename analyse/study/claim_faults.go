@@ -25,6 +25,7 @@ func (s *study) claimedFaults(e *entry, known matcher) {
 			"they were told apart by each fault's text, which is approximate", e.Path)
 	}
 	e.found, e.kinds = map[fault]bool{}, kinds
+	e.names = namesOf(known.operations)
 	for _, f := range faultsOf(c) {
 		o, matched := known.operation(f.Operation)
 		switch {

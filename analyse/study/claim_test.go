@@ -180,6 +180,47 @@ func TestReportsAreHeldToTheDocument(t *testing.T) {
 	}
 }
 
+func TestOneFaultUnderTwoNamesIsNoToolsAlone(t *testing.T) {
+	plain := evoMaster("", `{"operationId":"GET:/a","faultCategories":[{"code":100}]}`)
+	dir := writeFiles(t, map[string]string{
+		"plain.json":    plain,
+		"prefixed.json": strings.ReplaceAll(plain, ":/a", ":/v1/a"),
+		"longer.json":   strings.Replace(plain, `["GET:/a"]`, `["GET:/a","TRACE:/a"]`, 1),
+		"api.yaml":      document,
+	})
+	for _, c := range []struct {
+		other, spec string
+		isShared    bool
+	}{
+		{"prefixed.json", "", false},
+		{"prefixed.json", filepath.Join(dir, "api.yaml"), true},
+		{"longer.json", "", true},
+	} {
+		o := Options{Judging: analyse.Options{Spec: c.spec}}
+		got := compare(t, o, filepath.Join(dir, "plain.json"), filepath.Join(dir, c.other))
+		expect(t, got, map[string]string{faults: "1 1"})
+		if !c.isShared {
+			noted(t, got, "give a document that fits both with --spec")
+		}
+		if len(got.Overlaps) > 0 != c.isShared || c.isShared && got.Overlaps[0].ByAll != 1 {
+			t.Errorf("%s with the document %q: %+v", c.other, c.spec, got.Overlaps)
+		}
+	}
+}
+
+func TestVersionsThatArePooledAreNamed(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"shop/evomaster/1/report.json": evoMaster("", ""),
+		"shop/evomaster/2/report.json": strings.Replace(evoMaster("", ""), "6.2.0", "6.2.1", 1),
+		"shop/other/1/report.json":     evoMaster("", ""),
+	})
+	noted(t, compare(t, Options{}, dir), "keeps them apart (evomaster (own claim) 6.2.0 and 6.2.1).")
+	apart := compare(t, Options{By: []string{"tool", "version"}}, dir)
+	if len(apart.Tools) != 3 || strings.Contains(fmt.Sprint(apart.Notes), "are pooled") {
+		t.Error(apart.Tools, apart.Notes)
+	}
+}
+
 func TestFoldingDoesNotDependOnWhatWasFound(t *testing.T) {
 	judging := analyse.Options{Checks: []string{"F100,F200,F920"}}
 	ours := func(step string) string {

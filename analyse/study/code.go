@@ -3,9 +3,11 @@ package study
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rejudge/rejudge/analyse/internal/curve"
 	"github.com/rejudge/rejudge/capture/codecoverage"
+	"github.com/rejudge/rejudge/capture/importer"
 	"github.com/rejudge/rejudge/capture/run"
 	"github.com/rejudge/rejudge/report/comparison"
 )
@@ -13,6 +15,11 @@ import (
 // readCode takes a run's code coverage: samples by the clock, or one report on the whole run.
 func (m *measures) readCode(r *run.Run) error {
 	samples, err := codecoverage.Of(r)
+	m.setCode(samples)
+	return err
+}
+
+func (m *measures) setCode(samples []codecoverage.Sample) {
 	m.Code = map[string]curve.Steps{}
 	m.FinalCode = map[string]float64{}
 	for _, sample := range samples {
@@ -27,7 +34,36 @@ func (m *measures) readCode(r *run.Run) error {
 			}
 		}
 	}
-	return err
+}
+
+func (e *entry) hasCode() bool {
+	return e.measures != nil && len(e.measures.Code)+len(e.measures.FinalCode) > 0
+}
+
+// findLateCode looks beside the recording of a run that was imported with no code coverage, since a report is
+// often made after the traffic. What lies there may change, so it is never kept with the measures.
+func (e *entry) findLateCode() {
+	if e.input.Source() == "" || e.hasCode() {
+		return
+	}
+	samples, gaps := importer.CodeCoverageBeside(e.input.Source())
+	if len(samples)+len(gaps) > 0 {
+		e.measures.setCode(samples)
+		e.codeGaps = gaps
+	}
+}
+
+// remarkOnCode notes why runs lack code coverage, which would otherwise drop out of the means unseen.
+func (s *study) remarkOnCode(entries []*entry) {
+	anyHasCode := slices.ContainsFunc(entries, (*entry).hasCode)
+	for _, e := range entries {
+		for _, gap := range e.codeGaps {
+			s.notes.add(strings.TrimSuffix(gap, "."), e.Path)
+		}
+		if anyHasCode && e.measures != nil && !e.hasCode() && len(e.codeGaps) == 0 {
+			s.notes.add("There is no value for code coverage: no report of it came with the run", e.Path)
+		}
+	}
 }
 
 // takeFinalCode gives a run the values of a report on all of it. Those have no curve, and cannot be cut.

@@ -70,6 +70,10 @@ func (e *entry) admitFaults(l limit) {
 		return
 	}
 	e.found, e.kinds = map[fault]bool{}, append([]string{}, m.Kinds...)
+	e.names = map[string]bool{}
+	for _, o := range m.Operations {
+		e.names[o.String()] = true
+	}
 	for _, first := range m.Faults {
 		if l.admits(first.At, m.Start) {
 			e.found[first.Fault] = true

@@ -60,6 +60,7 @@ func (s *study) fill(c *comparison.Comparison, metrics []metric) {
 			c.Overlaps = append(c.Overlaps, overlap)
 		}
 		s.remark(api, c, entries)
+		s.remarkOnCode(entries)
 	}
 	s.conclude(c, metrics)
 	s.totalKinds(c)
@@ -82,6 +83,7 @@ func (s *study) conclude(c *comparison.Comparison, metrics []metric) {
 	for _, e := range s.entries {
 		c.Runs = append(c.Runs, e.Run)
 	}
+	s.remarkOnVersions(c.Tools)
 	s.remarkOnTests(c)
 	c.Methods, c.Notes = s.methods(c), s.notes.sentences()
 }

@@ -83,6 +83,22 @@ func (s *study) remark(api string, c *comparison.Comparison, entries []*entry) {
 	}
 }
 
+// remarkOnVersions notes each tool whose runs were made by different releases.
+func (s *study) remarkOnVersions(tools []string) {
+	for _, tool := range tools {
+		versions := map[string]bool{}
+		for _, e := range s.entries {
+			if version := e.labels["version"]; e.Tool == tool && version != "" {
+				versions[version] = true
+			}
+		}
+		if len(versions) > 1 {
+			listed := strings.Join(slices.Sorted(maps.Keys(versions)), " and ")
+			s.notes.add("Several versions of a tool are pooled; --by tool,version keeps them apart", tool+" "+listed)
+		}
+	}
+}
+
 func (s *study) remarkOnTests(c *comparison.Comparison) {
 	for _, m := range c.Metrics {
 		for _, p := range m.Pairs {

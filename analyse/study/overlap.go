@@ -6,11 +6,17 @@ import (
 	"slices"
 
 	"github.com/rejudge/rejudge/analyse/study/internal/stats"
+	"github.com/rejudge/rejudge/report"
 	"github.com/rejudge/rejudge/report/comparison"
 )
 
-// overlap says who found what on one API. It is not known if no run's faults are.
+// overlap says who found what on one API. It is not known if no run's faults are, or if they cannot be matched.
 func (s *study) overlap(api string, tools []string, entries []*entry) (o comparison.Overlap, known bool) {
+	if a, b := namedApart(entries); a != nil {
+		s.notes.add("Who found what is left out: two runs have different names for the API's operations, "+
+			"so one fault could pass for two; give a document that fits both with --spec", a.Path+" and "+b.Path)
+		return o, false
+	}
 	o = comparison.Overlap{API: api, Groups: []comparison.Group{}, Faults: []comparison.Fault{}}
 	runs, all := map[string][]*entry{}, map[fault]bool{}
 	for _, e := range entries {
@@ -36,6 +42,45 @@ func (s *study) overlap(api string, tools []string, entries []*entry) (o compari
 	}
 	slices.SortFunc(o.Groups, func(a, b comparison.Group) int { return cmp.Or(b.Faults-a.Faults, slices.Compare(a.Tools, b.Tools)) })
 	return o, len(runs) > 0
+}
+
+// namedApart finds two entries that each list an operation which the other lacks, as when only one puts the base
+// path in its names. One that merely lists more, such as the undeclared methods that it tried, agrees on the rest.
+func namedApart(entries []*entry) (a, b *entry) {
+	var distinct []*entry
+	for _, e := range entries {
+		isKnown := slices.ContainsFunc(distinct, func(other *entry) bool { return maps.Equal(e.names, other.names) })
+		if e.kinds == nil || isKnown {
+			continue
+		}
+		for _, other := range distinct {
+			if !includes(e.names, other.names) && !includes(other.names, e.names) {
+				return other, e
+			}
+		}
+		distinct = append(distinct, e)
+	}
+	return nil, nil
+}
+
+func includes(all, some map[string]bool) bool {
+	for name := range some {
+		if !all[name] {
+			return false
+		}
+	}
+	return true
+}
+
+// namesOf gives the names that faults on some operations have. One with no path came from no document.
+func namesOf(operations []report.Operation) map[string]bool {
+	names := map[string]bool{}
+	for _, o := range operations {
+		if hasPath(o) {
+			names[operation{Method: o.Method, Template: o.Path}.String()] = true
+		}
+	}
+	return names
 }
 
 // tally counts one fault for each tool that found it.

@@ -19,6 +19,7 @@ import (
 	"github.com/rejudge/rejudge/analyse"
 	"github.com/rejudge/rejudge/analyse/internal/derived"
 	"github.com/rejudge/rejudge/analyse/study/internal/sheet"
+	"github.com/rejudge/rejudge/capture/codecoverage"
 	"github.com/rejudge/rejudge/capture/discover"
 	"github.com/rejudge/rejudge/catalogue"
 	"github.com/rejudge/rejudge/report/comparison"
@@ -82,6 +83,8 @@ type entry struct {
 	ownDocument string
 	// crash says how the tool crashed, if it did.
 	crash string
+	// codeGaps say why some code coverage could not be used.
+	codeGaps []string
 	// identity tells copies of one run from repetitions.
 	identity identity
 
@@ -95,6 +98,8 @@ type entry struct {
 	// The rest is known once the budget is.
 	extent extent
 	found  map[fault]bool
+	// names are those of the API's operations, as found has them. It is empty if they are not listed.
+	names map[string]bool
 	// kinds are those that it could have shown, and nil if its faults are not known.
 	kinds []string
 }
@@ -171,6 +176,9 @@ func Compare(ctx context.Context, paths []string, o Options) (*comparison.Compar
 	if err := s.measureAll(ctx); err != nil {
 		return nil, err
 	}
+	for _, e := range s.entries {
+		e.findLateCode()
+	}
 	c, err := s.group()
 	if err != nil {
 		return nil, err
@@ -239,6 +247,7 @@ func (s *study) load(ctx context.Context, e *entry) (err error) {
 	defer func() { err = errors.Join(err, r.Close()) }()
 	e.labels, e.Hash, e.Document, e.ownDocument = r.Labels, r.Run.Hash(), r.DocumentHash, r.Run.DocumentHash()
 	e.markEnding(r.Run.Manifest.Source.ToolRun)
+	e.codeGaps = codecoverage.GapsAmong(r.Run.Manifest.Source.Gaps)
 	if e.identity, err = identityOf(r.Run); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func checkTools(inputs []Input) error {
 	const remedy = "say where the labels are, as in --layout tool/api/repetition or --layout api/tool/repetition"
 	first := map[string]Input{}
 	for _, in := range inputs {
-		if in.tool == "" || !in.assumed {
+		if in.tool == "" || in.layout.Given() {
 			continue
 		}
 		if !in.has("api") && hasToolFor("api")(in) {
@@ -67,7 +67,8 @@ func checkTools(inputs []Input) error {
 	return nil
 }
 
-// checkNames refuses a layout that was assumed, if it takes a name such as 3 or run-3 for a tool or an API.
+// checkNames refuses to take a name such as 3 or run-3 for a tool or an API, unless the layout accounts for
+// every name up to the input's own. With any other, where the labels end is a guess.
 func checkNames(inputs []Input) error {
 	labels := []string{"tool"}
 	// The name of the only API divides nothing, and is often just that of the folder which the study lies in.
@@ -76,7 +77,7 @@ func checkNames(inputs []Input) error {
 	}
 	for _, in := range inputs {
 		for _, label := range labels {
-			if in.assumed && in.isNumbered(label) {
+			if !in.layout.toOwnName && in.isNumbered(label) {
 				return numberedName(in, label)
 			}
 		}
@@ -91,8 +92,8 @@ func numberedName(in Input, label string) error {
 	if below > 1 {
 		examples += " or --layout " + quoted("api/repetition/tool", below-1)
 	}
-	return fmt.Errorf("%s would have the %s %s, which looks like a repetition; say where the labels are, "+
-		"as in %s, or with --layout %s if that is the %s's name", in.Path, label, name, examples, in.layoutAsRead(), label)
+	return fmt.Errorf("%s would have the label %s=%s, which looks like a repetition; say where the labels are, "+
+		"as in %s, or with --layout %s if that label is right", in.Path, label, name, examples, in.layoutAsRead())
 }
 
 // checkOutputFolders refuses a layout that was assumed, if it seems to take a tool's own output folder for the
@@ -106,7 +107,7 @@ func checkOutputFolders(inputs []Input) error {
 		repetition := in.label("repetition")
 		other, known := repetitions[own]
 		isRepeated := known && other != repetition
-		if !in.assumed || isRepeated || strings.ContainsAny(repetition, "0123456789") || !in.hasNameLeftOver() {
+		if in.layout.Given() || isRepeated || strings.ContainsAny(repetition, "0123456789") || !in.hasNameLeftOver() {
 			return nil
 		}
 		repetitions[own] = repetition
@@ -155,15 +156,13 @@ func (in Input) namesBelow(folder string) int {
 	return strings.Count(path, separator) - strings.Count(folder, separator)
 }
 
-// layoutAsRead spells out the layout that was assumed for the input, so that the user can confirm it.
+// layoutAsRead spells out how the input's path was read, to its last name, so that the user can confirm it.
 func (in Input) layoutAsRead() string {
-	labels := "api/tool/repetition"
-	if len(in.folders["tool"]) < len(in.folders["api"]) {
-		labels = "tool/api/repetition"
-	}
-	below := in.namesBelow(in.folders["repetition"])
+	names := in.layout.labels
+	labels := strings.Join(names, "/")
+	below := in.namesBelow(in.folders[names[len(names)-1]])
 	if below == 0 {
-		return labels + ".har"
+		return "'" + labels + ".har'"
 	}
 	return quoted(labels, below)
 }

@@ -13,11 +13,11 @@ func TestADoubtfulLayoutIsRefusedWithOneThatReadsIt(t *testing.T) {
 	for _, c := range []struct{ name, files, cause, layout, want string }{
 		{
 			"an output folder", "s/p/a/1/out/t.har s/p/a/2/out/t.har",
-			"the tool 1, which looks like a repetition", "api/tool/repetition/*/*", "p:a:1 p:a:2",
+			"tool=1, which looks like a repetition", "api/tool/repetition/*/*", "p:a:1 p:a:2",
 		},
 		{
 			"an output folder of a tool that names itself", "s/p/cats/1/out/t.har=CATS s/p/cats/2/out/t.har=CATS",
-			"the api 1, which looks like a repetition", "api/tool/repetition/*/*", "p:cats:1 p:cats:2",
+			"api=1, which looks like a repetition", "api/tool/repetition/*/*", "p:cats:1 p:cats:2",
 		},
 		{
 			"an output folder in a named repetition", "s/p/a/monday/out/t.har s/p/a/tuesday/out/t.har",
@@ -29,15 +29,15 @@ func TestADoubtfulLayoutIsRefusedWithOneThatReadsIt(t *testing.T) {
 		},
 		{
 			"the repetition above the tool", "s/p/run1/a/t.har s/p/run1/b/t.har",
-			"the tool run1", "api/repetition/tool/*", "p:a:run1 p:b:run1",
+			"tool=run1", "api/repetition/tool/*", "p:a:run1 p:b:run1",
 		},
 		{
 			"a file named by its date", "s/p/a/1/20260101.har s/p/a/2/20260101.har",
-			"the tool 1", "api/tool/repetition/*", "p:a:1 p:a:2",
+			"tool=1", "api/tool/repetition/*", "p:a:1 p:a:2",
 		},
 		{
 			"tools named by numbers", "s/p/10/1.har s/p/60/1.har",
-			"the tool 10", "api/tool/repetition.har", "p:10:1 p:60:1",
+			"tool=10", "api/tool/repetition.har", "p:10:1 p:60:1",
 		},
 		{
 			"two batches", "s/x/p/a/1/t.har s/y/p/a/1/t.har",
@@ -61,7 +61,6 @@ func TestNumbersInPaths(t *testing.T) {
 	for _, c := range []struct{ files, layout, want string }{
 		{"s/p/a/1/20260101.har s/p/a/2/20260101.har", "api/tool/repetition", "p:a:1 p:a:2"},
 		{"s/p/a/14/1.har s/p/a/15/1.har", "api/tool/version/repetition", "p:a:1 p:a:1"},
-		{"s/p/10/1.har s/p/10/2.har", "api/tool/repetition", "p:10:1 p:10:2"},
 		{"s/2026/a/1.har s/2026/b/1.har", "", "2026:a:1 2026:b:1"},
 		{"s/p/4.1/1.har s/p/4.2/1.har", "", "p:4.1:1 p:4.2:1"},
 		{"s/p/a/out/t.har s/p/b/out/t.har", "", "p:a:out p:b:out"},
@@ -74,10 +73,15 @@ func TestNumbersInPaths(t *testing.T) {
 	}
 }
 
-func TestAWrongLayoutThatPoolsToolsIsRefused(t *testing.T) {
-	layOut(t, "s/p/run1/a/t.har s/p/run1/b/t.har")
-	if got := labelsOf(t, "api/tool/repetition/*/*", "s"); !strings.Contains(got, "both be repetition run1") {
-		t.Error(got)
+func TestAWrongLayoutIsRefused(t *testing.T) {
+	for _, c := range []struct{ files, layout, want string }{
+		{"s/p/run1/a/t.har s/p/run1/b/t.har", "api/tool/repetition/*/*", "both be repetition run1"},
+		{"s/p/a/1/out/t.har s/p/a/2/out/t.har", "api/tool/repetition", "tool=1, which looks like a repetition"},
+	} {
+		layOut(t, c.files)
+		if got := labelsOf(t, c.layout, "s"); !strings.Contains(got, c.want) {
+			t.Errorf("%s as %q: got %s, want %s", c.files, c.layout, got, c.want)
+		}
 	}
 }
 

@@ -39,8 +39,8 @@ type Input struct {
 	own map[string]string
 	// foundIn is the folder that the user gave, if the input was found in one.
 	foundIn string
-	// assumed is true if the user gave no layout.
-	assumed bool
+	// layout is what Labels were read by.
+	layout Layout
 }
 
 // AsRecording is what to import for an input that is a recording.
@@ -50,6 +50,9 @@ func (in Input) AsRecording() importer.Recording {
 	}
 	return importer.Recording{Path: in.Path}
 }
+
+// Source is the recording that a run was made from, if it was found beside the run in a study's folder.
+func (in Input) Source() string { return in.source }
 
 // Note says why a file was left out.
 type Note struct{ Text, Path string }

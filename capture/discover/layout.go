@@ -75,7 +75,7 @@ func (l *Layout) tellsApart(files []string) bool {
 func (l *Layout) read(in *Input, path string) {
 	in.Labels = map[string]string{}
 	in.folders = map[string]string{}
-	in.assumed = !l.Given()
+	in.layout = *l
 	for _, label := range slices.Backward(l.labels) {
 		if path == filepath.Dir(path) {
 			return

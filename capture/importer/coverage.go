@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -25,27 +23,15 @@ func (s *session) attachCodeCoverage(parts []part) error {
 		}
 		samples = []codecoverage.Sample{sample}
 	case len(samples) == 0 && len(parts) == 1 && parts[0].paths[0] != Stdin:
-		samples = s.sampleBeside(parts[0].paths[0])
+		var gaps []string
+		samples, gaps = CodeCoverageBeside(parts[0].paths...)
+		s.gap(gaps...)
 	}
 	if len(samples) == 0 {
 		return nil
 	}
 	codecoverage.SortByTime(samples)
 	return s.writer.Attach(codecoverage.Attachment, codecoverage.Encode(samples...))
-}
-
-// sampleBeside does not refuse a recording for a report that nobody named.
-func (s *session) sampleBeside(recording string) []codecoverage.Sample {
-	path := codecoverage.Beside(recording)
-	if path == "" {
-		return nil
-	}
-	sample, err := codecoverage.Read(path)
-	if err != nil {
-		s.gap(fmt.Sprintf("The code coverage in %s could not be read: %v.", filepath.Base(path), errors.Unwrap(err)))
-		return nil
-	}
-	return []codecoverage.Sample{sample}
 }
 
 // readRESTgymCoverage prefers JaCoCo's own samples to the table, which only RESTgym's analysis adds.
@@ -94,7 +80,7 @@ func (s *session) jacocoSamples(dir string) (samples []codecoverage.Sample) {
 		samples = append(samples, sample)
 	}
 	if unusable > 0 {
-		s.gap(fmt.Sprintf("%s in code-coverage could not be read.", count(unusable, "sample", "samples")))
+		s.gap(codecoverage.Gap(count(unusable, "sample", "samples"), "could not be read"))
 	}
 	return samples
 }
