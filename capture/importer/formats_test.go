@@ -184,6 +184,9 @@ func TestCATS(t *testing.T) {
 	if x := got.exchanges[0]; x.SentAt.Hour() != 0 || got.Source.ClockStep != time.Second || x.Caller != run.Mask || string(x.Reply.Headers.Get("Content-Type")) != "application/json" {
 		t.Errorf("%+v", x)
 	}
+	if gaps := strings.Join(got.Source.Gaps, "\n"); !strings.Contains(gaps, "in whole seconds") {
+		t.Errorf("the gaps do not say that the clock is coarse: %s", gaps)
+	}
 }
 
 const wfdSample = `"status_code","path","method"

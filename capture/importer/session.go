@@ -203,6 +203,9 @@ func (s *session) conclude() {
 	if source.ClockStep > 0 {
 		source.ClockStep = max(source.ClockStep, s.coarsestClock)
 	}
+	if source.ClockStep >= time.Second {
+		s.gap("Its times are in whole seconds, so the order of requests within a second is not known.")
+	}
 	if source.ClockStep == 0 && s.summary.Stored > 0 {
 		s.gap("It has no times, so nothing shows which requests overlapped.")
 	}
