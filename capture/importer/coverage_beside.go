@@ -24,7 +24,7 @@ func CodeCoverageBeside(files ...string) (samples []codecoverage.Sample, gaps []
 		if path == "" {
 			return nil, nil
 		}
-		if other := anotherRecording(dir, files); other != "" {
+		if other := otherSubject(dir, files); other != "" {
 			why := fmt.Sprintf("is not used, since it may be about %s; name it after its recording", other)
 			return nil, []string{codecoverage.Gap(filepath.Base(path), why)}
 		}
@@ -55,6 +55,19 @@ func firstFile(dir string, names []string) string {
 		}
 	}
 	return ""
+}
+
+// buildFiles mark a project's own folder, where a report is likely to come from unit tests.
+var buildFiles = []string{
+	"pom.xml", "build.gradle", "build.gradle.kts", "package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml",
+}
+
+// otherSubject names what else a report in the folder of a recording's files may be about, if anything.
+func otherSubject(dir string, files []string) string {
+	if firstFile(dir, buildFiles) != "" {
+		return "the project's unit tests"
+	}
+	return anotherRecording(dir, files)
 }
 
 // anotherRecording names a recording or a run in a folder that has other traffic than the files, if there is one.

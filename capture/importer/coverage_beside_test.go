@@ -31,6 +31,7 @@ func TestCodeCoverageBesideARecording(t *testing.T) {
 		{name: "a recording of another ending", files: files{"2.har.gz": ""}, gap: "may be about 2.har.gz"},
 		{name: "a recording in a folder", files: files{"2/log.csv": log}, gap: "may be about 2/log.csv"},
 		{name: "another's run", files: files{".2.csv": log}, imported: ".2.csv", gap: "may be about run"},
+		{name: "a project's folder", files: files{"package.json": "{}"}, gap: "may be about the project's unit tests"},
 		{name: "empty", files: files{"lcov.info": ""}, gap: "lcov.info could not be read"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
