@@ -22,13 +22,11 @@ func (p *plan) discriminators() map[*tree.Node][]string {
 		for _, s := range g.subtypes(n) {
 			family = append(family, s.schema)
 		}
-		for relative := range reach(family, p.madeOf) {
-			members[relative] = append(members[relative], name)
+		for _, relative := range family {
+			for _, part := range p.partsOf(relative) {
+				members[part] = append(members[part], name)
+			}
 		}
 	}
 	return members
-}
-
-func (p *plan) madeOf(n *tree.Node) []*tree.Node {
-	return append([]*tree.Node{p.target(n)}, n.Get("allOf").Items()...)
 }
