@@ -1,23 +1,24 @@
 package message
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rejudge/rejudge/analyse/internal/lazy"
 )
 
 var (
 	// frameLine fits a line of a stack trace: of the JVM, .NET and JavaScript, then of Python, Django, PHP, Ruby and Go.
-	frameLine = regexp.MustCompile(`^\s*(at \S.*(\)|:\d+|:line \d+|\) ~?\[\S+\])|File "[^"]+", line \d+.*` +
+	frameLine = lazy.Regexp(`^\s*(at \S.*(\)|:\d+|:line \d+|\) ~?\[\S+\])|File "[^"]+", line \d+.*` +
 		`|\S+\.py\s*, line \d+, in \S+|#\d+ \S+\(\d+\).*|(from |\S+ \(\S+\) )?\S+\.rb:\d+:in .*` +
 		`|\S+\.go:\d+( \+0x\w+)?)\s*$`)
-	sourceLine = regexp.MustCompile(`([\pL\pN_$%+.\[\]-]+\.[a-z]+)(?::|:line |"?\s*, line |\()(\d+)`)
+	sourceLine = lazy.Regexp(`([\pL\pN_$%+.\[\]-]+\.[a-z]+)(?::|:line |"?\s*, line |\()(\d+)`)
 	// buildStamp fits the hash or number that a bundler puts in a file's name, and not the digit of S3Price.
-	buildStamp = regexp.MustCompile(`\w*(\d{4}|\d[A-Za-z_]+\d)\w*`)
+	buildStamp = lazy.Regexp(`\w*(\d{4}|\d[A-Za-z_]+\d)\w*`)
 	// phpPlace is how PHP names the innermost frame within the message.
-	phpPlace = regexp.MustCompile(`\sin\s+(\S+\.php)(?::|\s+on line\s+)(\d+)`)
+	phpPlace = lazy.Regexp(`\sin\s+(\S+\.php)(?::|\s+on line\s+)(\d+)`)
 	// libraryFrame fits the frames of the usual runtimes and frameworks, in which unlike bugs come to the same end.
-	libraryFrame = regexp.MustCompile(`at (java|javax|jakarta|jdk|sun|com\.sun|kotlin|scala|System|Microsoft)\.` +
+	libraryFrame = lazy.Regexp(`at (java|javax|jakarta|jdk|sun|com\.sun|kotlin|scala|System|Microsoft)\.` +
 		`|at (org\.(springframework|apache|hibernate|eclipse|postgresql|h2)|com\.(fasterxml|mysql|zaxxer))\.` +
 		`|node:|node_modules|site-packages|/lib/python|/vendor/|/gems/|^\S+ \(\d\S*\) |/pkg/mod/|/local/go/src/` +
 		// With -trimpath, Go leaves only the version to mark a module, and only the package to mark its own library.
@@ -53,7 +54,7 @@ func (a account) frameWords() []word {
 // from one machine to the next.
 func withOneFrame(text string) account {
 	if strings.Contains(text, ".php") {
-		text = phpPlace.ReplaceAllString(text, "\nat $1:$2\n")
+		text = phpPlace().ReplaceAllString(text, "\nat $1:$2\n")
 	}
 	if !strings.Contains(text, "\n") {
 		return account{text: text}
@@ -64,7 +65,7 @@ func withOneFrame(text string) account {
 	heading, inDump := dumpHeading(text), false
 	for line := range strings.Lines(text) {
 		switch {
-		case frameLine.MatchString(line):
+		case frameLine().MatchString(line):
 			if strings.Contains(line, ".go:") && len(kept) > 0 {
 				// Go names the function on the line before.
 				kept = kept[:len(kept)-1]
@@ -92,11 +93,11 @@ func withOneFrame(text string) account {
 		slices.Reverse(frames)
 	}
 	frame := innermost(slices.Concat(inner, frames, outer))
-	place := sourceLine.FindStringSubmatch(frame)
+	place := sourceLine().FindStringSubmatch(frame)
 	if place == nil {
 		return account{text: strings.Join(kept, "") + "\n" + frame}
 	}
-	file := buildStamp.ReplaceAllString(place[1], "*")
+	file := buildStamp().ReplaceAllString(place[1], "*")
 	return account{text: strings.Join(kept, ""), frame: file + ":" + place[2]}
 }
 
@@ -128,7 +129,7 @@ func innermost(frames []string) string {
 	return frames[max(own, 0)]
 }
 
-func isOwn(frame string) bool { return !libraryFrame.MatchString(frame) }
+func isOwn(frame string) bool { return !libraryFrame().MatchString(frame) }
 
 // isOwnSource passes over built-in and generated code, which has no line of source.
-func isOwnSource(frame string) bool { return isOwn(frame) && sourceLine.MatchString(frame) }
+func isOwnSource(frame string) bool { return isOwn(frame) && sourceLine().MatchString(frame) }

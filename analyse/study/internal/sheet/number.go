@@ -3,11 +3,11 @@ package sheet
 import (
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/rejudge/rejudge/analyse/internal/lazy"
 )
 
 // decimalMark is what a table's numbers have before their fractions. The other mark parts their thousands.
@@ -21,15 +21,11 @@ type decimalMark struct {
 }
 
 var (
-	digitsAndMarks = lazyPattern(`^[-+]?[0-9.,]*[0-9][0-9.,]*([eE][-+]?[0-9]+)?$`)
+	digitsAndMarks = lazy.Regexp(`^[-+]?[0-9.,]*[0-9][0-9.,]*([eE][-+]?[0-9]+)?$`)
 	// eitherWay is a whole number with one mark for its thousands, and also a number with three decimals.
-	eitherWay = lazyPattern(`^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
-	thousands = lazyPattern(`^[-+]?[1-9][0-9]{0,2}([.,][0-9]{3})+$`)
+	eitherWay = lazy.Regexp(`^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
+	thousands = lazy.Regexp(`^[-+]?[1-9][0-9]{0,2}([.,][0-9]{3})+$`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // bare takes off the per cent sign, and the spaces and apostrophes that some countries put between thousands.
 var bare = strings.NewReplacer("%", "", " ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "−", "-").Replace
