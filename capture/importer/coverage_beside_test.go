@@ -1,12 +1,8 @@
-package importer_test
+package importer
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/rejudge/rejudge/capture/importer"
 )
 
 func TestCodeCoverageBesideARecording(t *testing.T) {
@@ -36,30 +32,21 @@ func TestCodeCoverageBesideARecording(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
-			writeAll(t, files{"1.csv": log, "lcov.info": lcov})
-			writeAll(t, c.files)
+			write(t, "1.csv", log)
+			write(t, "lcov.info", lcov)
+			for path, text := range c.files {
+				write(t, path, text)
+			}
 			if c.imported != "" {
-				if _, err := importer.Import(t.Context(), []string{c.imported}, "run", importer.Options{}); err != nil {
+				if _, err := Import(t.Context(), []string{c.imported}, "run", Options{}); err != nil {
 					t.Fatal(err)
 				}
 			}
-			samples, gaps := importer.CodeCoverageBeside("1.csv")
+			samples, gaps := CodeCoverageBeside("1.csv")
 			isUsed := len(samples) == 1 && samples[0].Line == 0.5
 			if isUsed != (c.gap == "") || !strings.Contains(strings.Join(gaps, ""), c.gap) {
 				t.Errorf("got %v and the gaps %q", samples, gaps)
 			}
 		})
-	}
-}
-
-func writeAll(t *testing.T, files map[string]string) {
-	t.Helper()
-	for path, text := range files {
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
 	}
 }
