@@ -131,6 +131,7 @@ func TestAReportHasTheClockOfItsRecording(t *testing.T) {
 		{"fine.har", "json", "0 0"},
 		{"fine.har", "wfc", "0 0"},
 		{"coarse.har", "json", "- -"},
+		{"coarse.har", "wfc", "- -"},
 		{"access.log", "wfc", "- -"},
 	} {
 		t.Run(c.recording+" as "+c.format, func(t *testing.T) {
